@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(quern VERSION 0.1.0 LANGUAGES CXX)
+
+option(QUERN_TESTS "Build the tests" OFF)
+option(QUERN_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The hot code is generated at run time, so -O3 would only slow the build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${QUERN_WERROR}>:-Werror>)
+# GCC 12 warns wrongly about joining strings (its bug 105651).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_library(ASMJIT asmjit REQUIRED)
+find_library(GCRYPT gcrypt REQUIRED)
+find_library(GMP gmp REQUIRED)
+
+file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
+list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
+add_library(quern_engine STATIC ${engine_sources})
+target_include_directories(quern_engine PUBLIC src)
+target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
+target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${CMAKE_DL_LIBS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
+add_library(quern_cli STATIC ${cli_sources})
+target_compile_definitions(quern_cli PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(quern_cli PUBLIC quern_engine)
+
+add_executable(quern src/cli/main.cpp)
+target_link_libraries(quern PRIVATE quern_cli)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(quern-mpi MODULE src/run/mpi_plugin.cpp)
+  target_include_directories(quern-mpi PRIVATE src)
+  target_link_libraries(quern-mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(quern quern-mpi)
+endif()
+
+if(QUERN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

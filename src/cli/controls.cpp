@@ -1,0 +1,58 @@
+#include "cli/controls.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace quern::cli {
+namespace {
+
+std::atomic<bool> signalled = false;
+
+}  // namespace
+
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { signalled = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction before {};
+    sigaction(number, nullptr, &before);
+    if (number != SIGHUP || before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
+  }
+  // These would end the process before it could save. The failed write is reported instead.
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+}
+
+bool stop_was_signalled() { return signalled; }
+
+bool Keyboard::is_available() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
+
+Keyboard::~Keyboard() {
+  if (as_found_ && is_available()) tcsetattr(STDIN_FILENO, TCSANOW, &*as_found_);
+}
+
+Command Keyboard::next_command() {
+  termios mode{};
+  if (!is_available() || tcgetattr(STDIN_FILENO, &mode) != 0) return Command::none;
+  // Checked each time, because the shell resets the terminal after Ctrl-Z.
+  if ((mode.c_lflag & ICANON) != 0) {
+    as_found_ = mode;
+    mode.c_lflag &= ~tcflag_t(ICANON | ECHO);
+    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+  }
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  char key = 0;
+  if (poll(&input, 1, 0) != 1 || read(STDIN_FILENO, &key, 1) != 1) return Command::none;
+  switch (std::tolower(u8(key))) {
+    case 's': return Command::show_status;
+    case 'p': return Command::pause;
+    case 'r': return Command::resume;
+    case 'q': return Command::quit;
+    default: return Command::none;
+  }
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,79 @@
+// The commands that look at saved jobs.
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/long_command.h"
+#include "cli/values.h"
+#include "run/job_store.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+std::string_view state_of(const SavedJob& job) {
+  return !job.checkpoint ? "unreadable" : job.running ? "running" : "stopped";
+}
+
+Json job_event(const SavedJob& job) {
+  Json object = event("job").text("id", job.id).text("state", state_of(job));
+  if (!job.checkpoint) return object.text("problem", job.problem);
+  const Checkpoint& saved = *job.checkpoint;
+  return object.count("tested", saved.done.size())
+      .count("space", saved.size)
+      .number("seconds", saved.seconds)
+      .text("folder", saved.invocation.folder)
+      .text("command", quote_for_a_shell(saved.invocation.arguments));
+}
+
+std::string job_line(const SavedJob& job) {
+  if (!job.checkpoint) return fmt::format("{}  {}: {}", job.id, state_of(job), job.problem);
+  const Checkpoint& saved = *job.checkpoint;
+  const double percent = 100 * mpq_class(saved.done.size(), std::max(saved.size, Big(1))).get_d();
+  return fmt::format("{}  {}  {:6.2f}%  {:>12}  quern {}", job.id, state_of(job), percent,
+                     describe_seconds(saved.seconds), printable(quote_for_a_shell(saved.invocation.arguments)));
+}
+
+SavedJob find_job(const std::optional<std::string>& id) {
+  std::vector<SavedJob> jobs = saved_jobs(jobs_folder());
+  std::erase_if(jobs, [&](const SavedJob& job) {
+    return id ? !job.id.starts_with(ascii_lower(*id)) : job.running || !job.checkpoint;
+  });
+  if (!id && jobs.empty()) throw Error("there is no stopped job to resume; `quern jobs` lists all");
+  if (id && jobs.size() != 1)
+    throw Error("{} job's id starts with '{}'; `quern jobs` lists them", jobs.empty() ? "no" : "more than one",
+                printable(*id));
+  return jobs.back();
+}
+
+}  // namespace
+
+int run_jobs(const Options& options) {
+  const std::vector<SavedJob> jobs = saved_jobs(jobs_folder());
+  for (const SavedJob& job : jobs) print(options.json ? job_event(job).str() : job_line(job));
+  if (jobs.empty() && !options.quiet) tell("no job has a checkpoint");
+  return finished(options);
+}
+
+int run_resume(const Options& options) {
+  const SavedJob job = find_job(options.operands.empty() ? std::nullopt : std::optional(options.operands[0]));
+  if (!job.checkpoint) throw Error("job {} cannot be resumed: {}", job.id, job.problem);
+  const Invocation& saved = job.checkpoint->invocation;
+  if (saved.arguments.empty()) throw Error("job {} was not started by a command", job.id);
+  std::error_code ignored;  // the job may need nothing from its folder, and says so if it does
+  std::filesystem::current_path(saved.folder, ignored);
+
+  const Options before = parse_options(saved.arguments, ~0u);
+  std::vector<std::string> arguments = {saved.arguments[0]};
+  const auto is_replaced = [&](const std::vector<std::string>& option) {
+    return option[0] == "--fresh" || option[0] == "--mpi" ||
+           std::ranges::any_of(options.given, [&](const auto& now) { return now[0] == option[0]; });
+  };
+  for (const auto& option : before.given)
+    if (!is_replaced(option)) arguments.insert(arguments.end(), option.begin(), option.end());
+  for (const auto& option : options.given) arguments.insert(arguments.end(), option.begin(), option.end());
+  if (!before.operands.empty()) arguments.emplace_back("--");
+  arguments.insert(arguments.end(), before.operands.begin(), before.operands.end());
+  return run_command(arguments, job.id);
+}
+
+}  // namespace quern::cli

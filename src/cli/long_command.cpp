@@ -1,0 +1,156 @@
+#include "cli/long_command.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/controls.h"
+#include "cli/status_text.h"
+#include "device/discovery.h"
+#include "run/cluster.h"
+#include "run/job_store.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+class Console final : public Listener {
+ public:
+  Console(const Options& options, Presenter& presenter) : options_(options), presenter_(presenter) {}
+
+  bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && !options_.mpi; }
+
+  void on_hits(const std::vector<Hit>& hits) override {
+    write_results([&] {
+      for (const Hit& hit : hits) presenter_.print_hit(hit);
+    });
+  }
+
+  void on_status(const Status& status) override {
+    const bool asked = std::exchange(status_was_asked_for_, false);
+    const std::string line = describe_status(status, presenter_.describe_goal(status));
+    if (options_.json && (!options_.quiet || options_.status_every || asked)) {
+      Json object = status_event(status);
+      presenter_.add_goal(object, status);
+      write_results([&] { print(object); });
+    } else if (is_live() && !asked) {
+      show_live_line(line);
+    } else if (!options_.quiet || asked) {
+      tell(line);
+    }
+  }
+
+  void on_note(const std::string& note) override {
+    if (!options_.quiet) tell(note);
+  }
+
+  void on_warning(const std::string& warning) override { tell("quern: warning: " + warning); }
+
+  Command next_command() override {
+    if (stop_was_signalled() || reader_is_gone_) return Command::quit;
+    const Command command = options_.mpi ? Command::none : keyboard_.next_command();
+    status_was_asked_for_ = command == Command::show_status;
+    return command;
+  }
+
+  void write_results(const std::function<void()>& write) {
+    try {
+      write();
+      flush_results();
+    } catch (const ReaderGone&) {
+      reader_is_gone_ = true;
+    }
+  }
+
+ private:
+  const Options& options_;
+  Presenter& presenter_;
+  Keyboard keyboard_;
+  bool status_was_asked_for_ = false, reader_is_gone_ = false;
+};
+
+RunOptions run_options(const Job& job, const Options& options, bool live) {
+  RunOptions run = options.run;
+  if (options.shard && !run.seed) run.seed = 0;  // or the shards would overlap
+  run.status_every = options.status_every.value_or(live ? 0.5 : 10);
+  if (std::ranges::count(options.word_files, "-") == 0) run.jobs_folder = jobs_folder();
+  std::error_code ignored;
+  run.invocation = {std::filesystem::current_path(ignored), options.as_typed};
+  if (!options.resumed_id.empty() && options.resumed_id != job_id(job_identity(job, run)))
+    throw Error("these files and options no longer make job {}; restore them, or run the command anew",
+                options.resumed_id);
+  return run;
+}
+
+int finish(const Result& result, const Options& options, Presenter& presenter, Console& console) {
+  constexpr std::array names = {"found", "exhausted", "time", "interrupted", "error"};
+  constexpr std::array phrases = {"found after", "exhausted after", "stopped after", "interrupted after"};
+  const auto ending = size_t(result.ending);
+  if (options.profile) tell_profiles(result.profiles);
+  if (result.ending != Ending::error) {
+    console.on_note(fmt::format("{} {}: {} tested, at {}H/s", phrases[ending], describe_seconds(result.status.seconds),
+                                result.status.tested.get_str(), with_si_prefix(result.status.rate)));
+    if (const std::string last = presenter.last_word(); !last.empty()) console.on_note(last);
+  }
+  Json done = event("done").text("status", names[ending]);
+  presenter.add_goal(add_totals(done, result.status), result.status);
+  if (result.ending == Ending::error) throw FailedRun(result.error, done);
+  if (options.json) console.write_results([&] { print(done); });
+  return result.ending == Ending::interrupted ? exit_interrupted : presenter.exit_code(result.ending);
+}
+
+// A rank may have no device: the others go on without it.
+int follow_rank_zero(Job& job, const Options& options, Network& network, Console& console) {
+  Options quiet = options;
+  quiet.quiet = true;
+  std::vector<Equipment> equipment;
+  try {
+    equipment = open_equipment(quiet);
+  } catch (const Error& error) {
+    console.on_warning(fmt::format("rank {}: {}", network.rank(), error.what()));
+  }
+  Clock clock;
+  follow(network, job, equipment, options.run.manners, console, clock);
+  return exit_ok;
+}
+
+}  // namespace
+
+Path jobs_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state") / "jobs"; }
+
+std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list) {
+  // Closing a device can take as long as it hangs, so the end of the process does it.
+  static auto& kept_open = *new std::vector<std::shared_ptr<Device>>;
+  const Inventory chosen = choose_devices(options.devices.empty() ? default_list : options.devices);
+  for (const std::string& note : chosen.notes) tell("quern: warning: " + note);
+  std::vector<Equipment> equipment;
+  for (const DeviceInfo& info : chosen.devices) {
+    try {
+      equipment.push_back({kept_open.emplace_back(open_device(info)), sensor_of(info)});
+    } catch (const DeviceError& error) {
+      const std::string problem = fmt::format("device {} cannot be opened: {}", info.id, error.what());
+      if (equipment.empty() && &info == &chosen.devices.back()) throw Error("{}", problem);
+      tell("quern: warning: " + problem);
+    }
+  }
+  return equipment;
+}
+
+int run_long_command(Job& job, const Options& options, Presenter& presenter) {
+  Console console(options, presenter);
+  RunOptions run = run_options(job, options, console.is_live());
+  catch_stop_signals();
+  run.network = options.mpi ? &network() : nullptr;
+  const bool follows = run.network != nullptr && run.network->rank() != 0;
+  if (follows) return follow_rank_zero(job, options, *run.network, console);
+
+  const std::vector<Equipment> equipment = open_equipment(options);
+  catch_stop_signals();  // again: LLVM, inside an OpenCL driver, installs handlers of its own
+  for (const Equipment& one : equipment)
+    console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
+  if (console.is_live() && Keyboard::is_available()) console.on_note("keys: s status, p pause, r resume, q quit");
+  Clock clock;
+  return finish(run_job(job, equipment, run, console, clock), options, presenter, console);
+}
+
+}  // namespace quern::cli

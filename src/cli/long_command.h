@@ -1,0 +1,31 @@
+// What every long command shares: devices, ranks, checkpoints, signals, keys, status lines and exit codes.
+#pragma once
+
+#include "cli/options.h"
+#include "cli/output.h"
+
+namespace quern::cli {
+
+// What is particular to one command's output.
+class Presenter {
+ public:
+  virtual ~Presenter() = default;
+
+  virtual void print_hit(const Hit& hit) = 0;
+  // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
+  virtual std::string describe_goal(const Status& status) const = 0;
+  virtual void add_goal(Json& object, const Status& status) const = 0;
+  // A last line for standard error, or nothing.
+  virtual std::string last_word() const = 0;
+  // For a run that was neither interrupted nor failed.
+  virtual int exit_code(Ending ending) const = 0;
+};
+
+Path jobs_folder();
+
+// A device that does not open is passed over with a warning, unless it is the only one.
+std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list = "");
+
+int run_long_command(Job& job, const Options& options, Presenter& presenter);
+
+}  // namespace quern::cli

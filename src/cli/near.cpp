@@ -1,0 +1,129 @@
+#include "cli/commands.h"
+#include "cli/long_command.h"
+#include "cli/patterns.h"
+#include "cli/status_text.h"
+#include "search/distance.h"
+#include "search/near_job.h"
+#include "space/sentences.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+std::string hit_line(const Hit& hit, bool json) {
+  if (!json) return fmt::format("{}\t{}\t{}", hit.score, to_hex(hit.digest), printable(hit.candidate));
+  return event("hit")
+      .text("text", hit.candidate)
+      .text("hex", to_hex(hit.candidate))
+      .text("digest", to_hex(hit.digest))
+      .integer("distance", hit.score)
+      .str();
+}
+
+class NearPresenter final : public Presenter {
+ public:
+  NearPresenter(const NearJob& job, bool json) : job_(job), json_(json) {}
+
+  void print_hit(const Hit& hit) override {
+    if (hit.score > job_.goal().within.value_or(hit.score)) return;
+    print(hit_line(hit, json_));
+    ++hits_;
+  }
+
+  std::string describe_goal(const Status& status) const override {
+    if (!job_.best()) return "";
+    const std::string best =
+        fmt::format("best {}, next in ~{}", job_.best()->score, describe_seconds(seconds_to_improve(status)));
+    return job_.goal().all ? fmt::format("{} hits, {}", hits_, best) : best;
+  }
+
+  void add_goal(Json& object, const Status& status) const override {
+    if (job_.best())
+      object.integer("best", job_.best()->score).number("seconds_to_improve", seconds_to_improve(status));
+  }
+
+  std::string last_word() const override {
+    if (!job_.best()) return "";
+    return fmt::format("best: distance {}: {}", job_.best()->score, printable(job_.best()->candidate));
+  }
+
+  int exit_code(Ending ending) const override {
+    if (hits_ != 0 || (!job_.goal().within && ending == Ending::time)) return exit_ok;
+    return ending == Ending::time ? exit_time : exit_no;
+  }
+
+ private:
+  double seconds_to_improve(const Status& status) const {
+    const u32 best = job_.best() ? job_.best()->score : 0;
+    return 1 / (status.rate * (best == 0 ? 0 : chance_within(8 * job_.goal().target.size(), best - 1)));
+  }
+
+  const NearJob& job_;
+  bool json_;
+  u64 hits_ = 0;
+};
+
+NearGoal goal_of(const Options& options) {
+  if (options.phrase.has_value() == options.target.has_value())
+    throw Error("give either --phrase TEXT or --target HEX");
+  if (options.all && !options.within) throw Error("--all needs --within D, to say which candidates to report");
+  const Hash& hash = find_hash(options.hash.value_or("sha1"));
+  if (options.within > 8 * hash.digest_bytes())
+    throw Error("--within is more than the {} bits of {}", 8 * hash.digest_bytes(), hash.name);
+  return {&hash,
+          options.target ? parse_digest(*options.target, hash) : hash.reference_digest(options.phrase.value_or("")),
+          options.within, options.all};
+}
+
+SentenceRules rules_of(const Options& options) {
+  if (options.word_files.empty()) throw Error("give --words FILE for sentences, or a pattern such as 'fig?d?d?d'");
+  if (options.word_files.size() > 1) throw Error("sentences draw on one --words FILE; join the lists into one");
+  SentenceRules rules{read_dictionary(options.word_files[0])};
+  rules.words = options.count.value_or(rules.words);
+  rules.suffix = options.suffix.value_or(rules.suffix);
+  return rules;
+}
+
+int score_entry(const Options& options, const NearGoal& goal, const Bytes& entry) {
+  if (!options.operands.empty()) throw Error("--score takes one entry; put quotes around it");
+  const Hit hit = goal.score(entry);
+  auto objection = options.word_files.empty() ? std::nullopt : rules_of(options).objection(entry);
+  if (objection) objection = "the entry breaks the rules: " + *objection;
+  if (!objection && hit.score > goal.within.value_or(hit.score)) objection = "the entry is not within that distance";
+  print(hit_line(hit, options.json));
+  if (options.json) {
+    Json done = event("done").text("status", "finished");
+    add_totals(done, {.tested = 1, .size = 1}).flag("valid", !objection);
+    print(objection ? done.text("reason", *objection) : done);
+  }
+  flush_results();
+  if (objection) tell(*objection);
+  return objection ? exit_no : exit_ok;
+}
+
+}  // namespace
+
+int run_near(const Options& options) {
+  const NearGoal goal = goal_of(options);
+  if (options.score) return score_entry(options, goal, from_printable(*options.score));
+
+  Route route{.shard = options.shard.value_or(Shard{})};
+  std::shared_ptr<const Space> space;
+  Options settled = options;
+  if (options.operands.empty()) {
+    space = std::make_shared<SentenceSpace>(rules_of(options));
+    route.starts_anywhere = true;
+    route.range = options.range;
+    // A range means something only from a fixed start.
+    if (options.range.skip != 0 || options.range.limit) settled.run.seed = options.run.seed.value_or(0);
+  } else {
+    if (options.count || options.suffix)
+      throw Error("--count and --suffix shape sentences, so they do not go with a pattern");
+    space = pattern_space(options);
+  }
+  NearJob job(goal, space, route);
+  NearPresenter presenter(job, options.json);
+  return run_long_command(job, settled, presenter);
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,147 @@
+#include "cli/options.h"
+
+#include <algorithm>
+
+#include "cli/values.h"
+#include "space/sentences.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+struct Option {
+  unsigned group;  // 0 for every command
+  std::string short_name, name;
+  std::string_view value_name, help;  // without help, it is not listed
+  std::function<void(Options&, const std::string& value)> set;
+};
+
+std::vector<Option> all_options() {
+  using Value = const std::string&;
+  std::vector<Option> options = {
+      {takes::nearness, "", "--phrase", "TEXT", "get near the digest of this text",
+       [](Options& o, Value v) { o.phrase = v; }},
+      {takes::nearness, "", "--target", "HEX", "get near this digest", [](Options& o, Value v) { o.target = v; }},
+      {takes::nearness, "", "--count", "N", "words in a sentence (12)",
+       [](Options& o, Value v) { o.count = parse_integer(v, 1, most_sentence_words); }},
+      {takes::nearness, "", "--suffix", "N", "most characters in a sentence's suffix (5)",
+       [](Options& o, Value v) { o.suffix = parse_integer(v, 0, longest_suffix); }},
+      {takes::nearness, "", "--within", "D", "stop at a candidate this many bits away, or fewer",
+       [](Options& o, Value v) { o.within = parse_integer(v, 0, 65536); }},
+      {takes::nearness, "", "--all", "", "report every candidate within that distance",
+       [](Options& o, Value) { o.all = true; }},
+      {takes::nearness, "", "--score", "ENTRY", "print one entry's distance; with --words, check its form",
+       [](Options& o, Value v) { o.score = v; }},
+      {takes::hash, "-m", "--hash", "HASH", "md5, sha1 or sha256, or hashcat's number for it",
+       [](Options& o, Value v) { o.hash = v; }},
+      {takes::patterns, "", "--words", "FILE", "a list with one word a line; - is standard input",
+       [](Options& o, Value v) { o.word_files.push_back(v); }},
+      {takes::patterns, "", "--hex-charset", "", "read those sets as hex",
+       [](Options& o, Value) { o.hex_charset = true; }},
+      {takes::range, "-s", "--skip", "N", "leave out the first N candidates",
+       [](Options& o, Value v) { o.range.skip = parse_count(v); }},
+      {takes::range, "-l", "--limit", "N", "take at most N candidates",
+       [](Options& o, Value v) { o.range.limit = parse_count(v); }},
+      {takes::devices, "", "--device", "LIST", "cpu, cuda[:N], opencl[:N], all, or several with commas",
+       [](Options& o, Value v) { o.devices = v; }},
+      {takes::pace, "", "--time", "TIME", "stop after this much searching: 90s, 10m, 2h, 1d",
+       [](Options& o, Value v) { o.run.seconds = parse_seconds(v); }},
+      {takes::pace, "", "--slice", "TIME", "length of a launch (50ms; 10ms under a display)",
+       [](Options& o, Value v) { o.run.manners.slice = parse_seconds(v); }},
+      {takes::pace, "", "--duty", "PERCENT", "share of the time in which devices work (100%)",
+       [](Options& o, Value v) { o.run.manners.duty = parse_share(v); }},
+      {takes::pace, "", "--max-temp", "C", "pause a device at this temperature, until it is 5 below",
+       [](Options& o, Value v) { o.run.manners.max_celsius = parse_celsius(v); }},
+      {takes::pace, "", "--max-memory", "SIZE", "budget for tables and buffers on each device, such as 8G",
+       [](Options& o, Value v) { o.max_memory = parse_bytes(v); }},
+      {takes::pace, "", "--profile", "", "at the end, show where the devices' time went",
+       [](Options& o, Value) { o.profile = true; }},
+      {takes::job, "", "--seed", "N", "where a search with a free choice starts (random)",
+       [](Options& o, Value v) { o.run.seed = parse_integer(v, 0, ~u64(0)); }},
+      {takes::job, "", "--shard", "I/N", "do the I-th of N disjoint parts, counted from 0",
+       [](Options& o, Value v) { o.shard = parse_shard(v); }},
+      {takes::job, "", "--mpi", "", "share the job among the ranks of mpirun or srun",
+       [](Options& o, Value) { o.mpi = true; }},
+      {takes::job, "", "--fresh", "", "ignore a saved checkpoint", [](Options& o, Value) { o.run.fresh = true; }},
+      {takes::job, "", "--checkpoint-every", "TIME", "the most work that a crash may lose (30s)",
+       [](Options& o, Value v) { o.run.checkpoint_every = parse_seconds(v); }},
+      {takes::job, "", "--status-every", "TIME", "time between status lines (10s, or live on a terminal)",
+       [](Options& o, Value v) { o.status_every = parse_seconds(v); }},
+      {0, "", "--json", "", "print one JSON object a line", [](Options& o, Value) { o.json = true; }},
+      {0, "", "--quiet", "", "print only results, warnings and errors", [](Options& o, Value) { o.quiet = true; }},
+      {0, "-h", "--help", "", "show this", [](Options& o, Value) { o.help = true; }},
+  };
+  for (size_t k = 8; k >= 1; --k)
+    options.insert(std::ranges::find(options, "--hex-charset", &Option::name) - std::ptrdiff_t(8 - k),
+                   {takes::patterns, fmt::format("-{}", k), fmt::format("--custom-charset{}", k), "SET",
+                    k == 1 ? "the set ?1, or a file that holds it; likewise -2 to -8" : "",
+                    [k](Options& o, Value v) { o.custom_sets[k - 1] = v; }});
+  return options;
+}
+
+std::vector<Option> options_in(unsigned groups) {
+  std::vector<Option> options = all_options();
+  std::erase_if(options, [&](const Option& option) { return (option.group & ~groups) != 0; });
+  return options;
+}
+
+// "--name=value" and "-nvalue" hold their own value.
+std::pair<std::string, std::optional<std::string>> split_option(const std::string& argument) {
+  const bool is_long = argument.starts_with("--");
+  const size_t end = is_long ? argument.find('=') : 2;
+  if (end >= argument.size()) return {argument, std::nullopt};
+  return {argument.substr(0, end), argument.substr(is_long ? end + 1 : end)};
+}
+
+}  // namespace
+
+Options parse_options(const std::vector<std::string>& arguments, unsigned groups) {
+  const std::vector<Option> known = options_in(groups);
+  Options options;
+  options.as_typed = arguments;
+  bool options_ended = false;
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const std::string& argument = arguments[i];
+    if (options_ended || argument.size() < 2 || argument[0] != '-') {
+      options.operands.push_back(argument);
+      continue;
+    }
+    if (argument == "--") {
+      options_ended = true;
+      continue;
+    }
+    std::string name;
+    std::optional<std::string> value;
+    std::tie(name, value) = split_option(argument);
+    const auto option =
+        std::ranges::find_if(known, [&](const Option& one) { return name == one.name || name == one.short_name; });
+    if (option == known.end())
+      throw Error("{0} has no option {1}; see `quern {0} --help`, or put -- before text that starts with a hyphen",
+                  arguments[0], printable(name));
+    if (option->value_name.empty() && value) throw Error("{} takes no value", name);
+    if (!option->value_name.empty() && !value) {
+      if (++i == arguments.size()) throw Error("{} needs a value: {} {}", name, name, option->value_name);
+      value = arguments[i];
+    }
+    options.given.push_back({option->name});
+    if (value) options.given.back().push_back(*value);
+    try {
+      option->set(options, value.value_or(""));
+    } catch (const Error& error) {
+      throw Error("{} {:.100}: {}", name, printable(value.value_or("")), error.what());
+    }
+  }
+  return options;
+}
+
+std::string describe_options(unsigned groups) {
+  std::string text;
+  for (const Option& option : options_in(groups)) {
+    const std::string names = option.short_name + (option.short_name.empty() ? "" : ", ") + option.name;
+    if (!option.help.empty())
+      text += fmt::format("  {:<27}{}\n", fmt::format("{} {}", names, option.value_name), option.help);
+  }
+  return text;
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,42 @@
+#include "search/selftest.h"
+
+#include "cli/commands.h"
+#include "cli/long_command.h"
+
+namespace quern::cli {
+
+int run_selftest(const Options& options) {
+  static constexpr std::array<size_t, 13> around_padding = {0, 1, 3, 54, 55, 56, 63, 64, 65, 119, 120, 128, 300};
+  static constexpr std::array<size_t, 3> grid_lengths = {55, 56, 119};
+  bool all_passed = true;
+  for (const Equipment& equipment : open_equipment(options, "all")) {
+    Device& device = *equipment.device;
+    const auto check = [&](const Hash& hash, std::string_view what, const std::function<void()>& run) {
+      std::optional<std::string> failure;
+      try {
+        run();
+      } catch (const DeviceError& error) {
+        failure = error.what();
+      }
+      all_passed &= !failure;
+      Json object = event("check")
+                        .text("device", device.info().id)
+                        .text("hash", hash.name)
+                        .text("check", what)
+                        .flag("passed", !failure);
+      if (failure) object.text("reason", *failure);
+      print(options.json ? object.str()
+                         : fmt::format("{:<10}{:<8}{:<16}{}", device.info().id, hash.name, what,
+                                       failure ? "FAILED: " + *failure : "ok"));
+      flush_results();
+    };
+    for (const Hash& hash : options.hash ? std::span(&find_hash(*options.hash), 1) : all_hashes()) {
+      check(hash, "buffer layout", [&] { check_lengths(device, hash, LayoutKind::buffer, around_padding); });
+      check(hash, "grid layout", [&] { check_lengths(device, hash, LayoutKind::grid, grid_lengths); });
+      check(hash, "chain", [&] { check_chain(equipment.device, hash); });
+    }
+  }
+  return finished(options, all_passed ? exit_ok : exit_no);
+}
+
+}  // namespace quern::cli

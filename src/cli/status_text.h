@@ -1,0 +1,18 @@
+// Progress and profiles, for people and for programs.
+#pragma once
+
+#include "cli/output.h"
+#include "run/progress.h"
+
+namespace quern::cli {
+
+// `about_goal` goes after the rate and the count.
+std::string describe_status(const Status& status, std::string_view about_goal);
+
+// Adds the keys that `status` and `done` events share.
+Json& add_totals(Json& object, const Status& status);
+Json status_event(const Status& status);
+
+void tell_profiles(const std::vector<DeviceProfile>& profiles);
+
+}  // namespace quern::cli

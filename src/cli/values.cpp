@@ -1,0 +1,116 @@
+#include "cli/values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+// A number and then one of the units, in either case. Anything else gives NaN, which is in no range.
+double quantity(std::string_view text, const std::map<std::string, double>& units) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto unit = units.find(ascii_lower(trim_spaces(text.substr(size_t(end - text.data())))));
+  return error == std::errc() && unit != units.end() ? number * unit->second : std::numeric_limits<double>::quiet_NaN();
+}
+
+double in_range(double value, double least, double most, std::string_view expected) {
+  if (value >= least && value <= most) return value;
+  throw Error("expected {}", expected);
+}
+
+}  // namespace
+
+Big parse_count(std::string_view text) {
+  const auto count = parse_big(text);
+  if (!count) throw Error("expected a whole number, in digits alone");
+  return *count;
+}
+
+u64 parse_integer(std::string_view text, u64 least, u64 most) {
+  const auto number = parse_big(text);
+  if (!number || *number < least || *number > most) throw Error("expected a whole number from {} to {}", least, most);
+  return number->get_ui();
+}
+
+double parse_seconds(std::string_view text) {
+  return in_range(quantity(text, {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}}), 1e-3, 1e12,
+                  "a time of at least 1ms, such as 50ms, 90s, 10m, 2h or 1d");
+}
+
+double parse_share(std::string_view text) {
+  return in_range(quantity(text, {{"", 1}, {"%", 1}}), 1, 100, "a percentage from 1% to 100%") / 100;
+}
+
+double parse_celsius(std::string_view text) {
+  return in_range(quantity(text, {{"", 1}, {"c", 1}}), 1, 150, "degrees Celsius, from 1 to 150");
+}
+
+u64 parse_bytes(std::string_view text) {
+  std::map<std::string, double> units = {{"", 1}};
+  for (double size = 1; const std::string prefix : {"k", "m", "g", "t"})
+    units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = size *= 1024;
+  return u64(in_range(quantity(text, units), 1, 1e18, "a size such as 512M or 8G"));
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto parts = split(text, '/');
+  const auto index = parse_big(parts.front()), count = parse_big(parts.back());
+  if (parts.size() != 2 || !index || !count || *index >= *count || !count->fits_ulong_p())
+    throw Error("expected I/N, with I from 0 to N-1");
+  return {index->get_ui(), count->get_ui()};
+}
+
+std::vector<std::string> split_like_a_shell(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote == 0 && !in_word && c == '#') break;
+    if (quote == 0 && (c == ' ' || c == '\t')) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == '\\' && quote != '\'') {
+      if (++i == line.size()) throw Error("the line ends in a backslash");
+      if (quote == '"' && std::string_view("\"\\$`").find(line[i]) == std::string_view::npos) words.back() += c;
+      words.back() += line[i];
+    } else if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && std::string_view("|&;<>").find(c) != std::string_view::npos) {
+      throw Error("no shell runs this line, so {} does nothing; put it in quotes if it is text", c);
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) throw Error("a {} quote is not closed", quote);
+  return words;
+}
+
+std::string quote_for_a_shell(const std::vector<std::string>& words) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(u8(c)) != 0 || std::string_view("-_./:,=%+@").find(c) != std::string_view::npos;
+  };
+  std::string line;
+  for (const std::string& word : words) {
+    if (!line.empty()) line += ' ';
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
+      line += word;
+      continue;
+    }
+    line += '\'';
+    for (const char c : word) line += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    line += '\'';
+  }
+  return line;
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "device/cpu_kernel.h"
+
+namespace quern {
+
+std::string_view name_of(Isa isa);
+bool runs_here(Isa isa);
+
+// What QUERN_CPU names, or else the best that this processor has. Nothing means the interpreter.
+std::optional<Isa> chosen_isa();
+
+DeviceInfo describe_cpu(std::optional<Isa> isa);
+
+// Uses every core that the process may run on.
+std::unique_ptr<Device> open_cpu(std::optional<Isa> isa, Loader loader = load_here);
+
+}  // namespace quern

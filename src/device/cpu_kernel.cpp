@@ -1,0 +1,162 @@
+#include "device/cpu_kernel.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "emit/gpu_source.h"
+#include "graph/interpreter.h"
+#include "support/error.h"
+
+namespace quern {
+
+CpuLaunch::CpuLaunch(Launch launch, std::span<u32> state)
+    : launch_(std::move(launch)),
+      arguments_(job_arguments(launch_.kernel->staged, launch_.inputs, *launch_.table)),
+      state_(state),
+      bound_(launch_.bound) {}
+
+void CpuLaunch::report(const Report& report) {
+  if (report.score >= bound()) return;
+  const std::lock_guard lock(mutex_);
+  if (report.score >= bound()) return;
+  if (launch_.improving) bound_ = report.score;
+  if (outcome_.reports.size() < report_capacity) {
+    outcome_.reports.push_back(report);
+  } else {
+    outcome_.overflowed = true;
+    bound_ = 0;  // the launch will be redone in parts
+  }
+}
+
+Executable load_here(const Bytes& code) {
+  void* pages = mmap(nullptr, code.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw DeviceError("there is no memory for generated code");
+  const std::shared_ptr<char> memory(static_cast<char*>(pages), [size = code.size()](char* at) { munmap(at, size); });
+  std::ranges::copy(code, memory.get());
+  __builtin___clear_cache(memory.get(), memory.get() + code.size());
+  if (mprotect(pages, code.size(), PROT_READ | PROT_EXEC) != 0)
+    throw DeviceError("the system forbids generated code; set QUERN_CPU=interpreter");
+  return [memory](const MachineCall& call) {
+    using Function = u32(u32*, const u32*, const u32*, const u32*, u32);
+    return reinterpret_cast<Function*>(memory.get() + call.function)(
+        call.frame.data(), call.uniforms.data(), call.table.data(), call.columns.data(), call.count);
+  };
+}
+
+namespace {
+
+class VectorKernel final : public CpuKernel {
+ public:
+  VectorKernel(const Program& program, Isa isa, const Loader& loader)
+      : CpuKernel(stage(optimize(program, target_of(isa)))),
+        code_(emit_machine_code(staged, isa)),
+        execute_(loader(code_.bytes)) {
+    rows_at_once = code_.lanes;
+  }
+
+  void run(CpuLaunch& launch, const Rectangle& piece) const override {
+    constexpr size_t cache_line = 64;
+    Words storage(code_.frame_words + cache_line / 4);
+    const size_t skew = (0 - reinterpret_cast<std::uintptr_t>(storage.data())) % cache_line / 4;
+    Words uniforms = {0};
+    uniforms.insert(uniforms.end(), launch.arguments().begin(), launch.arguments().end());
+    uniforms.insert(uniforms.end(), code_.constants.begin(), code_.constants.end());
+    MachineCall call{0, std::span(storage).subspan(skew, code_.frame_words), uniforms, *launch.launch().table, {}, 0};
+
+    const Words tile = compute_columns(call, piece);
+    const size_t stride = code_.column_export_slots.size();
+    for (u32 done = 0; done < piece.rows; done += code_.lanes) {
+      const u32 row = piece.first_row + done, rows = std::min(code_.lanes, piece.rows - done);
+      compute_rows(call, launch, row, rows);
+      call.function = code_.cell_function;
+      for (u32 left = staged.program.score != no_id ? piece.columns : 0; left != 0; --left) {
+        uniforms[0] = launch.bound();
+        call.columns = std::span(tile).subspan((piece.columns - left) * stride);
+        call.count = left;
+        left = execute_(call);
+        if (left == 0) break;
+        for (u32 lane = 0; lane < rows; ++lane)
+          launch.report({row + lane, piece.first_column + piece.columns - left, call.frame[code_.score_slot + lane]});
+      }
+    }
+  }
+
+ private:
+  // Spare lanes repeat the last index, so that their table loads stay in range.
+  void number_lanes(const MachineCall& call, u32 slot, u32 first, u32 count) const {
+    for (u32 lane = 0; lane < code_.lanes; ++lane) call.frame[slot + lane] = first + std::min(lane, count - 1);
+  }
+
+  Words compute_columns(MachineCall& call, const Rectangle& piece) const {
+    Words tile;
+    tile.reserve(piece.columns * code_.column_export_slots.size());
+    call.function = code_.column_function;
+    for (u32 done = 0; done < piece.columns; done += code_.lanes) {
+      const u32 count = std::min(code_.lanes, piece.columns - done);
+      number_lanes(call, code_.column_slot, piece.first_column + done, count);
+      execute_(call);
+      for (u32 lane = 0; lane < count; ++lane)
+        for (const u32 slot : code_.column_export_slots) tile.push_back(call.frame[slot + lane]);
+    }
+    return tile;
+  }
+
+  void compute_rows(MachineCall& call, CpuLaunch& launch, u32 first, u32 count) const {
+    number_lanes(call, code_.row_slot, first, count);
+    for (const auto& [word, slot] : code_.state_slots)
+      for (u32 lane = 0; lane < code_.lanes; ++lane)
+        call.frame[slot + lane] = launch.state(word, first + std::min(lane, count - 1));
+    call.function = code_.row_function;
+    execute_(call);
+    for (size_t word = 0; word < code_.next_state_slots.size(); ++word)
+      std::copy_n(&call.frame[code_.next_state_slots[word]], count, &launch.state(word, first));
+  }
+
+  MachineCode code_;
+  Executable execute_;
+};
+
+class InterpretedKernel final : public CpuKernel {
+ public:
+  explicit InterpretedKernel(const Program& program) : CpuKernel(stage(optimize(program, {}))) {}
+
+  void run(CpuLaunch& launch, const Rectangle& piece) const override {
+    Words state(launch.launch().state ? launch.launch().state->words_per_row : 0);
+    Surroundings at{launch.launch().inputs, *launch.launch().table, state};
+    Interpreter values(staged.graph());
+    values.run(staged[Stage::job].code, at);
+
+    const std::vector<Id>& exports = staged[Stage::column].exports;
+    std::vector<u64> tile;
+    for (u32 i = 0; i < piece.columns; ++i) {
+      at.column = piece.first_column + i;
+      values.run(staged[Stage::column].code, at);
+      for (const Id id : exports) tile.push_back(values[id]);
+    }
+    for (at.row = piece.first_row; at.row != piece.first_row + piece.rows; ++at.row) {
+      for (size_t word = 0; word < state.size(); ++word) state[word] = launch.state(word, at.row);
+      values.run(staged[Stage::row].code, at);
+      for (size_t word = 0; const Id id : staged.program.next_state) launch.state(word++, at.row) = u32(values[id]);
+      if (staged.program.score == no_id) continue;
+      for (u32 i = 0, next = 0; i < piece.columns; ++i) {
+        for (const Id id : exports) values[id] = tile[next++];
+        values.run(staged[Stage::cell].code, at);
+        launch.report({at.row, piece.first_column + i, u32(values[staged.program.score])});
+      }
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<CpuKernel> compile_for_cpu(const Program& program, Isa isa, const Loader& loader) {
+  return std::make_shared<VectorKernel>(program, isa, loader);
+}
+
+std::shared_ptr<CpuKernel> compile_for_interpreter(const Program& program) {
+  return std::make_shared<InterpretedKernel>(program);
+}
+
+}  // namespace quern

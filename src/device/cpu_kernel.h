@@ -1,0 +1,58 @@
+// A kernel that one thread runs on a piece of a launch: machine code, or the interpreter where we emit none.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "device/device.h"
+#include "emit/machine_code.h"
+
+namespace quern {
+
+// A launch, as the threads that work on it share it.
+class CpuLaunch {
+ public:
+  CpuLaunch(Launch launch, std::span<u32> state);
+
+  const Launch& launch() const { return launch_; }
+  const Words& arguments() const { return arguments_; }
+  u32& state(size_t word, u32 row) { return state_[word * launch_.state->rows + (row - launch_.area.first_row)]; }
+
+  u32 bound() const { return bound_.load(std::memory_order_relaxed); }
+  void report(const Report& report);  // ignored unless its score is below the bound
+  Outcome& outcome() { return outcome_; }
+
+ private:
+  Launch launch_;
+  Words arguments_;
+  std::span<u32> state_;
+  std::atomic<u32> bound_;
+  std::mutex mutex_;
+  Outcome outcome_;
+};
+
+struct CpuKernel : Kernel {
+  using Kernel::Kernel;
+
+  virtual void run(CpuLaunch& launch, const Rectangle& piece) const = 0;
+};
+
+struct MachineCall {
+  size_t function;
+  std::span<u32> frame;
+  std::span<const u32> uniforms, table, columns;
+  u32 count;
+};
+
+// Makes machine code callable. Tests use a loader that runs it under an emulator.
+using Executable = std::function<u32(const MachineCall&)>;
+using Loader = std::function<Executable(const Bytes& code)>;
+Executable load_here(const Bytes& code);
+
+std::shared_ptr<CpuKernel> compile_for_cpu(const Program& program, Isa isa, const Loader& loader);
+std::shared_ptr<CpuKernel> compile_for_interpreter(const Program& program);
+
+}  // namespace quern

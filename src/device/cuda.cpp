@@ -1,0 +1,275 @@
+// NVIDIA's driver API, declared here so that building needs no toolkit.
+#include <array>
+
+#include "device/gpu.h"
+#include "device/kernel_cache.h"
+#include "device/nvrtc.h"
+#include "support/files.h"
+#include "support/shared_library.h"
+#include "support/text.h"
+
+namespace quern {
+namespace {
+
+using Handle = void*;
+using Pointer = u64;
+
+// From cuda.h.
+constexpr int error_not_ready = 600;
+constexpr unsigned schedule_blocking_sync = 4, stream_non_blocking = 1;
+enum DeviceAttribute {
+  max_threads_per_block = 1,
+  max_shared_memory_per_block = 8,
+  multiprocessor_count = 16,
+  kernel_exec_timeout = 17,
+  max_threads_per_multiprocessor = 39,
+  capability_major = 75,
+  capability_minor = 76,
+};
+enum FunctionAttribute { function_max_threads = 0, function_local_bytes = 3, function_registers = 4 };
+
+void check(int status, const char* call);
+
+// Calling it throws on failure. `unchecked` is for destructors and expected failures.
+template <class... Args>
+struct Call {
+  const char* name;
+  int (*unchecked)(Args...);
+
+  void operator()(Args... args) const { check(unchecked(args...), name); }
+};
+
+struct Driver {
+  SharedLibrary library{{environment("QUERN_LIBCUDA").empty() ? "libcuda.so.1" : environment("QUERN_LIBCUDA")}};
+#define CALL(name, version, ...) \
+  Call<__VA_ARGS__> name { "cu" #name, library.function<int(__VA_ARGS__)>("cu" #name version) }
+  CALL(Init, "", unsigned);
+  CALL(GetErrorString, "", int, const char**);
+  CALL(DeviceGetCount, "", int*);
+  CALL(DeviceGet, "", int*, int);
+  CALL(DeviceGetName, "", char*, int, int);
+  CALL(DeviceGetPCIBusId, "", char*, int, int);
+  CALL(DeviceGetAttribute, "", int*, int, int);
+  CALL(DeviceTotalMem, "_v2", size_t*, int);
+  CALL(DevicePrimaryCtxSetFlags, "_v2", int, unsigned);
+  CALL(DevicePrimaryCtxRetain, "", Handle*, int);
+  CALL(CtxSetCurrent, "", Handle);
+  CALL(ModuleLoadData, "", Handle*, const void*);
+  CALL(ModuleGetFunction, "", Handle*, Handle, const char*);
+  CALL(ModuleUnload, "", Handle);
+  CALL(FuncGetAttribute, "", int*, int, Handle);
+  CALL(OccupancyMaxActiveBlocksPerMultiprocessor, "", int*, Handle, int, size_t);
+  CALL(MemAlloc, "_v2", Pointer*, size_t);
+  CALL(MemFree, "_v2", Pointer);
+  CALL(MemcpyHtoDAsync, "_v2", Pointer, const void*, size_t, Handle);
+  CALL(MemcpyDtoHAsync, "_v2", void*, Pointer, size_t, Handle);
+  CALL(MemcpyDtoDAsync, "_v2", Pointer, Pointer, size_t, Handle);
+  CALL(StreamCreate, "", Handle*, unsigned);
+  CALL(StreamSynchronize, "", Handle);
+  CALL(StreamDestroy, "_v2", Handle);
+  CALL(EventCreate, "", Handle*, unsigned);
+  CALL(EventRecord, "", Handle, Handle);
+  CALL(EventQuery, "", Handle);
+  CALL(EventElapsedTime, "", float*, Handle, Handle);
+  CALL(EventDestroy, "_v2", Handle);
+  CALL(LaunchKernel, "", Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
+       void**);
+#undef CALL
+};
+
+const Driver& cu() {
+  static const Driver loaded;
+  return loaded;
+}
+
+void check(int status, const char* call) {
+  if (status == 0) return;
+  const char* reason = nullptr;
+  cu().GetErrorString.unchecked(status, &reason);
+  throw DeviceError("{} failed: {}", call, reason != nullptr ? reason : "unknown error");
+}
+
+// One thread may drive several cards, so each call starts by naming its own.
+struct Context {
+  Handle handle = nullptr;
+
+  const Driver* operator->() const {
+    cu().CtxSetCurrent.unchecked(handle);
+    return &cu();
+  }
+};
+
+template <class T, Call<T> Driver::*Release>
+struct Owned {
+  explicit Owned(Context owner) : context(owner) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle != T()) (context.operator->()->*Release).unchecked(handle);
+  }
+
+  Context context;
+  T handle{};
+};
+
+struct Buffer final : GpuBuffer, Owned<Pointer, &Driver::MemFree> {
+  using Owned::Owned;
+};
+
+Pointer pointer_of(const GpuBuffer& buffer) { return dynamic_cast<const Buffer&>(buffer).handle; }
+
+struct Function final : GpuFunction, Owned<Handle, &Driver::ModuleUnload> {
+  using Owned::Owned;
+
+  Handle entry = nullptr;
+};
+
+struct Event final : GpuEvent, Owned<Handle, &Driver::EventDestroy> {
+  using Owned::Owned;
+
+  bool finished() const override {
+    const int status = context->EventQuery.unchecked(handle);
+    if (status != error_not_ready) check(status, "a launch");
+    return status == 0;
+  }
+
+  double seconds_since(const GpuEvent& other) const override {
+    float milliseconds = 0;
+    context->EventElapsedTime(&milliseconds, dynamic_cast<const Event&>(other).handle, handle);
+    return double(milliseconds) / 1000;
+  }
+};
+
+struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
+  explicit Stream(Context owner) : Owned(owner) { context->StreamCreate(&handle, stream_non_blocking); }
+
+  void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
+              std::initializer_list<const GpuBuffer*> buffers) override {
+    std::vector<Pointer> pointers;
+    for (const GpuBuffer* buffer : buffers) pointers.push_back(pointer_of(*buffer));
+    std::vector<void*> parameters = {const_cast<u32*>(arguments.data())};
+    for (Pointer& pointer : pointers) parameters.push_back(&pointer);
+    context->LaunchKernel(dynamic_cast<const Function&>(function).entry, blocks, 1, 1, threads, 1, 1, 0, handle,
+                          parameters.data(), nullptr);
+  }
+
+  void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) override {
+    context->MemcpyDtoDAsync(pointer_of(to), pointer_of(from), 4 * words, handle);
+  }
+
+  std::unique_ptr<GpuEvent> mark() override {
+    auto event = std::make_unique<Event>(context);
+    context->EventCreate(&event->handle, 0);
+    context->EventRecord(event->handle, handle);
+    return event;
+  }
+};
+
+// A card, before it is opened.
+struct Card {
+  explicit Card(size_t index) {
+    cu().Init(0);
+    cu().DeviceGet(&device, int(index));
+    std::array<char, 256> name{}, address{};
+    cu().DeviceGetName(name.data(), int(name.size()), device);
+    cu().DeviceGetPCIBusId(address.data(), int(address.size()), device);
+    size_t memory = 0;
+    cu().DeviceTotalMem(&memory, device);
+    capability = int(10 * attribute(capability_major) + attribute(capability_minor));
+    compiler = nvrtc_version(capability);
+    info = {.id = fmt::format("cuda:{}", index),
+            .name = name.data(),
+            .pci_address = ascii_lower(address.data()),
+            .is_gpu = true,
+            .has_watchdog = attribute(kernel_exec_timeout) != 0,
+            .compute_units = attribute(multiprocessor_count),
+            .memory_bytes = memory,
+            .specialize_from = u64(attribute(multiprocessor_count)) << 25};
+  }
+
+  u32 attribute(DeviceAttribute which) const {
+    int value = 0;
+    cu().DeviceGetAttribute(&value, which, device);
+    return u32(value);
+  }
+
+  Context open() const {
+    Context context;
+    cu().DevicePrimaryCtxSetFlags.unchecked(device, schedule_blocking_sync);
+    cu().DevicePrimaryCtxRetain(&context.handle, device);  // for the rest of the process: a new one is slow to make
+    return context;
+  }
+
+  int device = 0, capability = 0;
+  std::string compiler;
+  DeviceInfo info;
+};
+
+class Cuda final : public Gpu {
+ public:
+  explicit Cuda(size_t index) : card_(index), context_(card_.open()), transfers_(context_) {}
+
+  const DeviceInfo& info() const override { return card_.info; }
+
+  GpuLimits limits() const override {
+    return {Dialect::cuda, card_.attribute(max_threads_per_block), card_.attribute(max_shared_memory_per_block), 4096};
+  }
+
+  std::unique_ptr<GpuFunction> build(const std::string& source) override {
+    const Bytes binary = cached_binary(card_.compiler, source, [&] { return nvrtc_compile(source, card_.capability); });
+    auto function = std::make_unique<Function>(context_);
+    context_->ModuleLoadData(&function->handle, binary.data());
+    context_->ModuleGetFunction(&function->entry, function->handle, kernel_name);
+    const auto attribute = [&](FunctionAttribute which) {
+      int value = 0;
+      context_->FuncGetAttribute(&value, which, function->entry);
+      return u32(value);
+    };
+    function->threads_per_block = attribute(function_max_threads);
+    function->spilled_bytes = attribute(function_local_bytes);
+    function->registers = attribute(function_registers);
+    int blocks = 0;
+    context_->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), 0);
+    function->resident_threads = u32(blocks) * function->threads_per_block;
+    function->occupancy = double(function->resident_threads) / card_.attribute(max_threads_per_multiprocessor);
+    return function;
+  }
+
+  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<Stream>(context_); }
+
+  std::unique_ptr<GpuBuffer> allocate(size_t words) override {
+    auto buffer = std::make_unique<Buffer>(context_);
+    context_->MemAlloc(&buffer->handle, 4 * words);
+    return buffer;
+  }
+
+  void write(GpuBuffer& to, std::span<const u32> words) override {
+    context_->MemcpyHtoDAsync(pointer_of(to), words.data(), words.size_bytes(), transfers_.handle);
+    context_->StreamSynchronize(transfers_.handle);
+  }
+
+  void read(const GpuBuffer& from, size_t first_word, std::span<u32> words) override {
+    context_->MemcpyDtoHAsync(words.data(), pointer_of(from) + 4 * first_word, words.size_bytes(), transfers_.handle);
+    context_->StreamSynchronize(transfers_.handle);
+  }
+
+ private:
+  Card card_;
+  Context context_;
+  Stream transfers_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_cuda() {
+  int count = 0;
+  cu().Init(0);
+  cu().DeviceGetCount(&count);
+  std::vector<DeviceInfo> cards;
+  for (size_t index = 0; index < size_t(count); ++index) cards.push_back(Card(index).info);
+  return cards;
+}
+
+std::unique_ptr<Gpu> open_cuda(size_t index) { return std::make_unique<Cuda>(index); }
+
+}  // namespace quern

@@ -1,0 +1,95 @@
+// One interface to CUDA cards, OpenCL devices and the CPU. Nothing here waits for a launch: callers poll.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/stage.h"
+
+namespace quern {
+
+struct DeviceInfo {
+  std::string id;  // as --device spells it
+  std::string name;
+  std::string pci_address{};  // "0000:3b:00.0", if known
+  bool is_gpu = false;
+  bool has_watchdog = false;  // or drives a display
+  u32 compute_units = 1;
+  u64 memory_bytes = 0;
+  u64 specialize_from = 0;  // candidates from which a kernel of their own repays its compilation
+};
+
+struct Kernel {
+  explicit Kernel(Staged program) : staged(std::move(program)) {}
+  virtual ~Kernel() = default;
+
+  Staged staged;
+  u32 rows_at_once = 1;  // a launch wastes nothing if its rows are a multiple of this
+  u32 registers = 0;     // a thread; 0 if unknown
+  double occupancy = 0;  // 0 if unknown
+};
+
+// Words that stay on a device between launches. Word k of a launch's r-th row is at k * rows + r, so neighbouring
+// threads touch neighbouring words.
+struct State {
+  virtual ~State() = default;
+
+  u32 rows = 0, words_per_row = 0;
+
+  size_t size() const { return size_t(rows) * words_per_row; }
+};
+
+inline Words row_of(const Words& snapshot, size_t rows, size_t row) {
+  Words state;
+  for (size_t at = row; at < snapshot.size(); at += rows) state.push_back(snapshot[at]);
+  return state;
+}
+
+struct Rectangle {
+  u32 first_row = 0, rows = 1, first_column = 0, columns = 1;
+
+  u64 cells() const { return u64(rows) * columns; }
+};
+
+struct Launch {
+  std::shared_ptr<const Kernel> kernel;
+  Rectangle area{};
+  Words inputs{};
+  std::shared_ptr<const Words> table = std::make_shared<Words>();  // uploaded again only if it is another object
+  u32 bound = 0;
+  bool improving = false;          // report only scores below all that this launch has reported so far
+  std::shared_ptr<State> state{};  // launches with state run one after the other
+  bool snapshot = false;           // bring the state back as this launch leaves it
+};
+
+struct Report {
+  u32 row, column, score;
+};
+
+struct Outcome {
+  std::vector<Report> reports;
+  bool overflowed = false;    // some reports did not fit
+  u32 cells = 0;              // how many the kernel says that it covered, modulo 2^32
+  double start = 0, end = 0;  // seconds, by the device's own clock
+  Words snapshot;
+};
+
+// Failures are DeviceErrors.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  // May take seconds, and may be called from another thread while launches run.
+  virtual std::shared_ptr<const Kernel> compile(const Program& program) = 0;
+  // `contents` is empty, or the whole state.
+  virtual std::shared_ptr<State> make_state(u32 rows, u32 words_per_row, const Words& contents) = 0;
+
+  virtual void submit(Launch launch) = 0;
+  // The outcome of the oldest launch, if that has finished.
+  virtual std::optional<Outcome> poll() = 0;
+};
+
+}  // namespace quern

@@ -1,0 +1,77 @@
+// The little that we ask of a GPU's driver. CUDA and OpenCL each provide it.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "device/device.h"
+#include "emit/gpu_source.h"
+
+namespace quern {
+
+struct GpuLimits {
+  Dialect dialect = Dialect::opencl;
+  u32 threads_per_block = 0;
+  u32 shared_bytes = 0;    // a block
+  u32 argument_bytes = 0;  // a kernel
+};
+
+struct GpuBuffer {
+  virtual ~GpuBuffer() = default;
+};
+
+struct GpuFunction {
+  virtual ~GpuFunction() = default;
+
+  u32 threads_per_block = 0;  // the most that its registers allow
+  u32 spilled_bytes = 0;
+  u32 registers = 0;         // 0 if unknown, as are the next two
+  u32 resident_threads = 0;  // on one compute unit
+  double occupancy = 0;
+};
+
+// The end of some queued work.
+class GpuEvent {
+ public:
+  virtual ~GpuEvent() = default;
+  virtual bool finished() const = 0;
+  virtual double seconds_since(const GpuEvent& other) const = 0;  // both must have finished
+};
+
+// Runs its commands in order, and beside those of other queues.
+class GpuQueue {
+ public:
+  virtual ~GpuQueue() = default;
+  // The kernel takes a struct of `arguments` by value, and then the buffers.
+  virtual void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
+                      std::initializer_list<const GpuBuffer*> buffers) = 0;
+  virtual void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) = 0;
+  virtual std::unique_ptr<GpuEvent> mark() = 0;
+};
+
+class Gpu {
+ public:
+  virtual ~Gpu() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual GpuLimits limits() const = 0;
+
+  virtual std::unique_ptr<GpuFunction> build(const std::string& source) = 0;
+  virtual std::unique_ptr<GpuQueue> make_queue() = 0;
+  virtual std::unique_ptr<GpuBuffer> allocate(size_t words) = 0;
+  // These return when done, without waiting for any queue. No queued command may be using the buffer.
+  virtual void write(GpuBuffer& to, std::span<const u32> words) = 0;
+  virtual void read(const GpuBuffer& from, size_t first_word, std::span<u32> words) = 0;
+};
+
+// These throw an Error that says why, if there is no usable driver.
+std::vector<DeviceInfo> list_cuda();
+std::vector<DeviceInfo> list_opencl();
+std::unique_ptr<Gpu> open_cuda(size_t index);
+std::unique_ptr<Gpu> open_opencl(size_t index);
+
+std::unique_ptr<Device> make_gpu_device(std::unique_ptr<Gpu> gpu);
+
+}  // namespace quern

@@ -1,0 +1,202 @@
+// Runs programs on any Gpu: fits the kernel's shape to the card, and gives each launch in flight its own queue.
+#include <algorithm>
+#include <bit>
+#include <deque>
+
+#include "device/gpu.h"
+#include "graph/interpreter.h"
+#include "graph/passes.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t header_words = sizeof(OutputHeader) / 4, report_words = sizeof(Report) / 4;
+
+u32 knob(const char* name, u32 otherwise) {
+  return environment(name).empty() ? otherwise : u32(std::stoul(environment(name)));
+}
+
+template <class Struct>
+auto words_of(const Struct& value) {
+  return std::bit_cast<std::array<u32, sizeof(Struct) / 4>>(value);
+}
+
+struct GpuKernel : Kernel {
+  using Kernel::Kernel;
+
+  KernelShape shape;
+  std::unique_ptr<GpuFunction> function;
+  u32 threads = 0;
+};
+
+struct GpuState : State {
+  std::unique_ptr<GpuBuffer> buffer;
+};
+
+// A buffer that grows to what is asked of it.
+class Scratch {
+ public:
+  GpuBuffer& reserve(Gpu& gpu, size_t words) {
+    if (!buffer_ || words > words_) {
+      buffer_.reset();
+      words_ = std::bit_ceil(std::max<size_t>(words, 1024));
+      buffer_ = gpu.allocate(words_);
+    }
+    return *buffer_;
+  }
+
+  GpuBuffer& fill(Gpu& gpu, std::span<const u32> words) {
+    GpuBuffer& buffer = reserve(gpu, words.size());
+    if (!words.empty()) gpu.write(buffer, words);
+    return buffer;
+  }
+
+ private:
+  std::unique_ptr<GpuBuffer> buffer_;
+  size_t words_ = 0;
+};
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(std::unique_ptr<Gpu> gpu)
+      : gpu_(std::move(gpu)), limits_(gpu_->limits()), state_queue_(gpu_->make_queue()) {}
+
+  const DeviceInfo& info() const override { return gpu_->info(); }
+
+  std::shared_ptr<const Kernel> compile(const Program& program) override {
+    const bool nvidia = limits_.dialect != Dialect::opencl;
+    const Target target = nvidia ? Target{.logic = Logic::three_input, .multiply_pipe = true} : Target{};
+    const u32 tile_bytes = std::min(limits_.shared_bytes, knob("TILE", 24u) << 10);
+    auto kernel = std::make_shared<GpuKernel>(stage(optimize(program, target), {96, tile_bytes / 64}));
+    const Staged& staged = kernel->staged;
+
+    KernelShape& shape = kernel->shape;
+    shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(tile_bytes_per_column(staged), 96)));
+    const size_t room = (std::min(limits_.argument_bytes, 4096u) - sizeof(LaunchHeader)) / 4 - 16;
+    shape.direct_arguments = u32(std::min(room, staged.exported_words(Stage::job)));
+    // Several rows a thread share each load from the tile. Rows that do not fit in registers cost more than that.
+    const size_t row_words = staged.exported_words(Stage::row);
+    const bool shares =
+        nvidia && !staged[Stage::column].exports.empty() && count_nodes(staged[Stage::cell].code) < 2000;
+    for (shape.rows_per_thread = knob("ROWS", !shares || row_words > 48 ? 1 : 2);; shape.rows_per_thread /= 2) {
+      kernel->function = gpu_->build(print_kernel(staged, shape, limits_.dialect));
+      if (shape.rows_per_thread == 1 || kernel->function->spilled_bytes == 0) break;
+    }
+    const GpuFunction& function = *kernel->function;
+    kernel->threads = std::bit_floor(
+        std::min({knob("THREADS", largest_block), limits_.threads_per_block, function.threads_per_block}));
+    if (kernel->threads == 0) throw DeviceError("it has too few registers for this kernel");
+    kernel->rows_at_once = kernel->threads * shape.rows_per_thread;
+    kernel->registers = function.registers;
+    kernel->occupancy = function.occupancy;
+    return kernel;
+  }
+
+  std::shared_ptr<State> make_state(u32 rows, u32 words_per_row, const Words& contents) override {
+    auto state = std::make_shared<GpuState>();
+    state->rows = rows;
+    state->words_per_row = words_per_row;
+    state->buffer = gpu_->allocate(state->size());
+    if (!contents.empty()) gpu_->write(*state->buffer, contents);
+    return state;
+  }
+
+  void submit(Launch launch) override {
+    const auto& kernel = dynamic_cast<const GpuKernel&>(*launch.kernel);
+    const auto* state = dynamic_cast<const GpuState*>(launch.state.get());
+    const Rectangle area = launch.area;
+    if (idle_.empty()) idle_.emplace_back().queue = gpu_->make_queue();
+    Slot& slot = flying_.emplace_back(std::move(idle_.front()));
+    idle_.pop_front();
+
+    const u32 row_groups = divide_up(area.rows, kernel.rows_at_once);
+    const u32 span = choose_span(kernel, row_groups, area.columns);
+    const auto header = words_of(LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span,
+                                              launch.bound, u32(launch.improving), state != nullptr ? state->rows : 0});
+    Words arguments = job_arguments(kernel.staged, launch.inputs, *launch.table);
+    const GpuBuffer& others = slot.others.fill(*gpu_, std::span(arguments).subspan(kernel.shape.direct_arguments));
+    arguments.resize(kernel.shape.direct_arguments + 1);
+    arguments.insert(arguments.begin(), header.begin(), header.end());
+
+    const GpuBuffer& table =
+        slot.launch.table == launch.table ? slot.table.reserve(*gpu_, 0) : slot.table.fill(*gpu_, *launch.table);
+    GpuBuffer& out = slot.out.reserve(*gpu_, header_words + report_words * report_capacity);
+    gpu_->write(out, words_of(OutputHeader{.best = launch.bound}));
+
+    GpuQueue& queue = state != nullptr ? *state_queue_ : *slot.queue;
+    slot.start = queue.mark();
+    queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments,
+                 {&table, state != nullptr ? state->buffer.get() : &out, &out, &others});
+    if (state != nullptr && launch.snapshot)
+      queue.copy(slot.snapshot.reserve(*gpu_, state->size()), *state->buffer, state->size());
+    slot.end = queue.mark();
+    slot.launch = std::move(launch);
+  }
+
+  std::optional<Outcome> poll() override {
+    if (flying_.empty() || !flying_.front().end->finished()) return std::nullopt;
+    Slot& slot = flying_.front();
+    Outcome outcome = read_output(slot.out.reserve(*gpu_, 0));
+    if (slot.launch.snapshot) {
+      outcome.snapshot.resize(slot.launch.state->size());
+      gpu_->read(slot.snapshot.reserve(*gpu_, 0), 0, outcome.snapshot);
+    }
+    // Drivers give short differences precisely, so the clock is their running sum.
+    clock_ += slot.end->seconds_since(last_end_ ? *last_end_ : *slot.start);
+    outcome.end = clock_;
+    outcome.start = clock_ - slot.end->seconds_since(*slot.start);
+    last_end_ = std::move(slot.end);
+    slot.launch.state.reset();
+    idle_.push_back(std::move(slot));
+    flying_.pop_front();
+    return outcome;
+  }
+
+ private:
+  struct Slot {
+    std::unique_ptr<GpuQueue> queue;
+    std::unique_ptr<GpuEvent> start, end;
+    Scratch table, out, others, snapshot;
+    Launch launch;  // keeps the kernel and the state alive
+  };
+
+  // Long spans spread the cost of a row over many cells, but a launch needs many waves of blocks to end evenly.
+  u32 choose_span(const GpuKernel& kernel, u32 row_groups, u32 columns) const {
+    static const u32 waves = knob("WAVES", 12);
+    const u32 resident = kernel.function->resident_threads != 0 ? kernel.function->resident_threads : 1024;
+    const u32 wanted = waves * info().compute_units * (info().is_gpu ? std::max(1u, resident / kernel.threads) : 1);
+    const u32 tile = kernel.shape.tile_columns;
+    return round_up(divide_up(columns, divide_up(wanted, row_groups)), tile);
+  }
+
+  Outcome read_output(const GpuBuffer& out) {
+    auto words = words_of(OutputHeader{});
+    gpu_->read(out, 0, words);
+    const auto header = std::bit_cast<OutputHeader>(words);
+    Outcome outcome;
+    outcome.cells = header.cells;
+    outcome.overflowed = header.overflowed != 0;
+    Words reports(report_words * std::min(header.reports, report_capacity));
+    if (!reports.empty()) gpu_->read(out, header_words, reports);
+    for (size_t i = 0; i < reports.size(); i += report_words)
+      outcome.reports.push_back({reports[i], reports[i + 1], reports[i + 2]});
+    return outcome;
+  }
+
+  std::unique_ptr<Gpu> gpu_;
+  GpuLimits limits_;
+  std::unique_ptr<GpuQueue> state_queue_;
+  std::deque<Slot> idle_, flying_;
+  std::unique_ptr<GpuEvent> last_end_;
+  double clock_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_gpu_device(std::unique_ptr<Gpu> gpu) {
+  return std::make_unique<GpuDevice>(std::move(gpu));
+}
+
+}  // namespace quern

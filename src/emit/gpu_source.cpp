@@ -1,0 +1,236 @@
+#include "emit/gpu_source.h"
+
+#include <fmt/format.h>
+
+#include "emit/dialects.h"
+#include "support/error.h"
+
+namespace quern {
+namespace {
+
+constexpr std::string_view kernel_start = R"(
+typedef struct {
+  u32 first_row, rows, first_column, columns, span, bound, improving, state_rows, one;
+  u32 job[DIRECT_ARGUMENTS + 1];
+} Arguments;
+
+#define ROTL64(x, n) ((x) << (n) | (x) >> (-(n) & 63))
+
+// Records a score that is below the bound, and returns the bound from here on.
+FUNCTION u32 report(GLOBAL u32* out, u32 row, u32 column, u32 score, u32 bound, u32 improving) {
+  if (improving) {
+    bound = ATOMIC_MIN(out + 1, score);
+    if (bound <= score) return bound;
+    bound = score;
+  }
+  const u32 place = ATOMIC_ADD(out, 1u);
+  if (place < REPORT_CAPACITY) {
+    out[4 + 3 * place] = row;
+    out[5 + 3 * place] = column;
+    out[6 + 3 * place] = score;
+  } else {
+    out[3] = 1;
+  }
+  return bound;
+}
+
+KERNEL quern(const Arguments a, GLOBAL const u32* table, GLOBAL u32* state, GLOBAL u32* out, GLOBAL const u32* others) {
+const u32 spans = (a.columns - 1) / a.span + 1;
+const u32 first_offset = BLOCK / spans * THREADS * ROWS_PER_THREAD;
+const u32 begin = BLOCK % spans * a.span, end = min(begin + a.span, a.columns);
+)";
+
+constexpr std::string_view kernel_end = R"(
+if (THREAD == 0) ATOMIC_ADD(out + 2, min(THREADS * ROWS_PER_THREAD, a.rows - first_offset) * (end - begin));
+}
+)";
+
+// In units of 16 bytes. An odd stride spreads the threads that fill a tile over the memory banks.
+size_t tile_stride(const Staged& staged) {
+  const size_t words = staged.exported_words(Stage::column);
+  return words == 0 ? 0 : divide_up<size_t>(words, 4) | 1;
+}
+
+class Printer {
+ public:
+  Printer(const Staged& staged, const KernelShape& shape)
+      : staged_(staged), graph_(staged.graph()), shape_(shape), first_word_(graph_.size()) {
+    for (const Stage stage : {Stage::job, Stage::column}) {
+      size_t words = 0;
+      for (const Id id : staged[stage].exports) {
+        first_word_[id] = words;
+        words += graph_[id].width / 32;
+      }
+    }
+  }
+
+  std::string print(Dialect dialect) {
+    line("#define LARGEST_BLOCK {}\n#define REPORT_CAPACITY {}u", largest_block, report_capacity);
+    line("#define ROWS_PER_THREAD {}u\n#define TILE {}u", shape_.rows_per_thread, shape_.tile_columns);
+    line("#define DIRECT_ARGUMENTS {}", shape_.direct_arguments);
+    text_ += dialect == Dialect::cuda ? dialects::cuda : dialects::opencl;
+    text_ += dialect == Dialect::opencl ? dialects::other_vendors : dialects::nvidia;
+    text_ += kernel_start;
+    print_rows();
+    if (staged_.program.score != no_id) print_columns();
+    text_ += kernel_end;
+    return std::move(text_);
+  }
+
+ private:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    text_ += '\n';
+  }
+
+  u32 copies() const { return stage_ == Stage::column ? 1 : shape_.rows_per_thread; }
+
+  // Threads past the last row repeat it, so their table loads stay in range, and keep quiet.
+  void print_rows() {
+    stage_ = Stage::row;
+    for (u32 j = 0; j < copies(); ++j) {
+      line("const u32 offset{0} = first_offset + {0} * THREADS + THREAD;", j);
+      line("const u32 kept{0} = min(offset{0}, a.rows - 1), row{0} = a.first_row + kept{0};", j);
+    }
+    print_code();
+    for (u32 j = 0; j < copies(); ++j)
+      for (size_t k = 0; const Id id : staged_.program.next_state)
+        line("if (offset{0} < a.rows) state[(u64){1} * a.state_rows + offset{0}] = {2};", j, k++, name(id, j));
+  }
+
+  void print_columns() {
+    const size_t stride = tile_stride(staged_);
+    if (stride != 0) line("SHARED uint4 tile[TILE * {}];", stride);
+    line("u32 bound = a.bound;\nfor (u32 start = begin; start < end; start += TILE) {{");
+    line("const u32 count = min(TILE, end - start);");
+    if (stride != 0) print_tile(stride);
+
+    stage_ = Stage::cell;
+    line("#pragma unroll 1\nfor (u32 i = 0; i < count; ++i) {{");
+    for (size_t q = 0; 4 * q < staged_.exported_words(Stage::column); ++q)
+      line("const uint4 t{} = tile[i * {} + {}];", q, stride, q);
+    print_code();
+    std::vector<std::string> tests;
+    for (u32 j = 0; j < copies(); ++j) tests.push_back(fmt::format("({} < bound)", name(staged_.program.score, j)));
+    line("if ({}) {{", fmt::join(tests, " | "));
+    for (u32 j = 0; j < copies(); ++j)
+      line(
+          "if ({1} && offset{0} < a.rows) bound = report(out, a.first_row + offset{0}, a.first_column + start + i, "
+          "{2}, "
+          "bound, a.improving);",
+          j, tests[j], name(staged_.program.score, j));
+    line("}}\n}}\n}}");
+  }
+
+  void print_tile(size_t stride) {
+    stage_ = Stage::column;
+    line("BARRIER;\nfor (u32 i = THREAD; i < count; i += THREADS) {{");
+    print_code();
+    for (const Id id : staged_[Stage::column].exports) {
+      for (unsigned shift = 0; shift < graph_[id].width; shift += 32) {
+        const size_t word = first_word_[id] + shift / 32;
+        line("tile[i * {} + {}].{} = (u32)({} >> {});", stride, word / 4, "xyzw"[word % 4], name(id, 0), shift);
+      }
+    }
+    line("}}\nBARRIER;");
+  }
+
+  void print_code() {
+    for (const Section& section : staged_[stage_].code) {
+      if (section.is_loop()) open_loop(section);
+      for (const Id id : section.nodes)
+        for (u32 j = 0; j < copies(); ++j) print_node(id, j);
+      if (section.is_loop()) line("}}");
+    }
+  }
+
+  void open_loop(const Section& section) {
+    for (const Id id : section.nodes) {
+      if (graph_[id].op != Op::result) continue;
+      result_of_[graph_[id].in[0]] = id;
+      for (u32 j = 0; j < copies(); ++j)
+        line("u{} {} = {};", graph_[id].width, name(id, j), name(graph_[graph_[id].in[0]].in[1], j));
+    }
+    line("#pragma unroll 1\nfor (u32 {0} = 0; {0} < {1}; ++{0}) {{", name(section.counter, 0),
+         name(graph_[section.counter].in[0], 0));
+  }
+
+  void print_node(Id id, u32 j) {
+    const Node node = graph_[id];
+    const std::string own = name(id, j);
+    std::array<std::string, 3> in;
+    for (size_t i = 0; i < node.operands().size(); ++i) in[i] = name(node.in[i], j);
+    switch (node.op) {
+      case Op::result: return line("{} = {};", own, in[1]);
+      case Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
+      case Op::logic3: return line("u32 {0}; LOGIC3({0}, {1}, {2});", own, fmt::join(in, ", "), node.detail);
+      case Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
+      default:
+        line("const u{} {} = {};", node.width, own,
+             fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail, j));
+    }
+  }
+
+  // {0} to {2} are the operands, {3} the width, {4} the detail and {5} the thread's row.
+  static std::string_view spelling(Op op) {
+    switch (op) {
+      case Op::row: return "row{5}";
+      case Op::column: return "a.first_column + start + i";
+      case Op::state: return "state[(u64){4} * a.state_rows + kept{5}]";
+      case Op::add: return "{0} + {1}";
+      case Op::sub: return "{0} - {1}";
+      case Op::mul: return "{0} * {1}";
+      case Op::mul_high: return "MUL_HIGH{3}({0}, {1})";
+      case Op::bit_and: return "{0} & {1}";
+      case Op::bit_or: return "{0} | {1}";
+      case Op::bit_xor: return "{0} ^ {1}";
+      case Op::and_not: return "~{0} & {1}";
+      case Op::shl: return "{0} << ({1} & ({3} - 1))";
+      case Op::shr: return "{0} >> ({1} & ({3} - 1))";
+      case Op::sar: return "(u{3})((i{3}){0} >> ({1} & ({3} - 1)))";
+      case Op::rotl: return "ROTL{3}({0}, {4})";
+      case Op::popcount: return "POPCOUNT{3}({0})";
+      case Op::equal: return "{0} == {1}";
+      case Op::less: return "{0} < {1}";
+      case Op::select: return "{0} != 0 ? {1} : {2}";
+      case Op::resize: return "(u{3}){0}";
+      case Op::load: return "table[{0}]";
+      default: throw std::logic_error("this operation belongs to the job stage");
+    }
+  }
+
+  std::string name(Id id, u32 j) const {
+    const Node node = graph_[id];
+    const Stage home = staged_.stage_of[id];
+    if (node.op == Op::constant)
+      return fmt::format(fmt::runtime(node.width == 64 ? "(u64){:#x}ul" : "{:#x}u"), node.detail);
+    if (node.op == Op::loop) return fmt::format("pass{}", id);
+    if (home == stage_ || home == Stage::row) return fmt::format("v{}_{}", id, j);
+    const auto word = [&](size_t k) {
+      if (home == Stage::column) return fmt::format("t{}.{}", k / 4, "xyzw"[k % 4]);
+      if (k < shape_.direct_arguments) return fmt::format("a.job[{}]", k);
+      return fmt::format("others[{}]", k - shape_.direct_arguments);
+    };
+    const size_t first = first_word_[id];
+    return node.width == 64 ? fmt::format("((u64){} << 32 | {})", word(first + 1), word(first)) : word(first);
+  }
+
+  const Staged& staged_;
+  const Graph& graph_;
+  KernelShape shape_;
+  std::vector<size_t> first_word_;  // of an export, among the arguments or in a tile's column
+  std::unordered_map<Id, Id> result_of_;
+  Stage stage_ = Stage::row;
+  std::string text_;
+};
+
+}  // namespace
+
+size_t tile_bytes_per_column(const Staged& staged) { return 16 * tile_stride(staged); }
+
+std::string print_kernel(const Staged& staged, const KernelShape& shape, Dialect dialect) {
+  return Printer(staged, shape).print(dialect);
+}
+
+}  // namespace quern

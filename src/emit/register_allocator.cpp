@@ -1,0 +1,106 @@
+#include "emit/register_allocator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace quern {
+namespace {
+
+class Allocator {
+ public:
+  Allocator(VectorAssembler& assembler, const Homes& homes, u32 first_spill_word)
+      : assembler_(assembler), homes_(homes), spill_end_(first_spill_word), occupants_(assembler.registers()) {}
+
+  u32 run(const std::vector<Instruction>& code) {
+    for (size_t at = code.size(); at-- > 0;)
+      for (const Value value : code[at].in) values_[value].uses.push_back(at);
+    for (const Instruction& instruction : code) emit(instruction);
+    return spill_end_;
+  }
+
+ private:
+  struct Whereabouts {
+    std::vector<size_t> uses;  // the next is last
+    std::optional<Register> held_in;
+    std::optional<u32> spilled_to;
+  };
+
+  void emit(const Instruction& instruction) {
+    std::array<Register, 3> in{};
+    for (size_t i = 0; i < instruction.in.size(); ++i) in[i] = fetch(instruction.in[i], instruction.in);
+    for (const Value value : instruction.in) values_[value].uses.pop_back();
+
+    Register out = 0;
+    if (instruction.out) {
+      const bool first_dies = !instruction.in.empty() && values_[instruction.in[0]].uses.empty();
+      out = first_dies && (instruction.overwrites_first || !free_register()) ? in[0] : take_register(instruction.in);
+    }
+    instruction.emit(out, in);
+    for (const Value value : instruction.in) release_if_dead(value);
+    if (instruction.out) {
+      hold(*instruction.out, out);
+      release_if_dead(*instruction.out);
+    }
+  }
+
+  Register fetch(Value value, const std::vector<Value>& keep) {
+    const Whereabouts& place = values_[value];
+    if (place.held_in) return *place.held_in;
+    const Register taken = take_register(keep);
+    assembler_.load(taken, place.spilled_to ? Address{Address::Area::frame, *place.spilled_to} : homes_.at(value));
+    hold(value, taken);
+    return taken;
+  }
+
+  std::optional<Register> free_register() const {
+    const auto place = std::ranges::find(occupants_, std::optional<Value>());
+    return place == occupants_.end() ? std::nullopt : std::optional(Register(place - occupants_.begin()));
+  }
+
+  Register take_register(const std::vector<Value>& keep) {
+    if (const auto free = free_register()) return *free;
+    const auto next_use = [&](const std::optional<Value>& value) {
+      return std::ranges::find(keep, *value) != keep.end() ? 0 : values_[*value].uses.back();
+    };
+    const auto taken = Register(std::ranges::max_element(occupants_, {}, next_use) - occupants_.begin());
+    const Value victim = *std::exchange(occupants_[taken], std::nullopt);
+    Whereabouts& place = values_[victim];
+    place.held_in.reset();
+    if (!place.spilled_to && !homes_.contains(victim)) {
+      if (free_spills_.empty()) free_spills_.push_back(std::exchange(spill_end_, spill_end_ + assembler_.lanes()));
+      place.spilled_to = free_spills_.back();
+      free_spills_.pop_back();
+      assembler_.store(*place.spilled_to, taken);
+    }
+    return taken;
+  }
+
+  void hold(Value value, Register place) {
+    values_[value].held_in = place;
+    occupants_[place] = value;
+  }
+
+  void release_if_dead(Value value) {
+    Whereabouts& place = values_[value];
+    if (!place.uses.empty()) return;
+    if (place.held_in) occupants_[*place.held_in].reset();
+    if (place.spilled_to) free_spills_.push_back(*place.spilled_to);
+    place = {};
+  }
+
+  VectorAssembler& assembler_;
+  const Homes& homes_;
+  u32 spill_end_;
+  std::vector<u32> free_spills_;
+  std::vector<std::optional<Value>> occupants_;
+  std::unordered_map<Value, Whereabouts> values_;
+};
+
+}  // namespace
+
+u32 allocate_and_emit(VectorAssembler& assembler, const std::vector<Instruction>& code, const Homes& homes,
+                      u32 first_spill_word) {
+  return Allocator(assembler, homes, first_spill_word).run(code);
+}
+
+}  // namespace quern

@@ -1,0 +1,30 @@
+// Linear scan over straight-line code. When registers run out, the value needed last goes to memory.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "emit/vector_assembler.h"
+
+namespace quern {
+
+using Value = u64;
+
+struct Instruction {
+  std::optional<Value> out;
+  std::vector<Value> in;
+  std::function<void(Register out, const std::array<Register, 3>& in)> emit;
+  bool overwrites_first = false;  // cheapest if `out` takes over the first operand's register
+};
+
+// Where values live between runs of straight-line code.
+using Homes = std::unordered_map<Value, Address>;
+
+// Values that the code does not define are loaded from their homes. Spills use the frame from `first_spill_word`
+// on; the result is the end of what they used.
+u32 allocate_and_emit(VectorAssembler& assembler, const std::vector<Instruction>& code, const Homes& homes,
+                      u32 first_spill_word);
+
+}  // namespace quern

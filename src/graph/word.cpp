@@ -1,0 +1,50 @@
+#include "graph/word.h"
+
+#include "support/error.h"
+
+namespace quern {
+
+Word Word::apply(Op op, Word other) const {
+  require(width() == other.width(), "operands differ in width");
+  return {graph(), graph().add(op, {id_, other.id_})};
+}
+
+Word resize(Word a, unsigned width) {
+  require(width >= 8 && width <= 64 && std::has_single_bit(width), "words have 8, 16, 32 or 64 bits");
+  return {a.graph(), a.graph().add({.op = Op::resize, .width = u8(width), .in = {a.id(), no_id, no_id}})};
+}
+
+Word select(Word condition, Word if_set, Word if_zero) {
+  require(condition.width() == if_set.width() && if_set.width() == if_zero.width(), "operands differ in width");
+  return {condition.graph(), condition.graph().add(Op::select, {condition.id(), if_set.id(), if_zero.id()})};
+}
+
+Word load(Word index) {
+  require(index.width() == 32, "a table index has 32 bits");
+  return index.apply(Op::load);
+}
+
+// With s = ceil(log2 d) and m = ceil(2^(31+s) / d), n * m >> (31 + s) is exact for every n below 2^31.
+Word divide(Word dividend, u32 divisor) {
+  const u64 shift = std::bit_width(divisor - 1);
+  if (std::has_single_bit(divisor)) return dividend >> shift;
+  return mul_high(dividend, divide_up<u64>(u64(1) << (31 + shift), divisor)) >> (shift - 1);
+}
+
+std::vector<Word> repeat(Word count, const std::vector<Word>& first, const LoopBody& body) {
+  Graph& graph = count.graph();
+  require(count.width() == 32 && (graph.axes(count.id()) & ~axis::job) == 0, "a count is one word for the launch");
+  const Word counter = count.apply(Op::loop, graph.size());
+  std::vector<Word> carried;
+  for (const Word value : first) {
+    require(!graph.in_loop(value.id()), "loops do not nest");
+    carried.emplace_back(graph, graph.add(Op::carried, {counter.id(), value.id()}, carried.size()));
+  }
+  std::vector<Word> results = body(counter, carried);
+  for (Id id = counter.id() + 1; id < graph.size(); ++id) require(graph[id].op != Op::loop, "loops do not nest");
+  require(results.size() == carried.size(), "a loop's body gives one word for each that it carries");
+  for (size_t i = 0; i < results.size(); ++i) results[i] = carried[i].apply(Op::result, results[i]);
+  return results;
+}
+
+}  // namespace quern

@@ -1,0 +1,35 @@
+// A job shared among ranks. Rank 0 keeps the ledger and hands out work on demand; the others ask for about a second
+// of it at a time, and send back what their audits have vouched for.
+#pragma once
+
+#include "run/clock.h"
+#include "run/lane.h"
+#include "run/network.h"
+
+namespace quern {
+
+// Rank 0's side. Without a network it has no followers.
+class Leader {
+ public:
+  Leader(Network* network, const Job& job, u64 seed, Listener& listener);
+
+  void serve(IntervalSet& pool, const std::function<void(Counted)>& count);
+  void stop();
+
+  bool has_worked() const { return has_worked_; }
+  bool asked_to_quit() const { return asked_to_quit_; }
+  bool all_gone() const { return lent_.empty(); }
+
+ private:
+  Network* network_;
+  const Job& job_;
+  Listener& listener_;
+  std::map<int, IntervalSet> lent_;  // by rank, for those still here
+  bool has_worked_ = false, asked_to_quit_ = false;
+};
+
+// The other ranks' side. Returns once rank 0 has said to stop, or this rank has no device left.
+void follow(Network& network, Job& job, const std::vector<Equipment>& equipment, const Manners& manners,
+            Listener& listener, Clock& clock);
+
+}  // namespace quern

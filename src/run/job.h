@@ -1,0 +1,75 @@
+// Long work, as the runner sees it: positions from 0 to a size, which workers take in launches of a given cost.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+#include "support/big.h"
+
+namespace quern {
+
+// A result that the host has confirmed.
+struct Hit {
+  Bytes candidate, digest;
+  u32 score = 0;
+};
+
+struct Launched {
+  u64 taken = 0;  // positions, from the start of the offer
+  u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
+};
+
+struct Landed {
+  Interval done{};
+  std::vector<Hit> hits{};
+  bool audited = false;  // vouches for all that has landed so far
+  Bytes state{};         // of a chain, when audited
+  double start = 0, end = 0;
+  std::string kernel_name{};
+  std::shared_ptr<const Kernel> kernel{};
+};
+
+// One job on one device. No call may wait for the device. Failures are DeviceErrors.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+
+  // Submits at most one launch, which costs about `budget`: one of its own if it is busy, else from the offer.
+  // A budget of 0 allows only launches that are not paced.
+  virtual std::optional<Launched> launch(const Interval& offer, u64 budget) = 0;
+  // The oldest launch, if it has finished.
+  virtual std::optional<Landed> poll() = 0;
+  // Whether it has launches of its own to make: an audit, or the rest of something that it took.
+  virtual bool busy() const = 0;
+
+  // Asks for an audit that covers all it has launched.
+  virtual void request_audit() = 0;
+  // The run is ending: what it took but has not finished will be redone by someone else.
+  virtual void drop_unfinished() = 0;
+};
+
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  // Everything that decides what the positions mean and which hits are wanted, except the seed.
+  virtual Bytes identity() const = 0;
+  virtual Big size() const = 0;
+  // A sweep's positions are independent. A chain's are steps, taken in order by one device at a time.
+  virtual bool is_chain() const { return false; }
+
+  virtual void set_seed(u64 /*seed*/) {}
+  // `state` is the last that a chain's worker landed, or empty.
+  virtual std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) = 0;
+
+  // Computes a hit again from its candidate, which came from a checkpoint or another rank.
+  virtual Hit confirm(const Bytes& candidate) const { return {candidate, {}, 0}; }
+  // Takes note of a hit whose work has been counted, and says whether it is news.
+  virtual bool accept(const Hit& /*hit*/) { return true; }
+  virtual bool goal_met() const { return false; }
+};
+
+}  // namespace quern

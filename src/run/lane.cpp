@@ -1,0 +1,139 @@
+#include "run/lane.h"
+
+#include <cmath>
+#include <utility>
+
+#include "support/error.h"
+
+namespace quern {
+namespace {
+
+constexpr double cooling_celsius = 5;
+
+}  // namespace
+
+Lane::Lane(Equipment equipment, const Manners& manners)
+    : equipment_(std::move(equipment)),
+      manners_(manners),
+      slice_(manners.slice.value_or(equipment_.device->info().has_watchdog ? 0.01 : 0.05)),
+      pacer_(slice_),
+      profile_{.id = equipment_.device->info().id, .target_seconds = slice_} {
+  if (manners.max_celsius && !equipment_.sensor().celsius)
+    throw Error("no temperature sensor of {} can be read, so --max-temp could not protect it", id());
+}
+
+void Lane::open(Job& job, const Bytes& state) { worker_ = job.open(equipment_.device, state); }
+
+void Lane::collect(double now, const std::function<void(Counted)>& count) {
+  while (!flying_.empty()) {
+    std::optional<Landed> landed = worker_->poll();
+    if (!landed) break;
+    record(*landed, flying_.front(), now);
+    flying_.pop_front();
+    provisional_.done.add(landed->done);
+    std::ranges::move(landed->hits, std::back_inserter(provisional_.hits));
+    if (!landed->audited || provisional_.done.empty()) continue;
+    provisional_.state = std::move(landed->state);
+    held_.remove(provisional_.done);
+    count(std::exchange(provisional_, {}));
+  }
+  watch_for_hang(now);
+}
+
+void Lane::record(const Landed& landed, const Flight& flight, double now) {
+  // A launch's length is the gap between completions, since it starts while the one before still runs.
+  const double seconds = std::max(0.0, landed.end - std::max(landed.start, last_end_));
+  last_landing_ = now;
+  waited_ = 0;
+  window_positions_ += landed.done.size().get_d();
+
+  KernelProfile& kernel = profile_.kernels[landed.kernel_name];
+  ++kernel.calls;
+  kernel.seconds += seconds;
+  if (landed.kernel)
+    std::tie(kernel.registers, kernel.occupancy) = std::pair(landed.kernel->registers, landed.kernel->occupancy);
+  if (flight.cost == 0) return;
+
+  last_end_ = std::max(last_end_, landed.end);
+  pacer_.observe(flight.cost, seconds);
+  launch_seconds_ = seconds;
+  if (!landed.done.empty()) speed_ = landed.done.size().get_d() / std::max(seconds, 1e-4);
+  rest_until_ = manners_.duty < 1 ? flight.submitted + seconds / manners_.duty : 0;
+
+  const bool on_target = std::abs(seconds - slice_) <= 0.1 * slice_;
+  if (!on_target && profile_.settled_launches == 0) return;
+  ++profile_.settled_launches;
+  profile_.launches_on_target += u64(on_target);
+  profile_.longest_seconds = std::max(profile_.longest_seconds, seconds);
+}
+
+// Time in which we did not look, as when the laptop slept, is not held against the device.
+void Lane::watch_for_hang(double now) {
+  waited_ = flying_.empty() ? 0 : waited_ + std::min(now - last_look_, 1.0);
+  last_look_ = now;
+  if (waited_ > 60 + 20 * slice_) throw DeviceError("a launch has not finished in {:.0f} s", waited_);
+}
+
+void Lane::read_sensor(double now) {
+  if (now - last_reading_ < 1) return;
+  last_reading_ = now;
+  reading_ = equipment_.sensor();
+  if (!manners_.max_celsius) return;
+  if (!reading_.celsius) throw DeviceError("its temperature can no longer be read");
+  too_hot_ = too_hot_ ? *reading_.celsius > *manners_.max_celsius - cooling_celsius
+                      : *reading_.celsius >= *manners_.max_celsius;
+}
+
+void Lane::feed(double now, IntervalSet& pool, bool resting) {
+  if (manners_.max_celsius) read_sensor(now);
+  resting |= too_hot_;
+  if (now - window_start_ >= 1 && has_worked_) {
+    rate_ = std::exchange(window_positions_, 0) / (now - window_start_);
+    window_start_ = now;
+  }
+  for (;;) {
+    // Hits are shown only once they count, so they call for an audit at once.
+    const bool due = resting || pool.empty() || !provisional_.hits.empty() || now - last_audit_ >= manners_.audit_every;
+    if (unaudited_ && due) {
+      worker_->request_audit();
+      unaudited_ = false;
+      last_audit_ = now;
+    }
+    const auto paced = std::ranges::count_if(flying_, [](const Flight& flight) { return flight.cost != 0; });
+    const bool has_room = paced < (manners_.duty < 1 ? 1 : 2) && now >= rest_until_ && !resting;
+    const Interval offer = has_room ? pool.first() : Interval{};
+    wants_to_launch_ = has_room && (!offer.empty() || worker_->busy());
+    const std::optional<Launched> launched = worker_->launch(offer, has_room ? pacer_.budget() : 0);
+    if (!launched) break;
+
+    const Interval taken{offer.begin, offer.begin + launched->taken};
+    pool.remove(taken);
+    held_.add(taken);
+    flying_.push_back({launched->cost, now});
+    if (launched->cost == 0) continue;
+    unaudited_ = true;
+    if (!std::exchange(has_worked_, true)) window_start_ = now;
+  }
+  // The first reading loads a library. Now, while the kernel compiles, that holds nothing up.
+  if (last_reading_ < 0) read_sensor(now);
+}
+
+// With a second launch queued, there is no hurry. Polling slows down as a wait grows.
+double Lane::next_wake(double now) const {
+  double wake = rest_until_ > now ? rest_until_ : now + 1;
+  if (wants_to_launch_) wake = now + std::clamp((now - last_landing_) / 8, 1e-4, 5e-3);
+  if (flying_.empty()) return wake;
+  const double started = std::max(last_landing_, flying_.front().submitted);
+  const double early = manners_.duty < 1 || flying_.size() == 1 ? 1 : 0.9;
+  const double expected = started + early * std::min(slice_, pacer_.expected_seconds(flying_.front().cost));
+  const double again = now + std::clamp((now - started) / (early < 1 ? 5 : 20), 1e-4, std::max(slice_ / 4, 1e-4));
+  return std::min(wake, std::max(expected, again));
+}
+
+DeviceStatus Lane::status(double now) {
+  if (!manners_.max_celsius) read_sensor(now);
+  const double early_rate = window_positions_ / std::max(now - window_start_, 1e-3);
+  return {id(), rate_ > 0 ? rate_ : early_rate, launch_seconds_, reading_, too_hot_};
+}
+
+}  // namespace quern

@@ -1,0 +1,90 @@
+#include "run/ledger.h"
+
+#include <random>
+#include <utility>
+
+#include "support/text.h"
+
+namespace quern {
+
+Ledger::Ledger(Job& job, const RunOptions& options, Listener& listener) : job_(job), listener_(listener) {
+  progress_.identity = job_identity(job, options);
+  progress_.size = job.size();
+  std::random_device entropy;
+  progress_.seed = options.seed ? *options.seed : std::uniform_int_distribution<u64>()(entropy);
+  if (options.jobs_folder) open_store(options);
+  progress_.invocation = options.invocation;
+  job.set_seed(progress_.seed);
+}
+
+void Ledger::open_store(const RunOptions& options) {
+  try {
+    store_.emplace(*options.jobs_folder, progress_.identity);
+  } catch (const JobIsRunning&) {
+    throw;
+  } catch (const Error& error) {
+    listener_.on_warning(fmt::format("progress will not be saved: {}", error.what()));
+    return;
+  }
+  if (options.fresh) store_->forget_progress();
+  if (auto saved = store_->load([&](const std::string& warning) { listener_.on_warning(warning); })) {
+    progress_ = std::move(*saved);
+    resume();
+  }
+}
+
+void Ledger::resume() {
+  tested_before_ = progress_.done.size();
+  seconds_before_ = progress_.seconds;
+  listener_.on_note(fmt::format("resuming job {} after {} (--fresh starts again)", job_id(progress_.identity),
+                                describe_seconds(seconds_before_)));
+  std::vector<Hit> hits;
+  store_->log().replay(progress_.hits, [&](const Bytes& candidate) {
+    if (Hit hit = job_.confirm(candidate); job_.accept(hit)) hits.push_back(std::move(hit));
+    if (hits.size() == 4096) listener_.on_hits(std::exchange(hits, {}));
+  });
+  listener_.on_hits(hits);
+}
+
+IntervalSet Ledger::work_left() const {
+  IntervalSet left;
+  left.add({0, progress_.size});
+  left.remove(progress_.done);
+  return left;
+}
+
+Status Ledger::status(double seconds_in_this_run) const {
+  const Big tested_now = progress_.done.size() - tested_before_;
+  return {progress_.done.size(), progress_.size, seconds_before_ + seconds_in_this_run,
+          seconds_in_this_run > 0 ? tested_now.get_d() / seconds_in_this_run : 0};
+}
+
+void Ledger::count(Counted counted) {
+  const Big expected = progress_.done.size() + counted.done.size();
+  progress_.done.add(counted.done);
+  require(progress_.done.size() == expected, "work was counted twice");
+  progress_.state = std::move(counted.state);
+  std::vector<Hit> news;
+  for (Hit& hit : counted.hits) {
+    if (!job_.accept(hit)) continue;
+    if (store_) store_->log().append(hit.candidate);
+    news.push_back(std::move(hit));
+  }
+  if (!news.empty()) listener_.on_hits(news);
+}
+
+std::optional<std::string> Ledger::save(double seconds_in_this_run) {
+  progress_.seconds = seconds_before_ + seconds_in_this_run;
+  try {
+    if (store_) store_->save(progress_);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return fmt::format("progress could not be saved: {}; the last good checkpoint is kept", error.what());
+  }
+}
+
+void Ledger::close() {
+  if (store_) store_->remove();
+}
+
+}  // namespace quern

@@ -1,0 +1,39 @@
+// The record of a job's progress: what is done, which hits it gave, and how long it took over all its runs.
+#pragma once
+
+#include "run/job_store.h"
+#include "run/lane.h"
+#include "run/runner.h"
+
+namespace quern {
+
+class Ledger {
+ public:
+  // Goes on from the job's checkpoint, if there is one: the job gets its seed, and the listener its earlier hits.
+  Ledger(Job& job, const RunOptions& options, Listener& listener);
+
+  const Checkpoint& progress() const { return progress_; }
+  IntervalSet work_left() const;
+  bool exhausted() const { return progress_.done.size() == progress_.size; }
+  Status status(double seconds_in_this_run) const;
+
+  void count(Counted counted);
+
+  // Says what went wrong, if anything did.
+  std::optional<std::string> save(double seconds_in_this_run);
+  // A finished job leaves no checkpoint.
+  void close();
+
+ private:
+  void open_store(const RunOptions& options);
+  void resume();
+
+  Job& job_;
+  Listener& listener_;
+  std::optional<JobStore> store_;
+  Checkpoint progress_;
+  Big tested_before_ = 0;
+  double seconds_before_ = 0;
+};
+
+}  // namespace quern

@@ -1,0 +1,73 @@
+// What a run is told, and what it tells.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/sensors.h"
+#include "run/job.h"
+
+namespace quern {
+
+struct Manners {
+  std::optional<double> slice{};  // seconds a launch; by default 50 ms, or 10 ms under a watchdog or display
+  double duty = 1;
+  std::optional<double> max_celsius{};
+  double audit_every = 1;
+};
+
+struct Equipment {
+  std::shared_ptr<Device> device;
+  Sensor sensor = [] { return Reading{}; };
+};
+
+struct DeviceStatus {
+  std::string id;
+  double rate = 0;            // positions a second, of late
+  double launch_seconds = 0;  // of its last launch
+  Reading reading;
+  bool too_hot = false;
+};
+
+struct Status {
+  Big tested, size;    // over all runs of the job
+  double seconds = 0;  // likewise
+  double rate = 0;     // in this run
+  bool paused = false;
+  std::vector<DeviceStatus> devices{};
+};
+
+struct KernelProfile {
+  u64 calls = 0;
+  double seconds = 0;
+  u32 registers = 0;
+  double occupancy = 0;
+};
+
+struct DeviceProfile {
+  std::string id;
+  std::map<std::string, KernelProfile> kernels{};
+  // Of the launches since the first that was within 10% of the target.
+  double target_seconds = 0, longest_seconds = 0;
+  u64 settled_launches = 0, launches_on_target = 0;
+};
+
+enum class Command { none, show_status, pause, resume, quit };
+
+// The library never prints, and leaves signals and keys to its caller.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  virtual void on_hits(const std::vector<Hit>& /*hits*/) {}
+  virtual void on_status(const Status& /*status*/) {}
+  virtual void on_note(const std::string& /*note*/) {}
+  virtual void on_warning(const std::string& /*warning*/) {}
+  // Asked at least twenty times a second.
+  virtual Command next_command() { return Command::none; }
+};
+
+}  // namespace quern

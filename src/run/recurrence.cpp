@@ -1,0 +1,231 @@
+#include "run/recurrence.h"
+
+#include <algorithm>
+#include <deque>
+#include <random>
+
+#include "run/background_compile.h"
+#include "support/error.h"
+
+namespace quern {
+namespace {
+
+// What both shapes of work need: the two kernels, and what to do when each launch lands.
+class RecurrenceWorker : public Worker {
+ public:
+  std::optional<Landed> poll() override {
+    const std::optional<Outcome> outcome = device_->poll();
+    if (!outcome) return std::nullopt;
+    Flight flight = std::move(flying_.front());
+    flying_.pop_front();
+    if (outcome->cells != flight.rows) throw DeviceError("a launch came back without having done its work");
+    flight.landed.start = outcome->start;
+    flight.landed.end = outcome->end;
+    if (flight.on_snapshot) flight.on_snapshot(outcome->snapshot, flight.landed);
+    return std::move(flight.landed);
+  }
+
+ protected:
+  using OnSnapshot = std::function<void(const Words&, Landed&)>;
+
+  RecurrenceWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device)
+      : recurrence_(recurrence),
+        device_(device),
+        begin_(device, recurrence.begin),
+        advance_(device, recurrence.advance) {}
+
+  bool ready() const { return begin_.kernel() && advance_.kernel(); }
+  u32 words() const { return recurrence_.words; }
+  u64 below(u64 limit) { return random_() % limit; }
+  u64 step_cost(u32 rows) const { return rows * count_nodes(advance_.kernel()->staged[Stage::row].code); }
+  u32 steps_for(u64 budget, u32 rows, u64 left) const {
+    return u32(std::clamp<u64>(budget / step_cost(rows), 1, std::min<u64>(left, ~u32(0))));
+  }
+
+  std::shared_ptr<State> make_state(u32 rows, const Words& contents = {}) {
+    return device_->make_state(rows, words(), contents);
+  }
+
+  void begin(const std::shared_ptr<State>& state, u32 rows, u64 position) {
+    submit("begin", {.kernel = begin_.kernel(), .inputs = {u32(position), u32(position >> 32)}, .state = state}, rows,
+           {}, {});
+  }
+
+  void advance(std::string_view role, const std::shared_ptr<State>& state, u32 rows, u32 steps, Interval done,
+               OnSnapshot on_snapshot = {}) {
+    submit(role, {.kernel = advance_.kernel(), .inputs = {steps}, .state = state}, rows, std::move(done),
+           std::move(on_snapshot));
+  }
+
+  void audit(const Words& state, u64 position, u64 steps) const {
+    if (state != recurrence_.reference(position, steps)) throw DeviceError("it missed the known answer in an audit");
+  }
+
+ private:
+  struct Flight {
+    u32 rows;
+    Landed landed;
+    OnSnapshot on_snapshot;
+  };
+
+  void submit(std::string_view role, Launch launch, u32 rows, Interval done, OnSnapshot on_snapshot) {
+    launch.area.rows = rows;
+    launch.snapshot = on_snapshot != nullptr;
+    Landed landed{
+        .done = std::move(done), .kernel_name = fmt::format("{}, {}", recurrence_.name, role), .kernel = launch.kernel};
+    device_->submit(std::move(launch));
+    flying_.push_back({rows, std::move(landed), std::move(on_snapshot)});
+  }
+
+  const Recurrence& recurrence_;
+  std::shared_ptr<Device> device_;
+  BackgroundCompile begin_, advance_;
+  std::deque<Flight> flying_;
+  std::mt19937_64 random_{std::random_device()()};
+};
+
+class SweepWorker final : public RecurrenceWorker {
+ public:
+  SweepWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device, u64 steps, const Judge& judge)
+      : RecurrenceWorker(recurrence, device),
+        steps_(steps),
+        judge_(judge),
+        state_(make_state(device->info().compute_units * (device->info().is_gpu ? 2048 : 256))) {}
+
+  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+    if (budget == 0 || !ready() || (!busy() && offer.empty())) return std::nullopt;
+    if (!busy()) {
+      rows_ = u32(at_most(offer.size(), state_->rows));
+      first_ = offer.begin.get_ui();
+      steps_left_ = steps_;
+      begin(state_, rows_, first_);
+      return Launched{.taken = rows_};
+    }
+    const u32 steps = steps_for(budget, rows_, steps_left_);
+    steps_left_ -= steps;
+    if (busy())
+      advance("steps", state_, rows_, steps, {});
+    else
+      advance("steps", state_, rows_, steps, {first_, first_ + rows_},
+              [this](const Words& snapshot, Landed& landed) { finish(snapshot, landed); });
+    return Launched{.cost = steps * step_cost(rows_)};
+  }
+
+  bool busy() const override { return steps_left_ != 0; }
+  void request_audit() override {}  // every unit ends with one
+  void drop_unfinished() override { steps_left_ = 0; }
+
+ private:
+  void finish(const Words& snapshot, Landed& landed) {
+    const u64 first = landed.done.begin.get_ui(), rows = landed.done.size().get_ui(), known = below(rows);
+    audit(row_of(snapshot, state_->rows, known), first + known, steps_);
+    landed.audited = true;
+    for (u64 row = 0; row < rows; ++row) {
+      const Words state = row_of(snapshot, state_->rows, row);
+      if (auto hit = judge_(first + row, state)) {
+        audit(state, first + row, steps_);
+        landed.hits.push_back(std::move(*hit));
+      }
+    }
+  }
+
+  u64 steps_;
+  const Judge& judge_;
+  std::shared_ptr<State> state_;
+  u64 first_ = 0, steps_left_ = 0;
+  u32 rows_ = 0;
+};
+
+class ChainWorker final : public RecurrenceWorker {
+ public:
+  ChainWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device, u32 rows, const Bytes& saved)
+      : RecurrenceWorker(recurrence, device), rows_(rows), scratch_(make_state(std::min(rows, 1024u))) {
+    const Words contents = from_little_endian(saved);
+    require(contents.empty() || contents.size() == size_t(rows) * words(), "a saved state has the wrong size");
+    state_ = make_state(rows, contents);
+    if (saved.empty()) chores_.emplace_back([this] { begin(state_, rows_, 0); });
+    add_known_answer();
+  }
+
+  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+    if (!ready()) return std::nullopt;
+    if (busy()) {
+      chores_.front()();
+      chores_.pop_front();
+      return Launched{};
+    }
+    if (budget == 0 || offer.empty()) return std::nullopt;
+    const u32 steps = steps_for(budget, rows_, at_most(offer.size(), ~u32(0)));
+    advance("steps", state_, rows_, steps, {offer.begin, offer.begin + steps});
+    return Launched{steps, steps * step_cost(rows_)};
+  }
+
+  bool busy() const override { return !chores_.empty(); }
+
+  void request_audit() override {
+    add_known_answer();
+    chores_.emplace_back([this] {
+      advance("snapshot", state_, rows_, 0, {}, [](const Words& snapshot, Landed& landed) {
+        landed.state = to_little_endian(snapshot);
+        landed.audited = true;
+      });
+    });
+  }
+
+  void drop_unfinished() override {
+    if (!ready()) chores_.clear();
+  }
+
+ private:
+  void add_known_answer() {
+    const u64 position = below(1 << 30), row = below(scratch_->rows), steps = 2 + below(6);
+    chores_.emplace_back([=, this] { begin(scratch_, scratch_->rows, position); });
+    chores_.emplace_back([=, this] {
+      advance("audit", scratch_, scratch_->rows, u32(steps), {}, [=, this](const Words& snapshot, Landed&) {
+        audit(row_of(snapshot, scratch_->rows, row), position + row, steps);
+      });
+    });
+  }
+
+  u32 rows_;
+  std::shared_ptr<State> scratch_, state_;
+  std::deque<std::function<void()>> chores_;  // launches that come before any more steps
+};
+
+// Without a judge, it is a chain.
+class RecurrenceJob final : public Job {
+ public:
+  RecurrenceJob(Recurrence recurrence, u64 positions, u64 steps, Judge judge)
+      : recurrence_(std::move(recurrence)), positions_(positions), steps_(steps), judge_(std::move(judge)) {
+    require(positions > 0 && steps > 0, "a recurrence needs positions and steps");
+  }
+
+  Bytes identity() const override {
+    return fmt::format("{} of {}: {} positions, {} steps", is_chain() ? "chain" : "sweep", recurrence_.name, positions_,
+                       steps_);
+  }
+  Big size() const override { return is_chain() ? steps_ : positions_; }
+  bool is_chain() const override { return !judge_; }
+
+  std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) override {
+    if (is_chain()) return std::make_unique<ChainWorker>(recurrence_, device, u32(positions_), state);
+    return std::make_unique<SweepWorker>(recurrence_, device, steps_, judge_);
+  }
+
+ private:
+  Recurrence recurrence_;
+  u64 positions_, steps_;
+  Judge judge_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_stepped_sweep(Recurrence recurrence, u64 positions, u64 steps, Judge judge) {
+  return std::make_unique<RecurrenceJob>(std::move(recurrence), positions, steps, std::move(judge));
+}
+
+std::unique_ptr<Job> make_chain(Recurrence recurrence, u32 rows, u64 steps) {
+  return std::make_unique<RecurrenceJob>(std::move(recurrence), rows, steps, nullptr);
+}
+
+}  // namespace quern

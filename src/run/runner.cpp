@@ -1,0 +1,159 @@
+#include "run/runner.h"
+
+#include <limits>
+#include <utility>
+
+#include "run/cluster.h"
+#include "run/crew.h"
+#include "run/ledger.h"
+#include "support/gcrypt.h"
+
+namespace quern {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+Manners audited_in_time(const RunOptions& options) {
+  Manners manners = options.manners;
+  manners.audit_every = std::min(manners.audit_every, options.checkpoint_every / 4);
+  return manners;
+}
+
+class Run {
+ public:
+  Run(Job& job, const std::vector<Equipment>& equipment, const RunOptions& options, Listener& listener, Clock& clock)
+      : job_(job),
+        options_(options),
+        listener_(listener),
+        clock_(clock),
+        crew_(job, equipment, audited_in_time(options), listener,
+              [this](Counted work) { ledger_.count(std::move(work)); }),
+        ledger_(job, options, listener),
+        cluster_(options.network, job, ledger_.progress().seed, listener),
+        // Work waits for its audit before it can be saved, and a crash loses both waits.
+        save_every_(options.checkpoint_every - audited_in_time(options).audit_every),
+        now_(clock.now()),
+        next_save_(now_),
+        next_status_(now_ + options.status_every) {
+    crew_.pool() = ledger_.work_left();
+    crew_.set_chain_state(ledger_.progress().state);
+  }
+
+  Result run() {
+    try {
+      while (step()) {
+      }
+    } catch (const Error& error) {
+      fail(error.what());
+    }
+    // The last launches may have done more than was asked for.
+    if (error_.empty() && ledger_.exhausted()) ending_ = Ending::exhausted;
+    if (error_.empty() && job_.goal_met()) ending_ = Ending::found;
+    // A device that fails its last audit has not searched for the time that was asked.
+    if (ending_ == Ending::time && crew_.failure() && !cluster_.has_worked()) fail(*crew_.failure());
+    if (ending_ == Ending::found || ending_ == Ending::exhausted)
+      ledger_.close();
+    else if (const auto problem = ledger_.save(searched_))
+      fail(*problem);
+    return {ending_.value_or(Ending::error), error_, status(), crew_.profiles(), ledger_.progress().state};
+  }
+
+ private:
+  // Returns whether the run goes on.
+  bool step() {
+    double wake = crew_.step(now_);
+    cluster_.serve(crew_.pool(), [this](Counted work) { ledger_.count(std::move(work)); });
+    obey(cluster_.asked_to_quit() ? Command::quit : listener_.next_command());
+    const bool was_running = !ending_;
+    if (was_running) look_for_ending();
+    if (ending_ && ((crew_.idle() && cluster_.all_gone()) || now_ >= give_up_at_)) return false;
+    if (ending_ && was_running) wake = now_;
+
+    if (now_ >= next_save_) {
+      if (const auto problem = ledger_.save(searched_)) listener_.on_warning(*problem);
+      next_save_ = now_ + save_every_;
+    }
+    if (now_ >= next_status_ && !ending_) {
+      listener_.on_status(status());
+      next_status_ = std::max(next_status_ + options_.status_every, now_);
+    }
+
+    const bool searching = (crew_.has_worked() || cluster_.has_worked()) && (!paused_ || crew_.in_flight());
+    if (searching && options_.seconds && !ending_) wake = std::min(wake, now_ + *options_.seconds - searched_);
+    clock_.sleep_until(
+        std::min({wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() ? 0.05 : 0.01)}));
+    const double before = std::exchange(now_, clock_.now());
+    if (searching) searched_ += now_ - before;
+    return true;
+  }
+
+  void obey(Command command) {
+    if (command == Command::show_status) listener_.on_status(status());
+    if (command == Command::pause || command == Command::resume) {
+      paused_ = command == Command::pause;
+      crew_.set_paused(paused_);
+    }
+    if (command == Command::quit) {
+      if (!ending_) end(Ending::interrupted);
+      give_up_at_ = std::min(give_up_at_, now_ + interrupt_grace_seconds);
+    }
+  }
+
+  void look_for_ending() {
+    if (job_.goal_met()) return end(Ending::found);
+    if (ledger_.exhausted()) return end(Ending::exhausted);
+    if (options_.seconds && searched_ >= *options_.seconds) return end(Ending::time);
+    if (const auto failure = crew_.failure()) {
+      if (cluster_.all_gone()) return fail(*failure);
+      if (!std::exchange(warned_of_failure_, true)) listener_.on_warning(*failure + "; the other ranks go on");
+    }
+  }
+
+  void end(Ending ending) {
+    ending_ = ending;
+    crew_.wind_down();
+    cluster_.stop();
+  }
+
+  void fail(const std::string& reason) {
+    error_ += error_.empty() ? reason : "; " + reason;
+    ending_ = Ending::error;
+  }
+
+  Status status() {
+    Status status = ledger_.status(searched_);
+    status.paused = paused_;
+    status.devices = crew_.status(now_);
+    return status;
+  }
+
+  Job& job_;
+  const RunOptions& options_;
+  Listener& listener_;
+  Clock& clock_;
+  Crew crew_;  // first: its complaints about the options must come before any checkpoint is touched
+  Ledger ledger_;
+  Leader cluster_;
+
+  double save_every_;
+  double now_, next_save_, next_status_, give_up_at_ = never;
+  double searched_ = 0;
+  bool paused_ = false, warned_of_failure_ = false;
+  std::optional<Ending> ending_;
+  std::string error_;
+};
+
+}  // namespace
+
+Bytes job_identity(const Job& job, const RunOptions& options) {
+  return checksum(job.identity() + (options.seed ? fmt::format(" seed {}", *options.seed) : ""));
+}
+
+Result run_job(Job& job, const std::vector<Equipment>& equipment, const RunOptions& options, Listener& listener,
+               Clock& clock) {
+  if (job.is_chain() && options.network != nullptr)
+    throw Error("this job is one chain of steps, which ranks cannot share");
+  return Run(job, equipment, options, listener, clock).run();
+}
+
+}  // namespace quern

@@ -1,0 +1,111 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace quern {
+
+File::File(Path path, int flags)
+    : path_(std::move(path)),
+      descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail("open");
+}
+
+File::~File() { close(descriptor_); }
+
+void File::fail(std::string_view action) const {
+  const std::string reason = std::generic_category().message(errno);
+  throw Error("cannot {} {}: {}", action, printable(path_.string()), reason);
+}
+
+Bytes File::read(size_t most) {
+  Bytes bytes;
+  std::array<char, 65536> piece;
+  while (bytes.size() < most) {
+    const ssize_t count = ::read(descriptor_, piece.data(), std::min(piece.size(), most - bytes.size()));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail("read");
+    if (count > 0) bytes.append(piece.data(), size_t(count));
+  }
+  return bytes;
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail("write");
+    if (count > 0) bytes.remove_prefix(size_t(count));
+  }
+}
+
+void File::sync() {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
+}
+
+void File::truncate(u64 size) {
+  if (ftruncate(descriptor_, off_t(size)) != 0) fail("shorten");
+}
+
+bool File::try_lock() {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail("lock");
+  return false;
+}
+
+bool File::is_still_at_its_path() const {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+Bytes read_file(const Path& path) {
+  constexpr size_t limit = size_t(1) << 30;
+  Bytes bytes = File(path, O_RDONLY).read(limit + 1);
+  if (bytes.size() > limit) throw Error("{} is larger than the limit of 1 GiB; split it", printable(path.string()));
+  return bytes;
+}
+
+void replace_file(const Path& path, std::string_view contents) {
+  const Path pending = fmt::format("{}.{}.tmp", path.string(), gettid());
+  std::error_code error;
+  try {
+    File file(pending, O_WRONLY | O_CREAT | O_TRUNC);
+    file.write(contents);
+    file.sync();
+    if (const auto old = std::filesystem::status(path, error); !error)
+      std::filesystem::permissions(pending, old.permissions(), error);
+    std::filesystem::rename(pending, path, error);
+    if (error) throw Error("cannot replace {}: {}", printable(path.string()), error.message());
+  } catch (const Error&) {
+    std::filesystem::remove(pending, error);
+    throw;
+  }
+  File(std::filesystem::absolute(path).parent_path(), O_RDONLY).sync();
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+Path xdg_folder(const char* variable, const char* under_home) {
+  if (const Path base = environment(variable); base.is_absolute()) return base / "quern";
+  Path home = environment("HOME");
+  if (home.empty())
+    if (const passwd* user = getpwuid(getuid())) home = user->pw_dir;
+  return home / under_home / "quern";
+}
+
+}  // namespace quern

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "support/types.h"
+
+namespace quern {
+
+using Path = std::filesystem::path;
+
+// An open file. Every failure is an Error that names it.
+class File {
+ public:
+  File(Path path, int flags);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  Bytes read(size_t most);  // short only at the end of the file
+  void write(std::string_view bytes);
+  void sync();
+  void truncate(u64 size);
+  bool try_lock();  // exclusive; the lock ends with the object or the process
+  bool is_still_at_its_path() const;
+
+ private:
+  [[noreturn]] void fail(std::string_view action) const;
+
+  Path path_;
+  int descriptor_;
+};
+
+// The whole of a file of at most 1 GiB. "-" is standard input.
+Bytes read_file(const Path& path);
+
+// After a crash at any moment, `path` holds the old contents or the new.
+void replace_file(const Path& path, std::string_view contents);
+
+// The value of an environment variable, or "".
+std::string environment(const char* name);
+
+// quern's folder under an XDG base directory, such as ("XDG_CACHE_HOME", ".cache").
+Path xdg_folder(const char* variable, const char* under_home);
+
+}  // namespace quern

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/types.h"
+
+namespace quern {
+
+std::string to_hex(std::string_view bytes);
+std::optional<Bytes> from_hex(std::string_view digits);
+
+std::string_view trim_spaces(std::string_view text);
+std::string ascii_lower(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// The length of the character that starts `text`, or 0 if that is not valid UTF-8.
+size_t utf8_length(std::string_view text);
+
+// The bytes themselves if they make one plain line of UTF-8, else hashcat's $HEX[...].
+std::string printable(std::string_view bytes);
+Bytes from_printable(std::string_view text);
+
+// For people: "61.4 G", "3 min 20 s".
+std::string with_si_prefix(double value);
+std::string describe_seconds(double seconds);
+
+}  // namespace quern
