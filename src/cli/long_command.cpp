@@ -145,7 +145,7 @@ int run_long_command(Job& job, const Options& options, Presenter& presenter) {
   if (follows) return follow_rank_zero(job, options, *run.network, console);
 
   const std::vector<Equipment> equipment = open_equipment(options);
-  catch_stop_signals();  // again: LLVM, inside an OpenCL driver, installs handlers of its own
+
   for (const Equipment& one : equipment)
     console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
   if (console.is_live() && Keyboard::is_available()) console.on_note("keys: s status, p pause, r resume, q quit");

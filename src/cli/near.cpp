@@ -121,7 +121,7 @@ int run_near(const Options& options) {
       throw Error("--count and --suffix shape sentences, so they do not go with a pattern");
     space = pattern_space(options);
   }
-  NearJob job(goal, space, route);
+  NearJob job(goal, space, route, options.max_memory);
   NearPresenter presenter(job, options.json);
   return run_long_command(job, settled, presenter);
 }

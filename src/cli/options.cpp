@@ -52,7 +52,7 @@ std::vector<Option> all_options() {
        [](Options& o, Value v) { o.run.manners.duty = parse_share(v); }},
       {takes::pace, "", "--max-temp", "C", "pause a device at this temperature, until it is 5 below",
        [](Options& o, Value v) { o.run.manners.max_celsius = parse_celsius(v); }},
-      {takes::pace, "", "--max-memory", "SIZE", "budget for tables and buffers on each device, such as 8G",
+      {takes::job, "", "--max-memory", "SIZE", "budget for tables and buffers on each device, such as 8G",
        [](Options& o, Value v) { o.max_memory = parse_bytes(v); }},
       {takes::pace, "", "--profile", "", "at the end, show where the devices' time went",
        [](Options& o, Value) { o.profile = true; }},

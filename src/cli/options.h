@@ -39,7 +39,7 @@ struct Options {
   RunOptions run;
   std::optional<double> status_every;
   std::optional<Shard> shard;
-  std::optional<u64> max_memory;
+  u64 max_memory = ~u64(0);
   bool mpi = false, profile = false;
   std::string resumed_id;  // the job that the options must lead to
 };

@@ -56,7 +56,7 @@ u64 parse_bytes(std::string_view text) {
   std::map<std::string, double> units = {{"", 1}};
   for (double size = 1; const std::string prefix : {"k", "m", "g", "t"})
     units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = size *= 1024;
-  return u64(in_range(quantity(text, units), 1, 1e18, "a size such as 512M or 8G"));
+  return u64(in_range(quantity(text, units), 64 << 20, 1e18, "a size of at least 64M, such as 512M or 8G"));
 }
 
 Shard parse_shard(std::string_view text) {

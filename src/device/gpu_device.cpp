@@ -7,16 +7,11 @@
 #include "graph/interpreter.h"
 #include "graph/passes.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace quern {
 namespace {
 
 constexpr size_t header_words = sizeof(OutputHeader) / 4, report_words = sizeof(Report) / 4;
-
-u32 knob(const char* name, u32 otherwise) {
-  return environment(name).empty() ? otherwise : u32(std::stoul(environment(name)));
-}
 
 template <class Struct>
 auto words_of(const Struct& value) {
@@ -67,26 +62,27 @@ class GpuDevice final : public Device {
 
   std::shared_ptr<const Kernel> compile(const Program& program) override {
     const bool nvidia = limits_.dialect != Dialect::opencl;
-    const Target target = nvidia ? Target{.logic = Logic::three_input, .multiply_pipe = true} : Target{};
-    const u32 tile_bytes = std::min(limits_.shared_bytes, knob("TILE", 24u) << 10);
-    auto kernel = std::make_shared<GpuKernel>(stage(optimize(program, target), {96, tile_bytes / 64}));
+    const Target target{.multiply_pipe = nvidia};
+    const u32 tile_bytes = std::min(limits_.shared_bytes, 24u << 10);  // leaves room for four blocks on a compute unit
+    auto kernel = std::make_shared<GpuKernel>(
+        stage(optimize(program, target), {.row_words = 96, .column_words = tile_bytes / 64}));
     const Staged& staged = kernel->staged;
 
     KernelShape& shape = kernel->shape;
     shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(tile_bytes_per_column(staged), 96)));
     const size_t room = (std::min(limits_.argument_bytes, 4096u) - sizeof(LaunchHeader)) / 4 - 16;
     shape.direct_arguments = u32(std::min(room, staged.exported_words(Stage::job)));
-    // Several rows a thread share each load from the tile. Rows that do not fit in registers cost more than that.
+    // Rows of one thread share each load from the tile. On an H100 two gain 6% over one, and four no more.
     const size_t row_words = staged.exported_words(Stage::row);
     const bool shares =
         nvidia && !staged[Stage::column].exports.empty() && count_nodes(staged[Stage::cell].code) < 2000;
-    for (shape.rows_per_thread = knob("ROWS", !shares || row_words > 48 ? 1 : 2);; shape.rows_per_thread /= 2) {
+    for (shape.rows_per_thread = shares && row_words <= 48 ? 2 : 1;; shape.rows_per_thread /= 2) {
       kernel->function = gpu_->build(print_kernel(staged, shape, limits_.dialect));
       if (shape.rows_per_thread == 1 || kernel->function->spilled_bytes == 0) break;
     }
     const GpuFunction& function = *kernel->function;
-    kernel->threads = std::bit_floor(
-        std::min({knob("THREADS", largest_block), limits_.threads_per_block, function.threads_per_block}));
+    const u32 wanted = info().is_gpu ? largest_block : 32;  // a CPU runs a block on one core
+ kernel->threads = std::bit_floor(std::min({wanted, limits_.threads_per_block, function.threads_per_block}));
     if (kernel->threads == 0) throw DeviceError("it has too few registers for this kernel");
     kernel->rows_at_once = kernel->threads * shape.rows_per_thread;
     kernel->registers = function.registers;
@@ -164,7 +160,7 @@ class GpuDevice final : public Device {
 
   // Long spans spread the cost of a row over many cells, but a launch needs many waves of blocks to end evenly.
   u32 choose_span(const GpuKernel& kernel, u32 row_groups, u32 columns) const {
-    static const u32 waves = knob("WAVES", 12);
+    constexpr u32 waves = 6;
     const u32 resident = kernel.function->resident_threads != 0 ? kernel.function->resident_threads : 1024;
     const u32 wanted = waves * info().compute_units * (info().is_gpu ? std::max(1u, resident / kernel.threads) : 1);
     const u32 tile = kernel.shape.tile_columns;

@@ -29,6 +29,8 @@ bool is_nvidia(cl_device_id device) {
 }
 
 std::vector<cl_device_id> all_devices() {
+  // Otherwise PoCL compiles each kernel again inside its first launches, for seconds.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   std::array<cl_platform_id, 64> platforms{};
   cl_uint count = 0;
   cl().GetPlatformIDs(platforms.size(), platforms.data(), &count);
@@ -45,9 +47,8 @@ std::vector<cl_device_id> all_devices() {
 std::string pci_address(cl_device_id device) {
   auto place = property<std::array<cl_uint, 4>>(device, pci_bus_info_khr);
   if (is_nvidia(device)) {
-    const auto slot = property<cl_uint>(device, pci_slot_id_nv);
-    place = {property<cl_uint>(device, pci_domain_id_nv), property<cl_uint>(device, pci_bus_id_nv), slot >> 3,
-             slot & 7};
+    place = {property<cl_uint>(device, pci_domain_id_nv), property<cl_uint>(device, pci_bus_id_nv),
+             property<cl_uint>(device, pci_slot_id_nv), 0};
   } else if (const auto topology = property<std::array<u8, 24>>(device, topology_amd); topology[0] == 1) {
     place = {place[0], topology[21], topology[22], topology[23]};
   } else if (place == std::array<cl_uint, 4>{}) {

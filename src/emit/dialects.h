@@ -49,18 +49,10 @@ typedef long i64;
 #define POPCOUNT64 popcount
 )";
 
-// NVIDIA's compilers take PTX in both languages, and leave it as we lowered it.
+// NVIDIA's compilers take PTX in both languages. Logic is left to them: they fuse it well, and CUDA 13.0 crashes on
+// some uses of an explicit lop3.
 constexpr std::string_view nvidia = R"(
-#define LOGIC3(out, x, y, z, truth) asm("lop3.b32 %0, %1, %2, %3, " #truth ";" : "=r"(out) : "r"(x), "r"(y), "r"(z))
 #define ADD_BY_MULTIPLY(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(a.one), "r"(y))
-)";
-
-constexpr std::string_view other_vendors = R"(
-#define PICK(x, set, clear) (((x) & (set)) | (~(x) & (clear)))
-#define PICK1(z, truth) PICK(z, 0u - ((truth) >> 1 & 1), 0u - ((truth) & 1))
-#define PICK2(y, z, truth) PICK(y, PICK1(z, (truth) >> 2), PICK1(z, truth))
-#define LOGIC3(out, x, y, z, truth) out = PICK(x, PICK2(y, z, (truth) >> 4), PICK2(y, z, truth))
-#define ADD_BY_MULTIPLY(out, x, y) out = (x) * a.one + (y)
 )";
 
 }  // namespace quern::dialects

@@ -14,6 +14,7 @@ typedef struct {
   u32 job[DIRECT_ARGUMENTS + 1];
 } Arguments;
 
+#define OFFSET(j) (first_offset + (j) * THREADS + THREAD)
 #define ROTL64(x, n) ((x) << (n) | (x) >> (-(n) & 63))
 
 // Records a score that is below the bound, and returns the bound from here on.
@@ -69,7 +70,7 @@ class Printer {
     line("#define ROWS_PER_THREAD {}u\n#define TILE {}u", shape_.rows_per_thread, shape_.tile_columns);
     line("#define DIRECT_ARGUMENTS {}", shape_.direct_arguments);
     text_ += dialect == Dialect::cuda ? dialects::cuda : dialects::opencl;
-    text_ += dialect == Dialect::opencl ? dialects::other_vendors : dialects::nvidia;
+    if (dialect != Dialect::opencl) text_ += dialects::nvidia;
     text_ += kernel_start;
     print_rows();
     if (staged_.program.score != no_id) print_columns();
@@ -84,19 +85,26 @@ class Printer {
     text_ += '\n';
   }
 
-  u32 copies() const { return stage_ == Stage::column ? 1 : shape_.rows_per_thread; }
+  u32 copies() const { return stage_ == Stage::cell ? shape_.rows_per_thread : 1; }
 
-  // Threads past the last row repeat it, so their table loads stay in range, and keep quiet.
+  // A thread's rows share one copy of the code, which halves the time to compile it. Each pass shifts its exports
+  // in from the last row. Threads past the end repeat the last row, so their loads stay in range, and keep quiet.
   void print_rows() {
+    const std::vector<Id>& exports = staged_[Stage::row].exports;
+    const u32 last = shape_.rows_per_thread - 1;
+    for (const Id id : exports)
+      for (u32 j = 0; j <= last; ++j) line("u{} r{}_{} = 0;", graph_[id].width, id, j);
+    line("#pragma unroll 1\nfor (u32 j = 0; j < ROWS_PER_THREAD; ++j) {{");
+    line("const u32 offset = OFFSET(j), kept = min(offset, a.rows - 1);");
     stage_ = Stage::row;
-    for (u32 j = 0; j < copies(); ++j) {
-      line("const u32 offset{0} = first_offset + {0} * THREADS + THREAD;", j);
-      line("const u32 kept{0} = min(offset{0}, a.rows - 1), row{0} = a.first_row + kept{0};", j);
-    }
     print_code();
-    for (u32 j = 0; j < copies(); ++j)
-      for (size_t k = 0; const Id id : staged_.program.next_state)
-        line("if (offset{0} < a.rows) state[(u64){1} * a.state_rows + offset{0}] = {2};", j, k++, name(id, j));
+    for (size_t k = 0; const Id id : staged_.program.next_state)
+      line("if (offset < a.rows) state[(u64){} * a.state_rows + offset] = {};", k++, name(id, 0));
+    for (const Id id : exports) {
+      for (u32 j = 0; j < last; ++j) line("r{0}_{1} = r{0}_{2};", id, j, j + 1);
+      line("r{}_{} = {};", id, last, name(id, 0));
+    }
+    line("}}");
   }
 
   void print_columns() {
@@ -116,7 +124,7 @@ class Printer {
     line("if ({}) {{", fmt::join(tests, " | "));
     for (u32 j = 0; j < copies(); ++j)
       line(
-          "if ({1} && offset{0} < a.rows) bound = report(out, a.first_row + offset{0}, a.first_column + start + i, "
+          "if ({1} && OFFSET({0}) < a.rows) bound = report(out, a.first_row + OFFSET({0}), a.first_column + start + i, "
           "{2}, "
           "bound, a.improving);",
           j, tests[j], name(staged_.program.score, j));
@@ -164,20 +172,20 @@ class Printer {
     switch (node.op) {
       case Op::result: return line("{} = {};", own, in[1]);
       case Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
-      case Op::logic3: return line("u32 {0}; LOGIC3({0}, {1}, {2});", own, fmt::join(in, ", "), node.detail);
+      
       case Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
       default:
         line("const u{} {} = {};", node.width, own,
-             fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail, j));
+             fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail));
     }
   }
 
-  // {0} to {2} are the operands, {3} the width, {4} the detail and {5} the thread's row.
+  // {0} to {2} are the operands, {3} the width and {4} the detail.
   static std::string_view spelling(Op op) {
     switch (op) {
-      case Op::row: return "row{5}";
+      case Op::row: return "a.first_row + kept";
       case Op::column: return "a.first_column + start + i";
-      case Op::state: return "state[(u64){4} * a.state_rows + kept{5}]";
+      case Op::state: return "state[(u64){4} * a.state_rows + kept]";
       case Op::add: return "{0} + {1}";
       case Op::sub: return "{0} - {1}";
       case Op::mul: return "{0} * {1}";
@@ -185,7 +193,7 @@ class Printer {
       case Op::bit_and: return "{0} & {1}";
       case Op::bit_or: return "{0} | {1}";
       case Op::bit_xor: return "{0} ^ {1}";
-      case Op::and_not: return "~{0} & {1}";
+      
       case Op::shl: return "{0} << ({1} & ({3} - 1))";
       case Op::shr: return "{0} >> ({1} & ({3} - 1))";
       case Op::sar: return "(u{3})((i{3}){0} >> ({1} & ({3} - 1)))";
@@ -196,7 +204,7 @@ class Printer {
       case Op::select: return "{0} != 0 ? {1} : {2}";
       case Op::resize: return "(u{3}){0}";
       case Op::load: return "table[{0}]";
-      default: throw std::logic_error("this operation belongs to the job stage");
+      default: throw std::logic_error("this operation is not for GPUs");
     }
   }
 
@@ -206,7 +214,7 @@ class Printer {
     if (node.op == Op::constant)
       return fmt::format(fmt::runtime(node.width == 64 ? "(u64){:#x}ul" : "{:#x}u"), node.detail);
     if (node.op == Op::loop) return fmt::format("pass{}", id);
-    if (home == stage_ || home == Stage::row) return fmt::format("v{}_{}", id, j);
+    if (home == stage_ || home == Stage::row) return fmt::format("{}{}_{}", home == stage_ ? 'v' : 'r', id, j);
     const auto word = [&](size_t k) {
       if (home == Stage::column) return fmt::format("t{}.{}", k / 4, "xyzw"[k % 4]);
       if (k < shape_.direct_arguments) return fmt::format("a.job[{}]", k);

@@ -16,7 +16,7 @@ struct Manners {
   std::optional<double> slice{};  // seconds a launch; by default 50 ms, or 10 ms under a watchdog or display
   double duty = 1;
   std::optional<double> max_celsius{};
-  double audit_every = 1;
+  double audit_every = 0.25;
 };
 
 struct Equipment {

@@ -26,7 +26,8 @@ Record Record::decode(std::string_view bytes) {
   Record record;
   while (!bytes.empty()) {
     const std::string_view name = next_word();
-    const size_t length = at_most(parse_big(next_word()).value_or(bytes.size()), bytes.size());
+    const std::optional<Big> stated = parse_big(next_word());
+ const size_t length = stated ? at_most(*stated, bytes.size()) : bytes.size();
     if (length == bytes.size() || bytes[length] != '\n') throw Error("a field is cut short");
     record.add(name, bytes.substr(0, length));
     bytes.remove_prefix(length + 1);

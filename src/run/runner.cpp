@@ -13,8 +13,9 @@ namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-Manners audited_in_time(const RunOptions& options) {
+Manners audited_in_time(const Job& job, const RunOptions& options) {
   Manners manners = options.manners;
+  if (job.is_chain()) manners.audit_every = 2;  // its audit brings the whole state back
   manners.audit_every = std::min(manners.audit_every, options.checkpoint_every / 4);
   return manners;
 }
@@ -26,12 +27,12 @@ class Run {
         options_(options),
         listener_(listener),
         clock_(clock),
-        crew_(job, equipment, audited_in_time(options), listener,
-              [this](Counted work) { ledger_.count(std::move(work)); }),
+        crew_(job, equipment, audited_in_time(job, options), listener,
+              [this](Counted work) { count(std::move(work)); }),
         ledger_(job, options, listener),
         cluster_(options.network, job, ledger_.progress().seed, listener),
         // Work waits for its audit before it can be saved, and a crash loses both waits.
-        save_every_(options.checkpoint_every - audited_in_time(options).audit_every),
+        save_every_(options.checkpoint_every - audited_in_time(job, options).audit_every),
         now_(clock.now()),
         next_save_(now_),
         next_status_(now_ + options.status_every) {
@@ -62,7 +63,7 @@ class Run {
   // Returns whether the run goes on.
   bool step() {
     double wake = crew_.step(now_);
-    cluster_.serve(crew_.pool(), [this](Counted work) { ledger_.count(std::move(work)); });
+    cluster_.serve(crew_.pool(), [this](Counted work) { count(std::move(work)); });
     obey(cluster_.asked_to_quit() ? Command::quit : listener_.next_command());
     const bool was_running = !ending_;
     if (was_running) look_for_ending();
@@ -85,6 +86,11 @@ class Run {
     const double before = std::exchange(now_, clock_.now());
     if (searching) searched_ += now_ - before;
     return true;
+  }
+
+  void count(Counted work) {
+    ledger_.count(std::move(work));
+    counted_after_ = searched_;
   }
 
   void obey(Command command) {
@@ -122,6 +128,7 @@ class Run {
 
   Status status() {
     Status status = ledger_.status(searched_);
+    if (!ending_) status.rate = ledger_.status(counted_after_).rate;  // later work is waiting for its audit
     status.paused = paused_;
     status.devices = crew_.status(now_);
     return status;
@@ -137,7 +144,7 @@ class Run {
 
   double save_every_;
   double now_, next_save_, next_status_, give_up_at_ = never;
-  double searched_ = 0;
+  double searched_ = 0, counted_after_ = 0;
   bool paused_ = false, warned_of_failure_ = false;
   std::optional<Ending> ending_;
   std::string error_;

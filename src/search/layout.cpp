@@ -144,15 +144,21 @@ std::unique_ptr<Layout> make_buffer_layout(const Hash& hash, const Grid& grid) {
 }
 
 std::unique_ptr<Layout> choose_layout(const Hash& hash, const Grid& grid, const DeviceInfo& device) {
+  size_t first_varying = grid.length(), table_bytes = 0;
+  for (const Axis* axis : {&grid.rows(), &grid.columns()}) {
+    for (const Position& position : axis->positions) {
+      first_varying = std::min(first_varying, position.offset);
+      table_bytes += 4 * words_touched(position) * position.radix();
+    }
+  }
   // A grid's kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  size_t first_varying = grid.length();
-  for (const Axis* axis : {&grid.rows(), &grid.columns()})
-    for (const Position& position : axis->positions) first_varying = std::min(first_varying, position.offset);
   const bool compiles_quickly = blocks_of(grid.length()) - first_varying / block_bytes <= 12;
+  // Each launch in flight has a copy of the table, in a buffer of up to twice its size.
+  const bool fits = table_bytes <= device.memory_bytes / 16;
   // The buffer layout costs the host a message for each row, which is worth about a thousand cells on a GPU.
   const Big work = grid.count() / grid.columns().size * std::max(grid.columns().size, device.is_gpu ? 1024u : 1u);
-  return compiles_quickly && work >= device.specialize_from ? make_grid_layout(hash, grid)
-                                                            : make_buffer_layout(hash, grid);
+  if (compiles_quickly && fits && work >= device.specialize_from) return make_grid_layout(hash, grid);
+  return make_buffer_layout(hash, grid);
 }
 
 }  // namespace quern

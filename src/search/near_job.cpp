@@ -13,10 +13,11 @@ Hit NearGoal::score(const Bytes& candidate) const {
   return {candidate, std::move(digest), bits};
 }
 
-NearJob::NearJob(NearGoal goal, std::shared_ptr<const Space> space, Route route)
+NearJob::NearJob(NearGoal goal, std::shared_ptr<const Space> space, Route route, u64 memory_budget)
     : goal_(std::move(goal)),
       space_(std::move(space)),
       route_(std::move(route)),
+      memory_budget_(memory_budget),
       stretch_(route_.range.within(space_->size())) {
   require(goal_.within || !goal_.all, "reporting all hits needs a distance");
 }
@@ -34,7 +35,7 @@ void NearJob::set_seed(u64 seed) {
 }
 
 std::unique_ptr<Worker> NearJob::open(const std::shared_ptr<Device>& device, const Bytes&) {
-  return make_near_worker(*this, device);
+  return make_near_worker(*this, device, memory_budget_);
 }
 
 bool NearJob::accept(const Hit& hit) {

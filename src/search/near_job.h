@@ -31,7 +31,7 @@ struct Route {
 
 class NearJob final : public Job {
  public:
-  NearJob(NearGoal goal, std::shared_ptr<const Space> space, Route route = {});
+  NearJob(NearGoal goal, std::shared_ptr<const Space> space, Route route = {}, u64 memory_budget = ~u64(0));
 
   Bytes identity() const override;
   Big size() const override { return route_.shard.size_within(stretch_.size()); }
@@ -54,6 +54,7 @@ class NearJob final : public Job {
   NearGoal goal_;
   std::shared_ptr<const Space> space_;
   Route route_;
+  u64 memory_budget_;
   Interval stretch_;
   Big origin_ = 0;
   std::optional<Hit> best_;

@@ -40,7 +40,10 @@ struct Flight {
 
 class NearWorker final : public Worker {
  public:
-  NearWorker(const NearJob& job, std::shared_ptr<Device> device) : job_(job), device_(std::move(device)) {}
+  NearWorker(const NearJob& job, std::shared_ptr<Device> device, u64 memory_budget)
+      : job_(job), device_(std::move(device)), allowed_(device_->info()) {
+    allowed_.memory_bytes = std::min(allowed_.memory_bytes, memory_budget);
+  }
 
   std::optional<Launched> launch(const Interval& offer, u64 budget) override {
     if (audit_wanted_) return audit_work_so_far();
@@ -109,7 +112,7 @@ class NearWorker final : public Worker {
   bool prepare(const Big& index) {
     const Hash& hash = *job_.goal().hash;
     if (!plan_ || !plan_->place.contains(index))
-      plan_ = std::make_shared<Plan>(job_.space().box_at(index), hash, device_->info());
+      plan_ = std::make_shared<Plan>(job_.space().box_at(index), hash, allowed_);
     if (plan_->kernel) return true;
     const std::string key = plan_->layout->kernel_key();
     if (!kernels_.contains(key)) {
@@ -122,11 +125,10 @@ class NearWorker final : public Worker {
     return plan_->kernel != nullptr;
   }
 
-  // Whole groups of rows leave no thread idle, unless that would overshoot the budget by far.
+  // Whole groups of rows leave no thread idle, and less than one group would take no less time.
   Patch cut(const Big& index, const Big& room, u64 cells) const {
     const u64 group = u64(plan_->kernel->rows_at_once) * plan_->grid.columns().size;
-    if (cells >= 8 * group) cells -= cells % group;
-    cells = std::min({std::max<u64>(cells, 1), most_cells_, plan_->layout->most_cells()});
+    cells = std::min({std::max(group, (cells + group / 2) / group * group), most_cells_, plan_->layout->most_cells()});
     return plan_->grid.patch_at(index - plan_->place.begin, at_most(room, cells));
   }
 
@@ -189,6 +191,7 @@ class NearWorker final : public Worker {
 
   const NearJob& job_;
   std::shared_ptr<Device> device_;
+  DeviceInfo allowed_;
   std::map<std::string, BackgroundCompile> kernels_;
   std::shared_ptr<Plan> plan_;
   std::deque<Flight> flying_;
@@ -201,8 +204,8 @@ class NearWorker final : public Worker {
 
 }  // namespace
 
-std::unique_ptr<Worker> make_near_worker(const NearJob& job, const std::shared_ptr<Device>& device) {
-  return std::make_unique<NearWorker>(job, device);
+std::unique_ptr<Worker> make_near_worker(const NearJob& job, const std::shared_ptr<Device>& device, u64 memory_budget) {
+  return std::make_unique<NearWorker>(job, device, memory_budget);
 }
 
 }  // namespace quern

@@ -12,7 +12,7 @@
 namespace quern {
 namespace {
 
-// Random bytes, of which the first and the last two vary: 37 rows of 575 columns, so that no size is round.
+// Random bytes, of which the first and the last two vary: 37 rows of 575 columns. No size is round.
 Box random_box(size_t length) {
   std::mt19937 random(length);
   const auto bytes = [&](size_t count) {
@@ -49,7 +49,9 @@ void check_lengths(Device& device, const Hash& hash, LayoutKind kind, std::span<
       kernel = device.compile(program);
     }
     const Bytes target = hash.reference_digest(std::to_string(length));
-    const Patch patch = grid.patch_at(0, layout->most_cells());
+    Patch patch = grid.patch_at(0, ~u64(0));
+ patch.area.columns = std::min(patch.area.columns, 41u);
+ patch.area.first_column = grid.columns().size - patch.area.columns;
     Launch launch{.kernel = kernel, .inputs = hash.to_words(target), .bound = ~u32(0)};
     layout->fill(launch, patch);
 

@@ -10,7 +10,7 @@ namespace quern {
 
 enum class LayoutKind { grid, buffer };
 
-// Every cell of a small grid, for each length of message.
+// Some 1,500 cells of a grid, for each length of message.
 void check_lengths(Device& device, const Hash& hash, LayoutKind kind, std::span<const size_t> lengths);
 
 // A short chain, through the runner.

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(quern_tests ${test_sources})
+target_compile_options(quern_tests PRIVATE -O1)
+target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json)
+add_dependencies(quern_tests quern)
+gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+# Where it is missing, the NEON tests are skipped.
+find_program(AARCH64_CXX aarch64-linux-gnu-g++)
+if(AARCH64_CXX)
+  add_custom_command(OUTPUT neon_host DEPENDS neon/host.cpp
+                     COMMAND ${AARCH64_CXX} -std=c++20 -O1 -static -Wall -Wextra -Werror
+                             ${CMAKE_CURRENT_SOURCE_DIR}/neon/host.cpp -o neon_host)
+  add_custom_target(neon_host_program ALL DEPENDS neon_host)
+endif()

@@ -1,0 +1,167 @@
+#include <random>
+
+#include "graph/interpreter.h"
+#include "graph/passes.h"
+#include "graph/word.h"
+#include "harness.h"
+#include "random_program.h"
+#include "search/distance.h"
+#include "search/layout.h"
+#include "space/pattern_space.h"
+#include "space/sentences.h"
+
+namespace quern::test {
+namespace {
+
+// The interpreter is everything else's oracle, so its own is the compiler's arithmetic.
+template <class T, class Signed, class Wide>
+void expect_arithmetic_of() {
+  constexpr unsigned width = 8 * sizeof(T);
+  std::mt19937_64 random(width);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const T a = T(random()), b = trial % 9 == 0 ? a : T(random());
+    const auto amount = unsigned(b % width);
+    const std::vector<std::pair<Op, T>> expected = {{Op::add, T(a + b)},       {Op::sub, T(a - b)},
+                                                    {Op::mul, T(Wide(a) * b)}, {Op::mul_high, T(Wide(a) * b >> width)},
+                                                    {Op::shl, T(a << amount)}, {Op::shr, T(a >> amount)},
+                                                    {Op::equal, T(a == b)},    {Op::sar, T(Signed(a) >> amount)},
+                                                    {Op::less, T(a < b)},      {Op::rotl, std::rotl(a, int(amount))},
+                                                    {Op::and_not, T(~a & b)},  {Op::popcount, T(std::popcount(a))}};
+    for (const auto& [op, value] : expected)
+      ASSERT_EQ(evaluate({.op = op, .width = width, .detail = amount}, a, b, 0), value) << int(op) << " at " << width;
+  }
+}
+
+TEST(Interpreter, ComputesAsTheCompilerDoes) {
+  expect_arithmetic_of<u8, std::int8_t, u32>();
+  expect_arithmetic_of<std::uint16_t, std::int16_t, u32>();
+  expect_arithmetic_of<u32, std::int32_t, u64>();
+  expect_arithmetic_of<u64, std::int64_t, __uint128_t>();
+}
+
+TEST(Interpreter, CarriesWordsThroughALoop) {
+  Program program;
+  const auto step = [](Word counter, std::vector<Word> v) { return std::vector{v[1], v[0] + v[1], v[2] + counter}; };
+  const Word zero = constant(program.graph, 0);
+  for (const Word word : repeat(input(program.graph, 0), {zero, zero + 1, zero}, step))
+    program.next_state.push_back(word.id());
+  EXPECT_EQ(interpret(program, {.inputs = Words{0}}), (Words{0, 1, 0}));
+  EXPECT_EQ(interpret(program, {.inputs = Words{20}}), (Words{6765, 10946, 190}));
+}
+
+TEST(Word, DividesExactly) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const u32 divisor = std::max(1u, u32(random()) >> (1 + random() % 31)), top = 0x7fffffff;
+    Program program;
+    program.score = divide(row_index(program.graph), divisor).id();
+    for (const u32 n : {0u, divisor - 1, divisor, top, top - top % divisor, top - top % divisor - 1, u32(random()) / 2})
+      ASSERT_EQ(interpret(program, {.row = n})[0], n / divisor) << n << " / " << divisor;
+  }
+}
+
+void expect_same_values(const std::function<Words(const Program&, const Surroundings&)>& changed) {
+  for (u64 seed = 0; seed < 300; ++seed) {
+    const Program program = random_program(seed, 60, seed % 4 == 0);
+    for (u64 trial = 3 * seed; trial < 3 * seed + 3; ++trial) {
+      const Words inputs = random_words(trial, random_inputs), table = random_words(trial + 1, random_table_words),
+                  state = random_words(trial + 2, random_state_words);
+      const Surroundings at{inputs, table, state, state[0], state[1]};
+      ASSERT_EQ(changed(program, at), interpret(program, at)) << "seed " << seed;
+    }
+  }
+}
+
+void expect_sound(const std::function<Program(const Program&)>& pass) {
+  expect_same_values([&](const Program& program, const Surroundings& at) { return interpret(pass(program), at); });
+}
+
+TEST(Passes, SimplifyKeepsValues) { expect_sound(simplify); }
+TEST(Passes, TrimKeepsValues) { expect_sound(trim); }
+TEST(Passes, LoweringSumsKeepsValues) { expect_sound(lower_sums); }
+
+TEST(Passes, LegalizeKeepsValuesAndLeavesOnlyLegalWidths) {
+  for (const bool keep_64 : {false, true}) {
+    expect_sound([&](const Program& program) {
+      Program legal = legalize(program, keep_64);
+      for (Id id = 0; id < legal.graph.size(); ++id)
+        EXPECT_TRUE(legal.graph[id].width == 32 || (keep_64 && legal.graph[id].width == 64));
+      return legal;
+    });
+  }
+}
+
+TEST(Passes, LoweringLogicKeepsValues) {
+  for (const Logic logic : {Logic::two_input, Logic::bit_select, Logic::three_input})
+    expect_sound([&](const Program& program) { return lower_logic(program, logic); });
+}
+
+TEST(Passes, AllTogetherKeepValues) {
+  expect_sound([](const Program& program) { return optimize(program, {true, Logic::three_input, true}); });
+  expect_sound([](const Program& program) { return optimize(program, {false, Logic::two_input, false}); });
+}
+
+// Each stage starts from nothing but constants and what earlier stages export.
+Words run_in_stages(const Staged& staged, const Surroundings& at) {
+  Interpreter passed_on(staged.graph());
+  for (Id id = 0; id < staged.graph().size(); ++id) passed_on[id] = staged.graph().constant_value(id).value_or(0xbad);
+  Words outputs;
+  for (const Stage part : {Stage::job, Stage::column, Stage::row, Stage::cell}) {
+    Interpreter values = passed_on;
+    Surroundings visible = at;
+    if (part != Stage::row) visible.row = 0xbad;
+    if (part != Stage::column) visible.column = 0xbad;
+    values.run(staged[part].code, visible);
+    for (const Id id : staged[part].exports) passed_on[id] = values[id];
+    if (part == Stage::row)
+      for (const Id id : staged.program.next_state) outputs.push_back(u32(values[id]));
+    if (part == Stage::cell && staged.program.score != no_id) outputs.push_back(u32(values[staged.program.score]));
+  }
+  return outputs;
+}
+
+TEST(Passes, StagingKeepsValuesWithinAnyBudget) {
+  for (const Budget budget : {Budget{}, Budget{6, 5}, Budget{1, 1}}) {
+    expect_same_values([&](const Program& program, const Surroundings& at) {
+      const Staged staged = stage(simplify(program), budget);
+      EXPECT_LE(staged.exported_words(Stage::row), budget.row_words);
+      EXPECT_LE(staged.exported_words(Stage::column), budget.column_words);
+      return run_in_stages(staged, at);
+    });
+  }
+}
+
+TEST(Passes, TrimUndoesLastStepsOnTheTarget) {
+  Program program;
+  Graph& graph = program.graph;
+  const Word cell = row_index(graph) * column_index(graph);
+  program.score = equal(rotl(cell + input(graph, 0), 7) ^ input(graph, 1), input(graph, 2)).id();
+  EXPECT_EQ(count_nodes(stage(program)[Stage::cell].code), 5);
+  EXPECT_EQ(count_nodes(stage(trim(program))[Stage::cell].code), 2);
+}
+
+// The operations of a cell that NVIDIA's logic pipe must do. A rotation is one, whether or not it also adds.
+size_t logic_operations(const Space& space, const std::string& hash_name) {
+  const Hash& hash = find_hash(hash_name);
+  const Grid grid(space.box_at(0).box);
+  Program program;
+  program.score = distance_to_inputs(make_grid_layout(hash, grid)->digest(program.graph, hash.initial.size())).id();
+  const Staged staged = stage(optimize(program, {true, Logic::three_input, true}), {96, 384});
+  return size_t(std::ranges::count_if(staged[Stage::cell].code.at(0).nodes, [&](Id id) {
+    return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
+  }));
+}
+
+TEST(Passes, StagingSharesTheScheduleAndTheEarlyRoundsOfASentence) {
+  const SentenceSpace sentences({read_dictionary("data/words.txt")});
+  EXPECT_LE(logic_operations(sentences, "sha1"), 3 * 67 + 5);
+  EXPECT_LE(logic_operations(sentences, "sha256"), 10 * 51 + 8);
+}
+
+TEST(Passes, ALoneBlockSplitsItsScheduleIntoRowAndColumnParts) {
+  const PatternSpace pattern({parse_pattern("?a?{8}", {})});
+  EXPECT_LE(logic_operations(pattern, "sha1"), 3 * 80 + 64 + 5);
+}
+
+}  // namespace
+}  // namespace quern::test
