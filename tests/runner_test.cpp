@@ -2,6 +2,7 @@
 #include <set>
 
 #include "run/interval_set.h"
+#include "run/pacer.h"
 #include "scripted.h"
 
 namespace quern::test {
@@ -54,6 +55,19 @@ TEST_F(Runner, ReturnsToTheTargetWithinASecondOfAChangeInSpeed) {
   run(job);
   expect_on_target(device, 6, 10, 0.05);
   expect_on_target(device, 11, 15, 0.05);
+}
+
+TEST(Pacer, StaysSteadyWhenLaunchesOvertakeEachOther) {
+  std::mt19937 random(1);
+  Pacer pacer(0.05);
+  for (int pair = 0; pair < 500; ++pair) {
+    const u64 cost = pacer.budget();
+    const double seconds = double(cost) / 1e9, moved = seconds * double(random() % 3) / 2;
+    pacer.observe(cost, seconds + moved);
+    pacer.observe(cost, seconds - moved);
+    if (pair < 20) continue;
+    ASSERT_NEAR(double(pacer.budget()), 5e7, 1e7) << pair;
+  }
 }
 
 TEST_F(Runner, ASlowDeviceHelpsAFastOne) {

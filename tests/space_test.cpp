@@ -178,8 +178,8 @@ TEST(Sentences, EveryEntryComesExactlyOnce) {
 TEST(Sentences, TheFirstBoxPutsColumnsLastAndRowsInTheBlockBefore) {
   const Texts letterless = {"10000000", "10000001", "123456789", "123456788",
                             "1234567",  "7654321",  "00000000",  "987654321"};
-  for (const Texts& words :
-       {read_dictionary("data/words.txt"), letterless, Texts{std::string(103, 'x'), std::string(104, 'y'), std::string(105, 'z')}}) {
+  for (const Texts& words : {read_dictionary("data/words.txt"), letterless,
+                             Texts{std::string(103, 'x'), std::string(104, 'y'), std::string(105, 'z')}}) {
     const Grid grid(SentenceSpace({words}).box_at(0).box);
     EXPECT_GE(grid.length(), 118);
     EXPECT_TRUE(grid.length() % 64 == 54 || grid.length() % 64 == 55) << grid.length();

@@ -87,6 +87,10 @@ class Device {
   // `contents` is empty, or the whole state.
   virtual std::shared_ptr<State> make_state(u32 rows, u32 words_per_row, const Words& contents) = 0;
 
+  // Launches overlap at their ends, which keeps a card full. While another process shares the card they overtake
+  // each other instead, and it is better to run them one by one.
+  virtual void set_overlap(bool /*allowed*/) {}
+
   virtual void submit(Launch launch) = 0;
   // The outcome of the oldest launch, if that has finished.
   virtual std::optional<Outcome> poll() = 0;

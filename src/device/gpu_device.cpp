@@ -56,7 +56,7 @@ class Scratch {
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(std::unique_ptr<Gpu> gpu)
-      : gpu_(std::move(gpu)), limits_(gpu_->limits()), state_queue_(gpu_->make_queue()) {}
+      : gpu_(std::move(gpu)), limits_(gpu_->limits()), ordered_queue_(gpu_->make_queue()) {}
 
   const DeviceInfo& info() const override { return gpu_->info(); }
 
@@ -82,7 +82,7 @@ class GpuDevice final : public Device {
     }
     const GpuFunction& function = *kernel->function;
     const u32 wanted = info().is_gpu ? largest_block : 32;  // a CPU runs a block on one core
- kernel->threads = std::bit_floor(std::min({wanted, limits_.threads_per_block, function.threads_per_block}));
+    kernel->threads = std::bit_floor(std::min({wanted, limits_.threads_per_block, function.threads_per_block}));
     if (kernel->threads == 0) throw DeviceError("it has too few registers for this kernel");
     kernel->rows_at_once = kernel->threads * shape.rows_per_thread;
     kernel->registers = function.registers;
@@ -98,6 +98,8 @@ class GpuDevice final : public Device {
     if (!contents.empty()) gpu_->write(*state->buffer, contents);
     return state;
   }
+
+  void set_overlap(bool allowed) override { overlaps_ = allowed; }
 
   void submit(Launch launch) override {
     const auto& kernel = dynamic_cast<const GpuKernel&>(*launch.kernel);
@@ -121,7 +123,7 @@ class GpuDevice final : public Device {
     GpuBuffer& out = slot.out.reserve(*gpu_, header_words + report_words * report_capacity);
     gpu_->write(out, words_of(OutputHeader{.best = launch.bound}));
 
-    GpuQueue& queue = state != nullptr ? *state_queue_ : *slot.queue;
+    GpuQueue& queue = state != nullptr || !overlaps_ ? *ordered_queue_ : *slot.queue;
     slot.start = queue.mark();
     queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments,
                  {&table, state != nullptr ? state->buffer.get() : &out, &out, &others});
@@ -160,7 +162,7 @@ class GpuDevice final : public Device {
 
   // Long spans spread the cost of a row over many cells, but a launch needs many waves of blocks to end evenly.
   u32 choose_span(const GpuKernel& kernel, u32 row_groups, u32 columns) const {
-    constexpr u32 waves = 6;
+    const u32 waves = overlaps_ ? 6 : 30;
     const u32 resident = kernel.function->resident_threads != 0 ? kernel.function->resident_threads : 1024;
     const u32 wanted = waves * info().compute_units * (info().is_gpu ? std::max(1u, resident / kernel.threads) : 1);
     const u32 tile = kernel.shape.tile_columns;
@@ -183,10 +185,11 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Gpu> gpu_;
   GpuLimits limits_;
-  std::unique_ptr<GpuQueue> state_queue_;
+  std::unique_ptr<GpuQueue> ordered_queue_;
   std::deque<Slot> idle_, flying_;
   std::unique_ptr<GpuEvent> last_end_;
   double clock_ = 0;
+  bool overlaps_ = true;
 };
 
 }  // namespace

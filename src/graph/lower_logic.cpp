@@ -103,8 +103,9 @@ Program lower_logic(const Program& program, Logic logic) {
       const Id operand = program.graph[old].in[i];
       const bool same_stage = ((program.graph.axes(operand) ^ program.graph.axes(old)) & ~axis::job) == 0;
       // Neighbouring rounds share the ANDs of a majority, but one instruction for all of it is still cheaper.
- const bool is_free = rewriter.used_once(operand) || (logic != Logic::two_input && program.graph[operand].op == Op::bit_and);
- if (open && same_stage && is_free && cones.contains(operand)) return cones.at(operand);
+      const bool is_free =
+          rewriter.used_once(operand) || (logic != Logic::two_input && program.graph[operand].op == Op::bit_and);
+      if (open && same_stage && is_free && cones.contains(operand)) return cones.at(operand);
       return leaf_cone(graph, node.in[i]);
     };
     std::optional<Cone> cone;

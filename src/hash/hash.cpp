@@ -22,21 +22,24 @@ void compress(std::span<W> state, std::span<const W> block) {
   std::ranges::copy(words, state.begin());
 }
 
-// libgcrypt must know the hash by the same name.
 template <class Definition>
-constexpr Hash built_in(std::string_view name, std::string_view hashcat_mode) {
-  return {name,
-          hashcat_mode,
-          Definition::byte_order,
-          Definition::initial,
-          compress<Definition, Word>,
-          compress<Definition, u32>};
+Bytes by_libgcrypt(std::string_view message) {
+  static const int algorithm = gcrypt_algorithm(Definition::name);
+  return gcrypt_digest(algorithm, message);
+}
+
+template <class Definition>
+constexpr Hash built_in(std::string_view hashcat_mode) {
+  return {Definition::name,           hashcat_mode,
+          Definition::byte_order,     Definition::initial,
+          compress<Definition, Word>, compress<Definition, u32>,
+          by_libgcrypt<Definition>};
 }
 
 constexpr std::array registry = {
-    built_in<Md5>("md5", "0"),
-    built_in<Sha1>("sha1", "100"),
-    built_in<Sha256>("sha256", "1400"),
+    built_in<Md5>("0"),
+    built_in<Sha1>("100"),
+    built_in<Sha256>("1400"),
 };
 
 unsigned shift_of(size_t byte, std::endian order) {
@@ -84,10 +87,6 @@ Bytes Hash::digest(std::string_view message) const {
   const Words words = padded(message);
   for (size_t i = 0; i < words.size(); i += block_words) compute(state, std::span(words).subspan(i, block_words));
   return to_bytes(state);
-}
-
-Bytes Hash::reference_digest(std::string_view message) const {
-  return gcrypt_digest(gcrypt_algorithm(std::string(name).c_str()), message);
 }
 
 std::span<const Hash> all_hashes() { return registry; }

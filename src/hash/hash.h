@@ -23,6 +23,8 @@ struct Hash {
   std::span<const u32> initial;
   void (*record)(std::span<Word> state, std::span<const Word> block);
   void (*compute)(std::span<u32> state, std::span<const u32> block);
+  // By libgcrypt, which shares no code with the rest.
+  Bytes (*reference_digest)(std::string_view message);
 
   size_t digest_bytes() const { return 4 * initial.size(); }
 
@@ -34,9 +36,6 @@ struct Hash {
   std::vector<Word> start(Graph& graph) const;
   std::vector<Word> digest(std::span<const Word> padded_message) const;
   Bytes digest(std::string_view message) const;
-
-  // By libgcrypt, which shares no code with the rest.
-  Bytes reference_digest(std::string_view message) const;
 };
 
 std::span<const Hash> all_hashes();

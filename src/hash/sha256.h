@@ -10,6 +10,7 @@
 namespace quern {
 
 struct Sha256 {
+  static constexpr const char* name = "sha256";
   static constexpr std::endian byte_order = std::endian::big;
   static constexpr std::array<u32, 8> initial = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                                                  0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};

@@ -55,6 +55,10 @@ void Lane::record(const Landed& landed, const Flight& flight, double now) {
   if (flight.cost == 0) return;
 
   last_end_ = std::max(last_end_, landed.end);
+  const bool overtook = profile_.settled_launches != 0 && flight.cost > pacer_.budget() / 2 &&
+                        seconds < 0.7 * pacer_.expected_seconds(flight.cost);
+  if (overtook) overlap_from_ = now + 200 * slice_;
+  equipment_.device->set_overlap(now >= overlap_from_);
   pacer_.observe(flight.cost, seconds);
   launch_seconds_ = seconds;
   if (!landed.done.empty()) speed_ = landed.done.size().get_d() / std::max(seconds, 1e-4);

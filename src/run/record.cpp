@@ -27,7 +27,7 @@ Record Record::decode(std::string_view bytes) {
   while (!bytes.empty()) {
     const std::string_view name = next_word();
     const std::optional<Big> stated = parse_big(next_word());
- const size_t length = stated ? at_most(*stated, bytes.size()) : bytes.size();
+    const size_t length = stated ? at_most(*stated, bytes.size()) : bytes.size();
     if (length == bytes.size() || bytes[length] != '\n') throw Error("a field is cut short");
     record.add(name, bytes.substr(0, length));
     bytes.remove_prefix(length + 1);

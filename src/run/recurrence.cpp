@@ -166,7 +166,8 @@ class ChainWorker final : public RecurrenceWorker {
   // The known answer comes after the snapshot, so that it vouches for the copy too.
   void request_audit() override {
     chores_.emplace_back([this] {
-      advance("snapshot", state_, rows_, 0, {}, [this](const Words& snapshot, Landed&) { snapshot_ = to_little_endian(snapshot); });
+      advance("snapshot", state_, rows_, 0, {},
+              [this](const Words& snapshot, Landed&) { snapshot_ = to_little_endian(snapshot); });
     });
     add_known_answer();
   }
@@ -180,16 +181,17 @@ class ChainWorker final : public RecurrenceWorker {
     const u64 position = below(1 << 30), row = below(scratch_->rows), steps = 2 + below(6);
     chores_.emplace_back([=, this] { begin(scratch_, scratch_->rows, position); });
     chores_.emplace_back([=, this] {
-      advance("audit", scratch_, scratch_->rows, u32(steps), {}, [=, this](const Words& snapshot, Landed& landed) { audit(row_of(snapshot, scratch_->rows, row), position + row, steps);
- landed.state = std::exchange(snapshot_, {});
- landed.audited = !landed.state.empty();
+      advance("audit", scratch_, scratch_->rows, u32(steps), {}, [=, this](const Words& snapshot, Landed& landed) {
+        audit(row_of(snapshot, scratch_->rows, row), position + row, steps);
+        landed.state = std::exchange(snapshot_, {});
+        landed.audited = !landed.state.empty();
       });
     });
   }
 
   u32 rows_;
   std::shared_ptr<State> scratch_, state_;
- Bytes snapshot_;
+  Bytes snapshot_;
   std::deque<std::function<void()>> chores_;  // launches that come before any more steps
 };
 

@@ -50,8 +50,8 @@ void check_lengths(Device& device, const Hash& hash, LayoutKind kind, std::span<
     }
     const Bytes target = hash.reference_digest(std::to_string(length));
     Patch patch = grid.patch_at(0, ~u64(0));
- patch.area.columns = std::min(patch.area.columns, 41u);
- patch.area.first_column = grid.columns().size - patch.area.columns;
+    patch.area.columns = std::min(patch.area.columns, 41u);
+    patch.area.first_column = grid.columns().size - patch.area.columns;
     Launch launch{.kernel = kernel, .inputs = hash.to_words(target), .bound = ~u32(0)};
     layout->fill(launch, patch);
 
