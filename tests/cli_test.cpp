@@ -123,7 +123,7 @@ TEST(Cli, TakesDigestsAsPeopleSpellThem) {
 
 TEST(Cli, ListsCountsAndHashes) {
   EXPECT_EQ(quern({"list", "-1", "aé", "?1?1"}).out, "aa\naé\néa\néé\n");
-  EXPECT_EQ(quern({"list", "--hex-charset", "-1", "410a", "?1"}).out, "A\n$HEX[0a]\n");
+  EXPECT_EQ(quern({"list", "--hex-charset", "-1", "410aff", "?1"}).out, "A\n$HEX[0a]\n\xff\n");
   EXPECT_EQ(quern({"list", "-2", write_scratch("set", "xy\r\n"), "--", "-?2"}).out, "-x\n-y\n");
   const Path first = write_scratch("first", "a\nbb\n"), second = write_scratch("second", "c d\n");
   EXPECT_EQ(Process(quern_command({"list", "--words", "-", "--words", second, "?w?w?w"}), first).wait().out,

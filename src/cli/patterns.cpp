@@ -50,7 +50,7 @@ int run_count(const Options& options) {
 int run_list(const Options& options) {
   pattern_space(options)->list([&](std::string_view candidate) {
     print(options.json ? event("candidate").text("text", candidate).text("hex", to_hex(candidate)).str()
-                       : printable(candidate));
+                       : as_list_line(candidate));
   });
   return finished(options);
 }

@@ -4,6 +4,7 @@
 #include "device/gpu.h"
 #include "device/kernel_cache.h"
 #include "device/nvrtc.h"
+#include "device/sensors.h"
 #include "support/files.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -16,7 +17,7 @@ using Pointer = u64;
 
 // From cuda.h.
 constexpr int error_not_ready = 600;
-constexpr unsigned schedule_blocking_sync = 4, stream_non_blocking = 1;
+constexpr unsigned schedule_yield = 2, stream_non_blocking = 1;
 enum DeviceAttribute {
   max_threads_per_block = 1,
   max_shared_memory_per_block = 8,
@@ -181,7 +182,7 @@ struct Card {
             .name = name.data(),
             .pci_address = ascii_lower(address.data()),
             .is_gpu = true,
-            .has_watchdog = attribute(kernel_exec_timeout) != 0,
+            .has_watchdog = attribute(kernel_exec_timeout) != 0 || drives_a_display(ascii_lower(address.data())),
             .compute_units = attribute(multiprocessor_count),
             .memory_bytes = memory,
             .specialize_from = u64(attribute(multiprocessor_count)) << 25};
@@ -195,7 +196,8 @@ struct Card {
 
   Context open() const {
     Context context;
-    cu().DevicePrimaryCtxSetFlags.unchecked(device, schedule_blocking_sync);
+    // We wait only for copies of some microseconds, and sleeping through those costs the host a third more.
+    cu().DevicePrimaryCtxSetFlags.unchecked(device, schedule_yield);
     cu().DevicePrimaryCtxRetain(&context.handle, device);  // for the rest of the process: a new one is slow to make
     return context;
   }

@@ -62,8 +62,8 @@ DeviceInfo describe(cl_device_id device, size_t index) {
   const u32 units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   const std::string address = pci_address(device);
   // Only NVIDIA says whether a watchdog is on. Elsewhere, a card that we cannot place may well have a display.
-  const bool watched = is_nvidia(device) ? property<cl_bool>(device, kernel_exec_timeout_nv) != 0
-                                         : is_gpu && (address.empty() || drives_a_display(address));
+  const bool watched = is_gpu && (address.empty() || drives_a_display(address) ||
+                                  (is_nvidia(device) && property<cl_bool>(device, kernel_exec_timeout_nv) != 0));
   return {.id = fmt::format("opencl:{}", index),
           .name = std::string(trim_spaces(property<std::string>(device, CL_DEVICE_NAME))),
           .pci_address = address,

@@ -157,7 +157,7 @@ Id regroup(Graph& graph, const Node& root, std::vector<Id> terms) {
   }
   // Columns share their work among all threads, so the job's part goes there if it can.
   Id total = column != no_id ? join(join(job, column), row) : join(job, row);
-  std::ranges::stable_partition(hot, [&](Id id) { return !graph.in_loop(id); });
+  std::stable_partition(hot.begin(), hot.end(), [&](Id id) { return !graph.in_loop(id); });
   for (const Id term : hot) total = join(total, term);
   return total != no_id ? total : graph.constant(0, root.width);
 }

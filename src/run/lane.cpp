@@ -122,14 +122,15 @@ void Lane::feed(double now, IntervalSet& pool, bool resting) {
   if (last_reading_ < 0) read_sensor(now);
 }
 
-// With a second launch queued, there is no hurry. Polling slows down as a wait grows.
+// With a second launch queued there is no hurry, and waking is most of the host's work. So look once a launch, a
+// little earlier each time, and after a look that came too soon wait a good while.
 double Lane::next_wake(double now) const {
   double wake = rest_until_ > now ? rest_until_ : now + 1;
   if (wants_to_launch_) wake = now + std::clamp((now - last_landing_) / 8, 1e-4, 5e-3);
   if (flying_.empty()) return wake;
   const double started = std::max(last_landing_, flying_.front().submitted);
-  const double early = manners_.duty < 1 || flying_.size() == 1 ? 1 : 0.9;
-  const double expected = started + early * std::min(slice_, pacer_.expected_seconds(flying_.front().cost));
+  const double early = manners_.duty < 1 || flying_.size() == 1 ? 1 : 0.98;
+  const double expected = started + early * std::min(1.1 * slice_, pacer_.expected_seconds(flying_.front().cost));
   const double again = now + std::clamp((now - started) / (early < 1 ? 5 : 20), 1e-4, std::max(slice_ / 4, 1e-4));
   return std::min(wake, std::max(expected, again));
 }

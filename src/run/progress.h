@@ -16,7 +16,7 @@ struct Manners {
   std::optional<double> slice{};  // seconds a launch; by default 50 ms, or 10 ms under a watchdog or display
   double duty = 1;
   std::optional<double> max_celsius{};
-  double audit_every = 0.25;
+  double audit_every = 0.5;
 };
 
 struct Equipment {
@@ -66,7 +66,7 @@ class Listener {
   virtual void on_status(const Status& /*status*/) {}
   virtual void on_note(const std::string& /*note*/) {}
   virtual void on_warning(const std::string& /*warning*/) {}
-  // Asked at least twenty times a second.
+  // Asked at least ten times a second.
   virtual Command next_command() { return Command::none; }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -87,6 +88,11 @@ bool is_plain_line(std::string_view bytes) {
 std::string printable(std::string_view bytes) {
   if (is_plain_line(bytes) && !has_hex_wrapper(bytes)) return std::string(bytes);
   return "$HEX[" + to_hex(bytes) + "]";
+}
+
+std::string as_list_line(std::string_view bytes) {
+  const bool fits = std::ranges::none_of(bytes, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
+  return fits && !has_hex_wrapper(bytes) ? std::string(bytes) : printable(bytes);
 }
 
 Bytes from_printable(std::string_view text) {

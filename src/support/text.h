@@ -21,6 +21,8 @@ size_t utf8_length(std::string_view text);
 
 // The bytes themselves if they make one plain line of UTF-8, else hashcat's $HEX[...].
 std::string printable(std::string_view bytes);
+// Likewise, but only bytes that a line of a word list cannot hold call for $HEX[...].
+std::string as_list_line(std::string_view bytes);
 Bytes from_printable(std::string_view text);
 
 // For people: "61.4 G", "3 min 20 s".
