@@ -21,7 +21,7 @@ busy() { cat /proc/"$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f
 measure() {
   local seconds=$1
   shift
-  rm -f "$work/out"
+  rm -rf "$work/out" "$work/state"
   "${near[@]}" --json --quiet --time "${seconds}s" "$@" >"$work/out" 2>"$work/err" &
   local pid=$! before start
   until [ -s "$work/out" ] || ! kill -0 $pid; do sleep 0.05; done
@@ -39,8 +39,12 @@ measure() {
 start() {
   for _ in 1 2 3; do
     rm -rf "$work/cache"
-    TIMEFORMAT='first result with an empty cache, and exit: %R s'
-    time "${near[@]}" --within 70 --quiet >/dev/null
+    local began
+    began=$(date +%s%N)
+    "${near[@]}" --within 70 --quiet | {
+      read -r _
+      echo "first result with an empty cache: $((($(date +%s%N) - began) / 1000000)) ms"
+    }
   done
 }
 

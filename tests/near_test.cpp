@@ -116,7 +116,10 @@ class FaultyDevice final : public Device {
   }
   void submit(Launch launch) override { real_->submit(std::move(launch)); }
 
+  std::function<bool()> is_stalled = [] { return false; };
+
   std::optional<Outcome> poll() override {
+    if (is_stalled()) return std::nullopt;
     auto outcome = real_->poll();
     if (outcome && sound_launches_-- <= 0) fault_(*outcome);
     return outcome;
@@ -163,8 +166,11 @@ TEST(Faults, LoseNoHitsWhileAnotherDeviceWorks) {
   for (const auto& [reason, fault] : faults) {
     NearJob job(goal_of(60, true), space);
     Recorder recorder;
+    // The sound device must not finish everything before the other has had its turn to fail.
+    const auto sound = std::make_shared<FaultyDevice>([](Outcome&) {}, 0);
+    sound->is_stalled = [&] { return recorder.warnings.empty(); };
     const Result result =
-        run(job, {std::make_shared<FaultyDevice>(fault, 4), cpu()}, recorder, {.manners = {.slice = 0.001}});
+        run(job, {std::make_shared<FaultyDevice>(fault, 4), sound}, recorder, {.manners = {.slice = 0.001}});
     EXPECT_EQ(result.status.tested, space->size()) << result.error;
     EXPECT_TRUE(recorder.sorted_candidates() == expected) << reason;
     ASSERT_EQ(recorder.warnings.size(), 1) << reason;

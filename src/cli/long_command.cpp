@@ -101,11 +101,9 @@ int finish(const Result& result, const Options& options, Presenter& presenter, C
 
 // A rank may have no device: the others go on without it.
 int follow_rank_zero(Job& job, const Options& options, Network& network, Console& console) {
-  Options quiet = options;
-  quiet.quiet = true;
   std::vector<Equipment> equipment;
   try {
-    equipment = open_equipment(quiet);
+    equipment = open_equipment(options);
   } catch (const Error& error) {
     console.on_warning(fmt::format("rank {}: {}", network.rank(), error.what()));
   }
@@ -145,7 +143,6 @@ int run_long_command(Job& job, const Options& options, Presenter& presenter) {
   if (follows) return follow_rank_zero(job, options, *run.network, console);
 
   const std::vector<Equipment> equipment = open_equipment(options);
-
   for (const Equipment& one : equipment)
     console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
   if (console.is_live() && Keyboard::is_available()) console.on_note("keys: s status, p pause, r resume, q quit");

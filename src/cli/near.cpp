@@ -39,7 +39,9 @@ class NearPresenter final : public Presenter {
 
   void add_goal(Json& object, const Status& status) const override {
     if (job_.best())
-      object.integer("best", job_.best()->score).number("seconds_to_improve", seconds_to_improve(status));
+      object.integer("best", job_.best()->score)
+          .text("best_text", job_.best()->candidate)
+          .number("seconds_to_improve", seconds_to_improve(status));
   }
 
   std::string last_word() const override {

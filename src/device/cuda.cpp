@@ -1,5 +1,6 @@
 // NVIDIA's driver API, declared here so that building needs no toolkit.
 #include <array>
+#include <future>
 
 #include "device/gpu.h"
 #include "device/kernel_cache.h"
@@ -209,7 +210,7 @@ struct Card {
 
 class Cuda final : public Gpu {
  public:
-  explicit Cuda(size_t index) : card_(index), context_(card_.open()), transfers_(context_) {}
+  explicit Cuda(size_t index) : card_(index), context_(std::async(std::launch::async, &Card::open, card_)) {}
 
   const DeviceInfo& info() const override { return card_.info; }
 
@@ -219,46 +220,49 @@ class Cuda final : public Gpu {
 
   std::unique_ptr<GpuFunction> build(const std::string& source) override {
     const Bytes binary = cached_binary(card_.compiler, source, [&] { return nvrtc_compile(source, card_.capability); });
-    auto function = std::make_unique<Function>(context_);
-    context_->ModuleLoadData(&function->handle, binary.data());
-    context_->ModuleGetFunction(&function->entry, function->handle, kernel_name);
+    auto function = std::make_unique<Function>(context());
+    context()->ModuleLoadData(&function->handle, binary.data());
+    context()->ModuleGetFunction(&function->entry, function->handle, kernel_name);
     const auto attribute = [&](FunctionAttribute which) {
       int value = 0;
-      context_->FuncGetAttribute(&value, which, function->entry);
+      context()->FuncGetAttribute(&value, which, function->entry);
       return u32(value);
     };
     function->threads_per_block = attribute(function_max_threads);
     function->spilled_bytes = attribute(function_local_bytes);
     function->registers = attribute(function_registers);
     int blocks = 0;
-    context_->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), 0);
+    context()->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), 0);
     function->resident_threads = u32(blocks) * function->threads_per_block;
     function->occupancy = double(function->resident_threads) / card_.attribute(max_threads_per_multiprocessor);
     return function;
   }
 
-  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<Stream>(context_); }
+  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<Stream>(context()); }
 
   std::unique_ptr<GpuBuffer> allocate(size_t words) override {
-    auto buffer = std::make_unique<Buffer>(context_);
-    context_->MemAlloc(&buffer->handle, 4 * words);
+    auto buffer = std::make_unique<Buffer>(context());
+    context()->MemAlloc(&buffer->handle, 4 * words);
     return buffer;
   }
 
   void write(GpuBuffer& to, std::span<const u32> words) override {
-    context_->MemcpyHtoDAsync(pointer_of(to), words.data(), words.size_bytes(), transfers_.handle);
-    context_->StreamSynchronize(transfers_.handle);
+    context()->MemcpyHtoDAsync(pointer_of(to), words.data(), words.size_bytes(), transfers());
+    context()->StreamSynchronize(transfers());
   }
 
   void read(const GpuBuffer& from, size_t first_word, std::span<u32> words) override {
-    context_->MemcpyDtoHAsync(words.data(), pointer_of(from) + 4 * first_word, words.size_bytes(), transfers_.handle);
-    context_->StreamSynchronize(transfers_.handle);
+    context()->MemcpyDtoHAsync(words.data(), pointer_of(from) + 4 * first_word, words.size_bytes(), transfers());
+    context()->StreamSynchronize(transfers());
   }
 
  private:
+  Context context() const { return context_.get(); }
+  Handle transfers() { return transfers_ ? transfers_->handle : transfers_.emplace(context()).handle; }
+
   Card card_;
-  Context context_;
-  Stream transfers_;
+  std::shared_future<Context> context_;  // made while the first kernel compiles
+  std::optional<Stream> transfers_;
 };
 
 }  // namespace

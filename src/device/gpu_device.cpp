@@ -55,8 +55,7 @@ class Scratch {
 
 class GpuDevice final : public Device {
  public:
-  explicit GpuDevice(std::unique_ptr<Gpu> gpu)
-      : gpu_(std::move(gpu)), limits_(gpu_->limits()), ordered_queue_(gpu_->make_queue()) {}
+  explicit GpuDevice(std::unique_ptr<Gpu> gpu) : gpu_(std::move(gpu)), limits_(gpu_->limits()) {}
 
   const DeviceInfo& info() const override { return gpu_->info(); }
 
@@ -105,6 +104,7 @@ class GpuDevice final : public Device {
     const auto& kernel = dynamic_cast<const GpuKernel&>(*launch.kernel);
     const auto* state = dynamic_cast<const GpuState*>(launch.state.get());
     const Rectangle area = launch.area;
+    if (!ordered_queue_) ordered_queue_ = gpu_->make_queue();
     if (idle_.empty()) idle_.emplace_back().queue = gpu_->make_queue();
     Slot& slot = flying_.emplace_back(std::move(idle_.front()));
     idle_.pop_front();

@@ -1,5 +1,7 @@
 #include "run/crew.h"
 
+#include <mutex>
+
 #include "support/error.h"
 
 namespace quern {
@@ -8,6 +10,16 @@ Crew::Crew(Job& job, const std::vector<Equipment>& equipment, const Manners& man
            std::function<void(Counted)> count)
     : job_(job), listener_(listener), count_(std::move(count)) {
   for (const Equipment& one : equipment) lanes_.emplace_back(one, manners);
+}
+
+// Releasing a kernel or a buffer waits for the card, perhaps forever, so a lane with launches left is never freed.
+Crew::~Crew() {
+  static auto& abandoned = *new std::list<Lane>;
+  static std::mutex mutex;
+  lanes_.splice(lanes_.end(), failed_);
+  lanes_.remove_if([](const Lane& lane) { return !lane.in_flight(); });
+  const std::lock_guard lock(mutex);
+  abandoned.splice(abandoned.end(), lanes_);
 }
 
 void Crew::step_lane(Lane& lane, double now) {

@@ -12,6 +12,8 @@ class Crew {
   Crew(Job& job, const std::vector<Equipment>& equipment, const Manners& manners, Listener& listener,
        std::function<void(Counted)> count);
 
+  ~Crew();
+
   IntervalSet& pool() { return pool_; }
   void set_chain_state(Bytes state) { state_ = std::move(state); }
 
@@ -37,8 +39,7 @@ class Crew {
   Job& job_;
   Listener& listener_;
   std::function<void(Counted)> count_;
-  std::list<Lane> lanes_;
-  std::list<Lane> failed_;  // kept, because releasing a hung device's objects may hang too
+  std::list<Lane> lanes_, failed_;
   IntervalSet pool_;
   Bytes state_;
   std::string failure_;

@@ -64,11 +64,11 @@ class Run {
   bool step() {
     double wake = crew_.step(now_);
     cluster_.serve(crew_.pool(), [this](Counted work) { count(std::move(work)); });
+    const auto mode_before = std::pair(paused_, ending_);
     obey(cluster_.asked_to_quit() ? Command::quit : listener_.next_command());
-    const bool was_running = !ending_;
-    if (was_running) look_for_ending();
+    if (!ending_) look_for_ending();
     if (ending_ && ((crew_.idle() && cluster_.all_gone()) || now_ >= give_up_at_)) return false;
-    if (ending_ && was_running) wake = now_;
+    if (std::pair(paused_, ending_) != mode_before) wake = now_;
 
     if (now_ >= next_save_) {
       if (const auto problem = ledger_.save(searched_)) listener_.on_warning(*problem);
