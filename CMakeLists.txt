@@ -15,6 +15,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${QUERN_WERROR}>:-Werror>)
 # GCC 12 warns wrongly about joining strings (its bug 105651).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 13 warns wrongly about the buffers inside fmt 9.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
