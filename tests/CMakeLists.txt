@@ -1,11 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(GMPXX gmpxx REQUIRED)  # prints big integers in failure messages
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(quern_tests ${test_sources})
 target_compile_options(quern_tests PRIVATE -O1)
-target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json)
+target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
 add_dependencies(quern_tests quern)
 gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 

@@ -97,6 +97,7 @@ TEST(Passes, LoweringLogicKeepsValues) {
 }
 
 TEST(Passes, AllTogetherKeepValues) {
+  expect_sound([](const Program& program) { return optimize(program, {.multiply_pipe = true}); });
   expect_sound([](const Program& program) { return optimize(program, {true, Logic::three_input, true}); });
   expect_sound([](const Program& program) { return optimize(program, {false, Logic::two_input, false}); });
 }

@@ -172,7 +172,6 @@ class Printer {
     switch (node.op) {
       case Op::result: return line("{} = {};", own, in[1]);
       case Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
-
       case Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
       default:
         line("const u{} {} = {};", node.width, own,
@@ -193,7 +192,6 @@ class Printer {
       case Op::bit_and: return "{0} & {1}";
       case Op::bit_or: return "{0} | {1}";
       case Op::bit_xor: return "{0} ^ {1}";
-
       case Op::shl: return "{0} << ({1} & ({3} - 1))";
       case Op::shr: return "{0} >> ({1} & ({3} - 1))";
       case Op::sar: return "(u{3})((i{3}){0} >> ({1} & ({3} - 1)))";

@@ -27,12 +27,12 @@ class Run {
         options_(options),
         listener_(listener),
         clock_(clock),
-        crew_(job, equipment, audited_in_time(job, options), listener,
-              [this](Counted work) { count(std::move(work)); }),
+        manners_(audited_in_time(job, options)),
+        crew_(job, equipment, manners_, listener, [this](Counted work) { count(std::move(work)); }),
         ledger_(job, options, listener),
         cluster_(options.network, job, ledger_.progress().seed, listener),
         // Work waits for its audit before it can be saved, and a crash loses both waits.
-        save_every_(options.checkpoint_every - audited_in_time(job, options).audit_every),
+        save_every_(options.checkpoint_every - manners_.audit_every),
         now_(clock.now()),
         next_save_(now_),
         next_status_(now_ + options.status_every) {
@@ -138,7 +138,8 @@ class Run {
   const RunOptions& options_;
   Listener& listener_;
   Clock& clock_;
-  Crew crew_;  // first: its complaints about the options must come before any checkpoint is touched
+  Manners manners_;
+  Crew crew_;  // before the ledger: its complaints about the options must come before any checkpoint is touched
   Ledger ledger_;
   Leader cluster_;
 
