@@ -25,13 +25,24 @@ find_package(fmt REQUIRED)
 find_library(ASMJIT asmjit REQUIRED)
 find_library(GCRYPT gcrypt REQUIRED)
 find_library(GMP gmp REQUIRED)
+find_library(NETTLE nettle REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# What is inside these headers' namespace is also source for GPUs: see src/support/portable.h.
+foreach(header space/rule_machine search/cell_routine)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/${header}.h)
+  file(READ src/${header}.h text)
+  string(REGEX REPLACE "^.*\nnamespace quern {(.*)}  // namespace quern.*$" "\\1" text "${text}")
+  file(CONFIGURE OUTPUT text/${header}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
+endforeach()
 
 file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
 add_library(quern_engine STATIC ${engine_sources})
-target_include_directories(quern_engine PUBLIC src)
+target_include_directories(quern_engine PUBLIC src PRIVATE ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
-target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${CMAKE_DL_LIBS})
+target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
+                      ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")

@@ -179,7 +179,7 @@ TEST(Cli, MistakesGetOneMessageAndExit255) {
       {near_fig + Arguments{"?d", "--skip", "-1"}, "--skip -1"},
       {near_fig + Arguments{"?d", "--all"}, "--within"},
       {near_fig + Arguments{"?d", "--within"}, "needs a value"},
-      {near_fig + Arguments{"?d", "-m", "sha0"}, "md5, sha1, sha256"},
+      {near_fig + Arguments{"?d", "-m", "sha0"}, "sha1, sha224, sha256"},
       {{"count", "?d", "--time", "1s"}, "count has no option --time"},
       {{"resume"}, "no stopped job"},
       {{"queue", scratch("absent")}, "No such file"}};

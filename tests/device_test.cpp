@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "device/discovery.h"
 #include "device/gpu.h"
@@ -10,14 +9,17 @@
 #include "harness.h"
 #include "random_program.h"
 #include "search/selftest.h"
-#include "support/text.h"
 
 namespace quern::test {
 namespace {
 
 Launch random_launch(Device& device, const Program& program, u64 seed, Rectangle area) {
-  return {device.compile(program), area, random_words(seed, random_inputs),
-          std::make_shared<Words>(random_words(seed + 1, random_table_words)), ~u32(0)};
+  return {device.compile(program),
+          area,
+          random_words(seed, random_inputs),
+          {std::make_shared<Words>(random_words(seed + 1, random_table_words)),
+           std::make_shared<Words>(random_words(seed + 2, random_table_words))},
+          ~u32(0)};
 }
 
 void expect_scores_of_the_interpreter(Device& device, const Program& program, u64 seed, Rectangle area) {
@@ -31,7 +33,7 @@ void expect_scores_of_the_interpreter(Device& device, const Program& program, u6
   Interpreter values(program.graph);
   for (u32 row = area.first_row; row < area.first_row + area.rows; ++row) {
     for (u32 column = area.first_column; column < area.first_column + area.columns; ++column) {
-      values.run(code, {launch.inputs, *launch.table, {}, row, column});
+      values.run(code, {launch.inputs, launch.table_views(), {}, row, column});
       if (values[program.score] < launch.bound) expected.push_back({row, column, u32(values[program.score])});
     }
   }
@@ -56,7 +58,7 @@ TEST_P(EveryBackend, KeepsTheStateOfRandomPrograms) {
     for (u32 row = 0; row < capacity; ++row) {
       Words state = row_of(first, capacity, row);
       for (int pass = 0; pass < 2 && row < rows; ++pass)
-        state = interpret(program, {launch.inputs, *launch.table, state, 7 + row});
+        state = interpret(program, {launch.inputs, launch.table_views(), state, 7 + row});
       ASSERT_EQ(row_of(last, capacity, row), state) << "seed " << seed << ", row " << row;
     }
   }
@@ -75,24 +77,7 @@ TEST_P(EveryBackend, TakesMoreArgumentsAndExportsThanFitItsFastMemory) {
   expect_scores_of_the_interpreter(*device, program, 1, {1, 20, 1, 40});
 }
 
-TEST_P(EveryBackend, AgreesWithLibgcryptAtEveryLength) {
-  std::vector<size_t> lengths = {0, 1, 2, 3, 4, 55, 56, 63, 64, 65, 119, 120, 127, 128};
-  const bool slow = GetParam() == "neon" || GetParam() == "interpreter";
-  if (!slow) {
-    lengths.resize(258, 1000);
-    std::iota(lengths.begin(), lengths.end() - 1, 0);
-  }
-  for (const Hash& hash : all_hashes())
-    EXPECT_NO_THROW(check_lengths(*device, hash, LayoutKind::buffer, lengths)) << hash.name;
-}
-
-TEST_P(EveryBackend, AgreesWithLibgcryptAroundThePaddingInGrids) {
-  const std::vector<size_t> lengths = {54, 55, 56, 63, 64, 65, 118, 119, 120};
-  for (const Hash& hash : all_hashes())
-    EXPECT_NO_THROW(check_lengths(*device, hash, LayoutKind::grid, lengths)) << hash.name;
-}
-
-TEST_P(EveryBackend, RunsAChain) { EXPECT_NO_THROW(check_chain(device, find_hash("sha256"))); }
+TEST_P(EveryBackend, RunsAChain) { EXPECT_NO_THROW(check_chain(device, *hash_named("sha256"))); }
 
 TEST_P(EveryBackend, ReducesToTheBestScoreAndSaysWhenReportsOverflow) {
   Program program;
@@ -133,7 +118,7 @@ TEST(GpuDevice, FitsItsKernelsToASmallCard) {
   const Program program = random_program(3, 200, false);
   EXPECT_EQ(device->compile(program)->rows_at_once, 16);
   expect_scores_of_the_interpreter(*device, program, 3, {0, 67, 0, 41});
-  EXPECT_NO_THROW(check_lengths(*device, find_hash("sha1"), LayoutKind::grid, std::array<size_t, 1>{119}));
+  EXPECT_NO_THROW(check_lengths(*device, Expression("sha1"), KernelKind::special, std::array<size_t, 1>{119}));
 }
 
 TEST(Nvrtc, CompilesWhatThePrinterWritesEvenWithoutACard) {
@@ -186,16 +171,6 @@ TEST(Sensors, ReadHwmonAndDisplays) {
   EXPECT_FALSE(drives_a_display("0000:7f:00.0"));
   write_scratch(card + "drm/card0/card0-HDMI-A-1/status", "connected\n");
   EXPECT_TRUE(drives_a_display("0000:7f:00.0"));
-}
-
-TEST(Hashes, ComputeAsLibgcryptDoes) {
-  EXPECT_EQ(to_hex(find_hash("MD5").digest("fig")), "04d8b0d72264ac23a02fdafcc5fb364e");
-  EXPECT_EQ(to_hex(find_hash("SHA-1").digest("I would much rather hear more about your whittling project")),
-            "1249c4b7f578204f10798c0269f8488280fb9981");
-  for (const Hash& hash : all_hashes())
-    for (Bytes message; message.size() < 300; message += char(message.size() * 151 + 7))
-      ASSERT_EQ(hash.digest(message), hash.reference_digest(message))
-          << hash.name << ", " << message.size() << " bytes";
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 #include "harness.h"
 #include "random_program.h"
 #include "search/distance.h"
-#include "search/layout.h"
+#include "search/equality.h"
+#include "search/planner.h"
 #include "space/pattern_space.h"
 #include "space/sentences.h"
 
@@ -65,8 +66,9 @@ void expect_same_values(const std::function<Words(const Program&, const Surround
     const Program program = random_program(seed, 60, seed % 4 == 0);
     for (u64 trial = 3 * seed; trial < 3 * seed + 3; ++trial) {
       const Words inputs = random_words(trial, random_inputs), table = random_words(trial + 1, random_table_words),
+                  other = random_words(trial + 3, random_table_words),
                   state = random_words(trial + 2, random_state_words);
-      const Surroundings at{inputs, table, state, state[0], state[1]};
+      const Surroundings at{inputs, {table, other}, state, state[0], state[1]};
       ASSERT_EQ(changed(program, at), interpret(program, at)) << "seed " << seed;
     }
   }
@@ -142,11 +144,12 @@ TEST(Passes, TrimUndoesLastStepsOnTheTarget) {
 }
 
 // The operations of a cell that NVIDIA's logic pipe must do. A rotation is one, whether or not it also adds.
-size_t logic_operations(const Space& space, const std::string& hash_name) {
-  const Hash& hash = find_hash(hash_name);
-  const Grid grid(space.box_at(0).box);
-  Program program;
-  program.score = distance_to_inputs(make_grid_layout(hash, grid)->digest(program.graph, hash.initial.size())).id();
+size_t logic_operations(const Space& space, const std::string& hash_name, bool knows_the_digest = false) {
+  const Expression hash(hash_name);
+  const PlacedBox placed = space.box_at(0);
+  const Layout layout(placed, knows_the_digest ? one_word_first(placed.box, hash) : last_bytes_first(placed.box), hash);
+  const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
+  const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
   const Staged staged = stage(optimize(program, {true, Logic::three_input, true}), {96, 384});
   return size_t(std::ranges::count_if(staged[Stage::cell].code.at(0).nodes, [&](Id id) {
     return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
@@ -162,6 +165,39 @@ TEST(Passes, StagingSharesTheScheduleAndTheEarlyRoundsOfASentence) {
 TEST(Passes, ALoneBlockSplitsItsScheduleIntoRowAndColumnParts) {
   const PatternSpace pattern({parse_pattern("?a?{8}", {})});
   EXPECT_LE(logic_operations(pattern, "sha1"), 3 * 80 + 64 + 5);
+}
+
+TEST(Passes, AKnownDigestSavesTheLastSteps) {
+  const PatternSpace pattern({parse_pattern("?a?{8}", {})}), prefixed({parse_pattern("quern-test-?a?{8}", {})});
+  EXPECT_LE(logic_operations(pattern, "md5", true), 2 * 47);
+  EXPECT_LE(logic_operations(prefixed, "md5", true), 2 * 49);
+  EXPECT_LE(logic_operations(pattern, "ntlm", true), 2 * 29);
+  EXPECT_LE(logic_operations(pattern, "sha256", true), logic_operations(pattern, "sha256") * 9 / 10);
+}
+
+// Whatever the graph, a cell whose values are the targets must score zero.
+TEST(Passes, AnEqualityScoresZeroWhereItHolds) {
+  for (u64 seed = 0; seed < 300; ++seed) {
+    Program program = random_program(seed, 60, false);
+    Graph& graph = program.graph;
+    std::vector<Word> v = {Word(graph, program.score), row_index(graph), column_index(graph) + 1};
+    for (u64 step = 0; step < seed % 9; ++step) {
+      const Word added = (seed >> step) % 3 == 0 ? column_index(graph) ^ row_index(graph) : row_index(graph) * step;
+      v = {v[1], v[2], rotl(v[0] + (v[1] & v[2]) + added, 7) ^ (step % 2 == 0 ? v[2] : byte_swap(v[1]))};
+    }
+    program.score = no_id;
+    program.next_state = {v[0].id(), v[1].id(), v[2].id()};
+    const Words table = random_words(seed, random_table_words);
+    Words inputs = random_words(seed + 1, random_inputs);
+    Surroundings at{inputs, {table, table}, {}, u32(seed * 77), u32(seed * 1234567)};
+    std::vector<Id> targets;
+    for (const u32 value : interpret(program, at)) {
+      targets.push_back(input(graph, inputs.size()).id());
+      inputs.push_back(value);
+    }
+    at.inputs = inputs;
+    ASSERT_EQ(interpret(score_equality(program, program.next_state, targets), at), Words{0}) << "seed " << seed;
+  }
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ class FreshFolders final : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo&) override {
     fs::create_directories(scratch_folder());
     setenv("XDG_STATE_HOME", scratch("state").c_str(), 1);
+    setenv("XDG_DATA_HOME", scratch("data").c_str(), 1);
     setenv("XDG_CACHE_HOME", (own_folder() / "cache").c_str(), 1);  // shared, since compiling is most of the time
     for (const char* name : {"QUERN_CPU", "QUERN_SYSFS", "QUERN_LIBCUDA", "QUERN_LIBOPENCL"}) unsetenv(name);
   }
@@ -55,6 +56,11 @@ std::vector<std::string> lines_of(std::string_view text) {
   std::vector<std::string> lines;
   for_each_line(text, [&](std::string_view line, size_t) { lines.emplace_back(line); });
   return lines;
+}
+
+std::vector<std::string> sorted(std::vector<std::string> texts) {
+  std::ranges::sort(texts);
+  return texts;
 }
 
 std::string error_of(const std::function<void()>& action) {

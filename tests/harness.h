@@ -31,6 +31,8 @@ Path shared(const std::string& name);
   if (!std::filesystem::exists(shared("data"))) GTEST_SKIP() << "there is no folder of shared data"
 
 std::vector<std::string> lines_of(std::string_view text);
+std::vector<std::string> sorted(std::vector<std::string> texts);
+inline std::vector<std::string> sorted_lines(std::string_view text) { return sorted(lines_of(text)); }
 
 // The message of the Error that `action` throws.
 std::string error_of(const std::function<void()>& action);

@@ -1,21 +1,15 @@
 #include <algorithm>
 
-#include "device/cpu.h"
-#include "harness.h"
-#include "run/runner.h"
 #include "search/iterated_hash.h"
 #include "search/near_job.h"
+#include "searching.h"
 #include "space/sentences.h"
 
 namespace quern::test {
 namespace {
 
-std::shared_ptr<PatternSpace> space_of(const std::string& pattern) {
-  return std::make_shared<PatternSpace>(std::vector<Pattern>{parse_pattern(pattern, {})});
-}
-
 NearGoal goal_of(std::optional<u32> within, bool all) {
-  return {&find_hash("sha1"), find_hash("sha1").reference_digest("fig"), within, all};
+  return {Expression("sha1"), Expression("sha1").reference("fig"), within, all};
 }
 
 std::vector<Bytes> by_brute_force(const PatternSpace& space, const NearGoal& goal) {
@@ -26,16 +20,6 @@ std::vector<Bytes> by_brute_force(const PatternSpace& space, const NearGoal& goa
   std::ranges::sort(hits);
   return hits;
 }
-
-Result run(Job& job, const std::vector<std::shared_ptr<Device>>& devices, Recorder& recorder,
-           const RunOptions& options = {}) {
-  std::vector<Equipment> equipment;
-  for (const auto& device : devices) equipment.push_back({device});
-  Clock clock;
-  return run_job(job, equipment, options, recorder, clock);
-}
-
-std::shared_ptr<Device> cpu() { return open_cpu(chosen_isa()); }
 
 TEST_P(EveryBackend, FindsExactlyTheHitsOfBruteForce) {
   const auto space = space_of("?d?{0,3}-?l?h");
@@ -49,7 +33,7 @@ TEST_P(EveryBackend, FindsExactlyTheHitsOfBruteForce) {
 
 TEST_P(EveryBackend, TakesUnitsThroughManyLaunches) {
   constexpr u64 steps = 150, positions = 700;
-  const Recurrence recurrence = iterated_hash(find_hash("md5"));
+  const Recurrence recurrence = iterated_hash(*hash_named("md5"));
   const auto is_hit = [](std::span<const u32> state) { return state[0] % 16 == 0; };
   const auto job = make_stepped_sweep(recurrence, positions, steps, [&](u64 position, std::span<const u32> state) {
     return is_hit(state) ? std::optional(Hit{fmt::format("{:04}", position), {}, 0}) : std::nullopt;
@@ -102,40 +86,11 @@ TEST(Near, WorksForDictionariesOfAnyKind) {
   }
 }
 
-// A real device whose outcomes are spoiled from some launch on.
-class FaultyDevice final : public Device {
- public:
-  using Fault = std::function<void(Outcome&)>;
-
-  FaultyDevice(Fault fault, int sound_launches) : fault_(std::move(fault)), sound_launches_(sound_launches) {}
-
-  const DeviceInfo& info() const override { return real_->info(); }
-  std::shared_ptr<const Kernel> compile(const Program& program) override { return real_->compile(program); }
-  std::shared_ptr<State> make_state(u32 rows, u32 words, const Words& contents) override {
-    return real_->make_state(rows, words, contents);
-  }
-  void submit(Launch launch) override { real_->submit(std::move(launch)); }
-
-  std::function<bool()> is_stalled = [] { return false; };
-
-  std::optional<Outcome> poll() override {
-    if (is_stalled()) return std::nullopt;
-    auto outcome = real_->poll();
-    if (outcome && sound_launches_-- <= 0) fault_(*outcome);
-    return outcome;
-  }
-
- private:
-  std::shared_ptr<Device> real_ = cpu();
-  Fault fault_;
-  int sound_launches_;
-};
-
 const std::vector<std::pair<std::string, FaultyDevice::Fault>> faults = {
     {"it broke", [](Outcome&) { throw DeviceError("it broke"); }},
     {"without having done its work", [](Outcome& outcome) { outcome = {}; }},
     {"missed the known answer", [](Outcome& outcome) { outcome.reports.clear(); }},
-    {"libgcrypt says",
+    {"the host says",
      [](Outcome& outcome) {
        std::ranges::for_each(outcome.reports, [](Report& one) { one.score ^= one.score != 0 ? one.score : 1; });
      }},
@@ -186,7 +141,7 @@ void expect_chain_result(const Result& result, const Recurrence& recurrence, u32
 }
 
 TEST(Chains, GoOnFromTheirCheckpointOnAnotherDevice) {
-  const Recurrence recurrence = iterated_hash(find_hash("sha1"));
+  const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
   const auto chain = make_chain(recurrence, 8, 500000);
   Recorder recorder;
   const Result first =
@@ -198,7 +153,7 @@ TEST(Chains, GoOnFromTheirCheckpointOnAnotherDevice) {
 }
 
 TEST(Chains, MoveToAnotherDeviceWhenAnAuditFails) {
-  const Recurrence recurrence = iterated_hash(find_hash("sha1"));
+  const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
   const auto zeros = [](Outcome& outcome) { std::ranges::fill(outcome.snapshot, 0); };
   Recorder recorder;
   const Result result = run(*make_chain(recurrence, 8, 500000), {std::make_shared<FaultyDevice>(zeros, 12), cpu()},

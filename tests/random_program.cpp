@@ -61,9 +61,9 @@ class Builder {
                                    Op::bit_xor, Op::shl, Op::shr, Op::sar,      Op::equal,   Op::less};
     switch (below(22)) {
       case 0: return rotl(rotl(a, amount), int(below(width)));
-      case 1: return popcount(a);
+      case 1: return width == 32 && below(2) == 0 ? byte_swap(a ^ b) : popcount(a);
       case 2: return select(below(2) == 0 ? a : a & 1, b, c);
-      case 3: return load(resize(a, 32) & (random_table_words - 1));
+      case 3: return load(below(2), resize(a, 32) & (random_table_words - 1));
       case 4: return a + b + rotl(c, amount) + tricky_number(random_);
       case 5: return rotl(a ^ b, amount) ^ c ^ a;
       case 6: return (rotr(a, 2) ^ rotr(a, 5) ^ rotl(a, amount)) + b;

@@ -24,23 +24,20 @@ Texts listed(const PatternSpace& space) {
   return texts;
 }
 
+Grid grid_of(const Box& box) { return {box, last_bytes_first(box)}; }
+
 // As a search visits them, in launches of uneven size.
 Texts walked(const Space& space) {
   Texts texts;
   for (Big index = 0; index < space.size();) {
     const PlacedBox placed = space.box_at(index);
-    const Grid grid(placed.box);
+    const Grid grid = grid_of(placed.box);
     const Patch patch = grid.patch_at(index - placed.first, 1 + texts.size() * 7 % 3000);
     for (u32 cell = 0; cell < patch.area.cells(); ++cell)
       texts.push_back(grid.candidate(patch.sheet, patch.area.first_row + cell / patch.area.columns,
                                      patch.area.first_column + cell % patch.area.columns));
     index += patch.area.cells();
   }
-  return texts;
-}
-
-Texts sorted(Texts texts) {
-  std::ranges::sort(texts);
   return texts;
 }
 
@@ -73,7 +70,7 @@ TEST(Patterns, RandomOnesAreCountedListedAndWalkedAsDefined) {
   Alphabets alphabets;
   alphabets.custom_sets = {parse_set("ab", {}), parse_set("xé€", {})};
   alphabets.word_lists = {
-      std::make_shared<StringList>(read_word_list(write_scratch("words", "fig\nox\nrye\n$HEX[]\n")))};
+      {std::make_shared<StringList>(read_word_list(write_scratch("words", "fig\nox\nrye\n$HEX[]\n")))}};
   const Texts elements = {"?1", "?2", "?w", "-", "??", "é"},
               repeats = {"", "", "", "?{2}", "?{0,1}", "?{0,2}", "?{1,2}", "?{0}"};
   std::mt19937 random(1);
@@ -180,14 +177,15 @@ TEST(Sentences, TheFirstBoxPutsColumnsLastAndRowsInTheBlockBefore) {
                             "1234567",  "7654321",  "00000000",  "987654321"};
   for (const Texts& words : {read_dictionary("data/words.txt"), letterless,
                              Texts{std::string(103, 'x'), std::string(104, 'y'), std::string(105, 'z')}}) {
-    const Grid grid(SentenceSpace({words}).box_at(0).box);
-    EXPECT_GE(grid.length(), 118);
-    EXPECT_TRUE(grid.length() % 64 == 54 || grid.length() % 64 == 55) << grid.length();
-    EXPECT_EQ(grid.columns().size, 94 * 94);
-    EXPECT_GE(grid.rows().size, 1 << 18);
+    const Grid grid = grid_of(SentenceSpace({words}).box_at(0).box);
+    EXPECT_GE(grid.box().base.size(), 118);
+    EXPECT_TRUE(grid.box().base.size() % 64 == 54 || grid.box().base.size() % 64 == 55) << grid.box().base.size();
+    EXPECT_EQ(grid.columns(), 94 * 94);
+    EXPECT_GE(grid.rows(), 1 << 18);
   }
-  const Grid grid(SentenceSpace({read_dictionary("data/words.txt")}).box_at(0).box);
-  for (const Position& position : grid.rows().positions) EXPECT_LE(position.end(), 64);
+  const Grid grid = grid_of(SentenceSpace({read_dictionary("data/words.txt")}).box_at(0).box);
+  for (const Part& part : grid.parts())
+    for (const Position& position : part.positions) EXPECT_LE(position.end(), 64);
 }
 
 TEST(Sentences, BrokenRulesAreNamed) {
@@ -215,7 +213,7 @@ TEST(WordFiles, ReadTheSameHoweverTheyWereSaved) {
                                 "\xfe\xff\0f\0i\0g\0\n\0\xe9"s}) {
     const Path path = write_scratch("words", contents);
     EXPECT_EQ(read_dictionary(path), expected) << to_hex(contents);
-    EXPECT_EQ(listed(space_of("?w", {}, {.word_lists = {std::make_shared<StringList>(read_word_list(path))}})),
+    EXPECT_EQ(listed(space_of("?w", {}, {.word_lists = {{std::make_shared<StringList>(read_word_list(path))}}})),
               expected);
   }
   EXPECT_TRUE(mentions(error_of([] {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "harness.h"
+#include "hash/expression.h"
 #include "run/clock.h"
 #include "run/job_store.h"
 #include "support/text.h"
@@ -20,12 +21,6 @@ const Arguments endless = {"near", "--phrase", "fig", "--words", "data/words.txt
 
 Arguments exhaustive(const std::string& pattern, const std::string& device = "cpu") {
   return {"near", "--phrase", "fig", pattern, "--within", "52", "--all", "--device", device};
-}
-
-std::vector<std::string> sorted_lines(const std::string& text) {
-  std::vector<std::string> lines = lines_of(text);
-  std::ranges::sort(lines);
-  return lines;
 }
 
 std::optional<Checkpoint> saved() {
@@ -160,6 +155,22 @@ class Cluster : public testing::Test {
            quern_command(job);
   }
 };
+
+TEST_F(Cluster, RanksTellEachOtherWhichSaltsAreSolved) {
+  std::string targets, expected;
+  for (int salt = 0; salt < 300; ++salt) {
+    const std::string text = salt == 0 ? "zzzzzz" : "a",
+                      target =
+                          fmt::format("{}:{}", to_hex(Expression("md5").reference(text + std::to_string(salt))), salt);
+    targets += target + "\n";
+    expected += fmt::format("{}:{}\n", target, text);
+  }
+  // A rank that kept all the salts would hold its share for many minutes.
+  const Finished run =
+      Process(on_three_ranks({"find", "-m", "10", write_scratch("targets", targets), "?l?{1,6}", "--device", "cpu"}))
+          .wait();
+  EXPECT_EQ(sorted_lines(run.out), sorted_lines(expected)) << run.err;
+}
 
 TEST_F(Cluster, ThreeRanksMakeOneRun) {
   const Arguments job = exhaustive("?l?{1,6}");

@@ -16,6 +16,7 @@ struct FailedRun : Error {
 };
 
 int run_near(const Options& options);
+int run_find(const Options& options);
 int run_hash(const Options& options);
 int run_count(const Options& options);
 int run_list(const Options& options);
@@ -25,6 +26,12 @@ int run_queue(const Options& options);
 int run_devices(const Options& options);
 int run_selftest(const Options& options);
 int run_bench(const Options& options);
+
+// That of -m, or else every built-in one.
+std::vector<Expression> chosen_hashes(const Options& options);
+
+// `find --restore`.
+int restore_session(const Options& options);
 
 // `arguments` starts with the command's name.
 int run_command(const std::vector<std::string>& arguments, const std::string& resumed_id = "");

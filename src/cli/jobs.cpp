@@ -76,4 +76,21 @@ int run_resume(const Options& options) {
   return run_command(arguments, job.id);
 }
 
+int restore_session(const Options& options) {
+  Options resuming = options;
+  resuming.operands.clear();
+  std::erase_if(resuming.given, [](const auto& option) { return option[0] == "--restore"; });
+  for (const SavedJob& job : saved_jobs(jobs_folder())) {
+    const std::vector<std::string> saved =
+        job.checkpoint ? job.checkpoint->invocation.arguments : std::vector<std::string>();
+    if (!saved.empty() && saved[0] == "find" && parse_options(saved, ~0u).find.session == options.find.session)
+      resuming.operands = {job.id};
+  }
+  if (resuming.operands.empty())
+    throw Error(
+        "there is no saved search {}; `quern jobs` lists all",
+        options.find.session.empty() ? "without a --session" : "with --session " + printable(options.find.session));
+  return run_resume(resuming);
+}
+
 }  // namespace quern::cli

@@ -21,9 +21,7 @@ class Console final : public Listener {
   bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && !options_.mpi; }
 
   void on_hits(const std::vector<Hit>& hits) override {
-    write_results([&] {
-      for (const Hit& hit : hits) presenter_.print_hit(hit);
-    });
+    write_results([&] { presenter_.print_hits(hits); });
   }
 
   void on_status(const Status& status) override {
@@ -44,11 +42,11 @@ class Console final : public Listener {
     if (!options_.quiet) tell(note);
   }
 
-  void on_warning(const std::string& warning) override { tell("quern: warning: " + warning); }
+  void on_warning(const std::string& warning) override { warn(warning); }
 
   Command next_command() override {
     if (stop_was_signalled() || reader_is_gone_) return Command::quit;
-    const Command command = options_.mpi ? Command::none : keyboard_.next_command();
+    const Command command = options_.mpi || !options_.reads_keys ? Command::none : keyboard_.next_command();
     status_was_asked_for_ = command == Command::show_status;
     return command;
   }
@@ -73,7 +71,7 @@ RunOptions run_options(const Job& job, const Options& options, bool live) {
   RunOptions run = options.run;
   if (options.shard && !run.seed) run.seed = 0;  // or the shards would overlap
   run.status_every = options.status_every.value_or(live ? 0.5 : 10);
-  if (std::ranges::count(options.word_files, "-") == 0) run.jobs_folder = jobs_folder();
+  if (options.saves && std::ranges::count(options.word_files, "-") == 0) run.jobs_folder = jobs_folder();
   std::error_code ignored;
   run.invocation = {std::filesystem::current_path(ignored), options.as_typed};
   if (!options.resumed_id.empty() && options.resumed_id != job_id(job_identity(job, run)))
@@ -96,7 +94,7 @@ int finish(const Result& result, const Options& options, Presenter& presenter, C
   presenter.add_goal(add_totals(done, result.status), result.status);
   if (result.ending == Ending::error) throw FailedRun(result.error, done);
   if (options.json) console.write_results([&] { print(done); });
-  return result.ending == Ending::interrupted ? exit_interrupted : presenter.exit_code(result.ending);
+  return result.ending == Ending::interrupted ? exit_interrupted : presenter.conclude(result.ending);
 }
 
 // A rank may have no device: the others go on without it.
@@ -120,7 +118,7 @@ std::vector<Equipment> open_equipment(const Options& options, std::string_view d
   // Closing a device can take as long as it hangs, so the end of the process does it.
   static auto& kept_open = *new std::vector<std::shared_ptr<Device>>;
   const Inventory chosen = choose_devices(options.devices.empty() ? default_list : options.devices);
-  for (const std::string& note : chosen.notes) tell("quern: warning: " + note);
+  for (const std::string& note : chosen.notes) warn(note);
   std::vector<Equipment> equipment;
   for (const DeviceInfo& info : chosen.devices) {
     try {
@@ -128,7 +126,7 @@ std::vector<Equipment> open_equipment(const Options& options, std::string_view d
     } catch (const DeviceError& error) {
       const std::string problem = fmt::format("device {} cannot be opened: {}", info.id, error.what());
       if (equipment.empty() && &info == &chosen.devices.back()) throw Error("{}", problem);
-      tell("quern: warning: " + problem);
+      warn(problem);
     }
   }
   return equipment;
@@ -145,7 +143,8 @@ int run_long_command(Job& job, const Options& options, Presenter& presenter) {
   const std::vector<Equipment> equipment = open_equipment(options);
   for (const Equipment& one : equipment)
     console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
-  if (console.is_live() && Keyboard::is_available()) console.on_note("keys: s status, p pause, r resume, q quit");
+  if (console.is_live() && options.reads_keys && Keyboard::is_available())
+    console.on_note("keys: s status, p pause, r resume, q quit");
   Clock clock;
   return finish(run_job(job, equipment, run, console, clock), options, presenter, console);
 }

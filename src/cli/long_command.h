@@ -11,14 +11,14 @@ class Presenter {
  public:
   virtual ~Presenter() = default;
 
-  virtual void print_hit(const Hit& hit) = 0;
+  virtual void print_hits(const std::vector<Hit>& hits) = 0;
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
   virtual std::string describe_goal(const Status& status) const = 0;
   virtual void add_goal(Json& object, const Status& status) const = 0;
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
-  // For a run that was neither interrupted nor failed.
-  virtual int exit_code(Ending ending) const = 0;
+  // Gives the exit code of a run that was neither interrupted nor failed.
+  virtual int conclude(Ending ending) = 0;
 };
 
 Path jobs_folder();

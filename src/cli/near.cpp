@@ -24,10 +24,12 @@ class NearPresenter final : public Presenter {
  public:
   NearPresenter(const NearJob& job, bool json) : job_(job), json_(json) {}
 
-  void print_hit(const Hit& hit) override {
-    if (hit.score > job_.goal().within.value_or(hit.score)) return;
-    print(hit_line(hit, json_));
-    ++hits_;
+  void print_hits(const std::vector<Hit>& hits) override {
+    for (const Hit& hit : hits) {
+      if (hit.score > job_.goal().within.value_or(hit.score)) continue;
+      print(hit_line(hit, json_));
+      ++hits_;
+    }
   }
 
   std::string describe_goal(const Status& status) const override {
@@ -49,7 +51,7 @@ class NearPresenter final : public Presenter {
     return fmt::format("best: distance {}: {}", job_.best()->score, printable(job_.best()->candidate));
   }
 
-  int exit_code(Ending ending) const override {
+  int conclude(Ending ending) override {
     if (hits_ != 0 || (!job_.goal().within && ending == Ending::time)) return exit_ok;
     return ending == Ending::time ? exit_time : exit_no;
   }
@@ -69,11 +71,12 @@ NearGoal goal_of(const Options& options) {
   if (options.phrase.has_value() == options.target.has_value())
     throw Error("give either --phrase TEXT or --target HEX");
   if (options.all && !options.within) throw Error("--all needs --within D, to say which candidates to report");
-  const Hash& hash = find_hash(options.hash.value_or("sha1"));
+  const Expression hash(options.hash.value_or("sha1"));
+  if (hash.salt_use() == Expression::SaltUse::text || hash.salt_use() == Expression::SaltUse::pbkdf2)
+    throw Error("near has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", hash.name());
   if (options.within > 8 * hash.digest_bytes())
-    throw Error("--within is more than the {} bits of {}", 8 * hash.digest_bytes(), hash.name);
-  return {&hash,
-          options.target ? parse_digest(*options.target, hash) : hash.reference_digest(options.phrase.value_or("")),
+    throw Error("--within is more than the {} bits of {}", 8 * hash.digest_bytes(), hash.name());
+  return {hash, options.target ? parse_digest(*options.target, hash) : hash.reference(options.phrase.value_or("")),
           options.within, options.all};
 }
 
@@ -110,7 +113,7 @@ int run_near(const Options& options) {
   if (options.score) return score_entry(options, goal, from_printable(*options.score));
 
   Route route{.shard = options.shard.value_or(Shard{})};
-  std::shared_ptr<const Space> space;
+  std::shared_ptr<Space> space;
   Options settled = options;
   if (options.operands.empty()) {
     space = std::make_shared<SentenceSpace>(rules_of(options));
@@ -121,7 +124,7 @@ int run_near(const Options& options) {
   } else {
     if (options.count || options.suffix)
       throw Error("--count and --suffix shape sentences, so they do not go with a pattern");
-    space = pattern_space(options);
+    space = make_space(plain_patterns(options));
   }
   NearJob job(goal, space, route, options.max_memory);
   NearPresenter presenter(job, options.json);

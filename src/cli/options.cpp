@@ -2,19 +2,13 @@
 
 #include <algorithm>
 
+#include "cli/option_table.h"
 #include "cli/values.h"
 #include "space/sentences.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
-
-struct Option {
-  unsigned group;  // 0 for every command
-  std::string short_name, name;
-  std::string_view value_name, help;  // without help, it is not listed
-  std::function<void(Options&, const std::string& value)> set;
-};
 
 std::vector<Option> all_options() {
   using Value = const std::string&;
@@ -28,12 +22,19 @@ std::vector<Option> all_options() {
        [](Options& o, Value v) { o.suffix = parse_integer(v, 0, longest_suffix); }},
       {takes::nearness, "", "--within", "D", "stop at a candidate this many bits away, or fewer",
        [](Options& o, Value v) { o.within = parse_integer(v, 0, 65536); }},
-      {takes::nearness, "", "--all", "", "report every candidate within that distance",
+      {takes::all, "", "--all", "", "report every candidate that meets the goal, and go on",
        [](Options& o, Value) { o.all = true; }},
       {takes::nearness, "", "--score", "ENTRY", "print one entry's distance; with --words, check its form",
        [](Options& o, Value v) { o.score = v; }},
-      {takes::hash, "-m", "--hash", "HASH", "md5, sha1 or sha256, or hashcat's number for it",
+      {takes::hash, "-m", "--hash", "HASH", "a name, hashcat's number, or an expression such as md5(x + salt)",
        [](Options& o, Value v) { o.hash = v; }},
+      {takes::salt, "", "--salt", "TEXT", "the salt, for a hash that has one", [](Options& o, Value v) { o.salt = v; }},
+      {takes::spelling, "", "--hex-salt", "", "salts are in hex",
+       [](Options& o, Value) { o.find.syntax.hex_salt = true; }},
+      {takes::spelling, "", "--decimal", "", "digests are decimal numbers",
+       [](Options& o, Value) { o.find.syntax.decimal = true; }},
+      {takes::finding, "", "--digest-mask", "HEX", "compare only these bits",
+       [](Options& o, Value v) { o.find.digest_mask = v; }},
       {takes::patterns, "", "--words", "FILE", "a list with one word a line; - is standard input",
        [](Options& o, Value v) { o.word_files.push_back(v); }},
       {takes::patterns, "", "--hex-charset", "", "read those sets as hex",
@@ -76,6 +77,8 @@ std::vector<Option> all_options() {
                    {takes::patterns, fmt::format("-{}", k), fmt::format("--custom-charset{}", k), "SET",
                     k == 1 ? "the set ?1, or a file that holds it; likewise -2 to -8" : "",
                     [k](Options& o, Value v) { o.custom_sets[k - 1] = v; }});
+  const std::vector<Option> borrowed = hashcat_options();
+  options.insert(std::ranges::find(options, "--skip", &Option::name), borrowed.begin(), borrowed.end());
   return options;
 }
 
@@ -102,7 +105,10 @@ Options parse_options(const std::vector<std::string>& arguments, unsigned groups
   bool options_ended = false;
   for (size_t i = 1; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];
-    if (options_ended || argument.size() < 2 || argument[0] != '-') {
+    // Or it would be taken for one of the sets -1 to -8.
+    const bool is_negative_target = options.operands.empty() && argument.size() > 2 && parse_big(argument.substr(1)) &&
+                                    std::ranges::count(arguments, "--decimal") != 0;
+    if (options_ended || argument.size() < 2 || argument[0] != '-' || is_negative_target) {
       options.operands.push_back(argument);
       continue;
     }
@@ -115,9 +121,13 @@ Options parse_options(const std::vector<std::string>& arguments, unsigned groups
     std::tie(name, value) = split_option(argument);
     const auto option =
         std::ranges::find_if(known, [&](const Option& one) { return name == one.name || name == one.short_name; });
+    if (option == known.end() && (groups & takes::finding) != 0 && is_only_in_hashcat(name))
+      throw Error("{} is a hashcat flag that quern does not support; leave it out, or see `quern find --help`",
+                  printable(name));
     if (option == known.end())
       throw Error("{0} has no option {1}; see `quern {0} --help`, or put -- before text that starts with a hyphen",
                   arguments[0], printable(name));
+    options.has_attack_options |= option->group == takes::attack;
     if (option->value_name.empty() && value) throw Error("{} takes no value", name);
     if (!option->value_name.empty() && !value) {
       if (++i == arguments.size()) throw Error("{} needs a value: {} {}", name, name, option->value_name);

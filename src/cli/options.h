@@ -8,6 +8,7 @@
 
 #include "run/runner.h"
 #include "run/shard.h"
+#include "search/target_line.h"
 #include "space/pattern_space.h"
 
 namespace quern::cli {
@@ -15,8 +16,27 @@ namespace quern::cli {
 // A command takes whole groups of options.
 namespace takes {
 constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
+constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, salt = 2048;
 constexpr unsigned long_work = range | devices | pace | job;
 }  // namespace takes
+
+struct AttackOptions {
+  std::optional<u64> mode;
+  std::vector<Path> rule_files;
+  Words left_rule, right_rule;
+  bool increments = false, hex_words = false;
+  std::optional<u64> increment_min, increment_max;
+};
+
+struct FindOptions {
+  TargetSyntax syntax;
+  std::optional<std::string> digest_mask;
+  std::optional<Path> potfile, outfile;
+  std::vector<u64> fields = {1, 2};  // of a result, by hashcat's numbers
+  bool uses_potfile = true, removes = false;
+  bool show = false, left = false, lists = false, counts = false, restores = false;  // each instead of a search
+  std::string session;
+};
 
 struct Options {
   std::vector<std::string> as_typed;            // with the command's name
@@ -24,12 +44,15 @@ struct Options {
   std::vector<std::string> operands;
   bool help = false, json = false, quiet = false;
 
-  std::optional<std::string> hash;
+  std::optional<std::string> hash, salt;
 
   std::vector<std::string> word_files;
   std::array<std::optional<std::string>, 8> custom_sets;
   bool hex_charset = false;
   Range range;
+  AttackOptions attack;
+  bool has_attack_options = false;
+  FindOptions find;
 
   std::optional<std::string> phrase, target, score;
   std::optional<u64> count, suffix, within;
@@ -40,7 +63,7 @@ struct Options {
   std::optional<double> status_every;
   std::optional<Shard> shard;
   u64 max_memory = ~u64(0);
-  bool mpi = false, profile = false;
+  bool saves = true, reads_keys = true, mpi = false, profile = false;
   std::string resumed_id;  // the job that the options must lead to
 };
 

@@ -41,6 +41,7 @@ inline void print(const Json& object) { print(object.str()); }
 void flush_results();
 
 void tell(std::string_view line);
+inline void warn(const std::string& warning) { tell("quern: warning: " + warning); }
 
 // On a terminal, a line that the next one replaces.
 bool has_live_line();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/attack.h"
 #include "cli/commands.h"
 #include "support/lines.h"
 #include "support/text.h"
@@ -19,40 +20,81 @@ std::string set_text(const std::string& argument) {
   return joined;
 }
 
+// With any of hashcat's attack options, the operands are read as `find` reads them.
+Recipe recipe_of(const Options& options) {
+  if (options.has_attack_options) return Attack(options, options.operands, false).recipe();
+  if (options.operands.empty()) throw Error("{0} needs more: quern {0} PATTERN...", options.as_typed[0]);
+  return plain_patterns(options);
+}
+
 }  // namespace
 
-std::shared_ptr<PatternSpace> pattern_space(const Options& options) {
+Alphabets custom_sets(const Options& options) {
   Alphabets alphabets;
   for (size_t k = 0; k < alphabets.custom_sets.size(); ++k)
     if (const auto& set = options.custom_sets[k])
       alphabets.custom_sets[k] = parse_set(set_text(*set), alphabets, options.hex_charset);
-  std::map<std::string, Strings> unused;
-  for (const std::string& file : options.word_files) {
-    if (!unused.contains(file)) unused[file] = std::make_shared<StringList>(read_word_list(file));
-    alphabets.word_lists.push_back(unused[file]);
-  }
-  std::vector<Pattern> patterns;
-  for (const std::string& text : options.operands)
-    for (const Element& element : patterns.emplace_back(parse_pattern(text, alphabets)))
-      std::erase_if(unused, [&](const auto& list) { return list.second == element.choices; });
-  if (!unused.empty())
-    throw Error("no ?w in the pattern '{}' draws on {}; add one, or put quotes around text with spaces",
-                printable(options.operands[0]), printable(unused.begin()->first));
-  return std::make_shared<PatternSpace>(std::move(patterns), options.range);
+  return alphabets;
 }
 
-int run_count(const Options& options) {
-  const Big size = pattern_space(options)->size();
+bool is_mask_file(const std::string& operand) {
+  std::error_code ignored;
+  return ascii_lower(operand).ends_with(".hcmask") && std::filesystem::is_regular_file(operand, ignored);
+}
+
+std::vector<Pattern> read_mask_file(const Path& path, const Alphabets& alphabets, bool hex) {
+  std::vector<Pattern> patterns;
+  take_good_lines(path, warn,
+                  [&](std::string_view line) { patterns.push_back(parse_mask_line(line, alphabets, hex, set_text)); });
+  if (patterns.empty()) throw Error("{} has no mask that can be used", name_of(path));
+  return patterns;
+}
+
+void require_every_list_used(const Options& options, const Alphabets& alphabets, const std::vector<Pattern>& patterns) {
+  for (size_t i = 0; i < options.word_files.size(); ++i) {
+    const auto draws_on_it = [&](const Element& element) {
+      return element.choices == alphabets.word_lists[i].choices && element.list == alphabets.word_lists[i].list;
+    };
+    if (std::ranges::none_of(patterns,
+                             [&](const Pattern& pattern) { return std::ranges::any_of(pattern, draws_on_it); }))
+      throw Error("no ?w in the pattern '{}' draws on {}; add one, or put quotes around text with spaces",
+                  printable(options.operands.back()), printable(options.word_files[i]));
+  }
+}
+
+Recipe plain_patterns(const Options& options) {
+  Alphabets alphabets = custom_sets(options);
+  std::map<std::string, Strings> lists;
+  for (const std::string& file : options.word_files) {
+    if (!lists.contains(file)) lists[file] = std::make_shared<StringList>(read_word_list(file));
+    alphabets.word_lists.push_back({lists[file]});
+  }
+  Recipe recipe{.patterns = {}, .range = options.range};
+  for (const std::string& text : options.operands) {
+    if (is_mask_file(text))
+      std::ranges::move(read_mask_file(text, alphabets, options.hex_charset), std::back_inserter(recipe.patterns));
+    else
+      recipe.patterns.push_back(parse_pattern(text, alphabets));
+  }
+  require_every_list_used(options, alphabets, recipe.patterns);
+  return recipe;
+}
+
+int print_count(const Options& options, const Recipe& recipe) {
+  const Big size = make_space(recipe)->size();
   print(options.json ? event("count").count("space", size).str() : size.get_str());
   return finished(options);
 }
 
-int run_list(const Options& options) {
-  pattern_space(options)->list([&](std::string_view candidate) {
+int print_candidates(const Options& options, const Recipe& recipe) {
+  list_candidates(recipe, [&](std::string_view candidate) {
     print(options.json ? event("candidate").text("text", candidate).text("hex", to_hex(candidate)).str()
                        : as_list_line(candidate));
   });
   return finished(options);
 }
+
+int run_count(const Options& options) { return print_count(options, recipe_of(options)); }
+int run_list(const Options& options) { return print_candidates(options, recipe_of(options)); }
 
 }  // namespace quern::cli

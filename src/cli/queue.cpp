@@ -112,7 +112,7 @@ int run_queue(const Options& options) {
       if (!run_apart(arguments_of(line, options))) break;
     } catch (const Error& error) {
       failure = error.what();
-      tell(fmt::format("quern: warning: this line is now a comment: {} ({})", printable(line), *failure));
+      warn(fmt::format("this line is now a comment: {} ({})", printable(line), *failure));
     }
     retire(path, line, failure);
   }

@@ -2,8 +2,16 @@
 
 #include "cli/commands.h"
 #include "cli/long_command.h"
+#include "search/iterated_hash.h"
 
 namespace quern::cli {
+
+std::vector<Expression> chosen_hashes(const Options& options) {
+  if (options.hash) return {Expression(*options.hash)};
+  std::vector<Expression> all;
+  for (const Hash& hash : all_hashes()) all.emplace_back(hash.name);
+  return all;
+}
 
 int run_selftest(const Options& options) {
   static constexpr std::array<size_t, 13> around_padding = {0, 1, 3, 54, 55, 56, 63, 64, 65, 119, 120, 128, 300};
@@ -11,7 +19,7 @@ int run_selftest(const Options& options) {
   bool all_passed = true;
   for (const Equipment& equipment : open_equipment(options, "all")) {
     Device& device = *equipment.device;
-    const auto check = [&](const Hash& hash, std::string_view what, const std::function<void()>& run) {
+    const auto check = [&](const Expression& hash, std::string_view what, const std::function<void()>& run) {
       std::optional<std::string> failure;
       try {
         run();
@@ -21,19 +29,21 @@ int run_selftest(const Options& options) {
       all_passed &= !failure;
       Json object = event("check")
                         .text("device", device.info().id)
-                        .text("hash", hash.name)
+                        .text("hash", hash.name())
                         .text("check", what)
                         .flag("passed", !failure);
       if (failure) object.text("reason", *failure);
       print(options.json ? object.str()
-                         : fmt::format("{:<10}{:<8}{:<16}{}", device.info().id, hash.name, what,
+                         : fmt::format("{:<10}{:<12}{:<16}{}", device.info().id, hash.name(), what,
                                        failure ? "FAILED: " + *failure : "ok"));
       flush_results();
     };
-    for (const Hash& hash : options.hash ? std::span(&find_hash(*options.hash), 1) : all_hashes()) {
-      check(hash, "buffer layout", [&] { check_lengths(device, hash, LayoutKind::buffer, around_padding); });
-      check(hash, "grid layout", [&] { check_lengths(device, hash, LayoutKind::grid, grid_lengths); });
-      check(hash, "chain", [&] { check_chain(equipment.device, hash); });
+    for (const Expression& hash : chosen_hashes(options)) {
+      if (hash.salt_use() == Expression::SaltUse::pbkdf2)
+        throw Error("PBKDF2 audits every batch as it runs; test its HMAC instead");
+      check(hash, "buffer layout", [&] { check_lengths(device, hash, KernelKind::general, around_padding); });
+      check(hash, "grid layout", [&] { check_lengths(device, hash, KernelKind::special, grid_lengths); });
+      if (has_chain(hash)) check(hash, "chain", [&] { check_chain(equipment.device, hash.outer()); });
     }
   }
   return finished(options, all_passed ? exit_ok : exit_no);

@@ -1,5 +1,7 @@
 #include "cli/status_text.h"
 
+#include <limits>
+
 #include "support/text.h"
 
 namespace quern::cli {
@@ -9,7 +11,10 @@ double percent_of(const Status& status) {
   return status.size == 0 ? 100 : 100 * mpq_class(status.tested, status.size).get_d();
 }
 
-double seconds_left(const Status& status) { return Big(status.size - status.tested).get_d() / status.rate; }
+double seconds_left(const Status& status) {
+  return status.may_grow ? std::numeric_limits<double>::infinity()
+                         : Big(status.size - status.tested).get_d() / status.rate;
+}
 
 std::string describe_device(const DeviceStatus& device) {
   std::string text = fmt::format("{} {}H/s", device.id, with_si_prefix(device.rate));
@@ -56,7 +61,7 @@ Json status_event(const Status& status) {
 }
 
 void tell_profiles(const std::vector<DeviceProfile>& profiles) {
-  constexpr std::string_view row = "{:<10} {:<30} {:>6} {:>8} {:>11} {:>9} {:>9}";
+  constexpr std::string_view row = "{:<10} {:<40} {:>6} {:>8} {:>11} {:>9} {:>9}";
   tell(fmt::format(row, "device", "kernel", "share", "calls", "ms a call", "registers", "occupancy"));
   for (const DeviceProfile& device : profiles) {
     double total = 1e-12;

@@ -182,7 +182,7 @@ DeviceInfo describe_cpu(std::optional<Isa> isa) {
       .name = fmt::format("{} {}, {}", cores, cores == 1 ? "thread" : "threads", isa ? name_of(*isa) : "interpreter"),
       .compute_units = cores,
       .memory_bytes = u64(sysconf(_SC_PHYS_PAGES)) * u64(sysconf(_SC_PAGESIZE)),
-      .specialize_from = u64(cores) << 15};
+      .specialize_from = u64(cores) << 19};
 }
 
 std::unique_ptr<Device> open_cpu(std::optional<Isa> isa, Loader loader) {

@@ -7,13 +7,15 @@
 
 #include "emit/gpu_source.h"
 #include "graph/interpreter.h"
+#include "graph/rewrite.h"
+#include "graph/word.h"
 #include "support/error.h"
 
 namespace quern {
 
 CpuLaunch::CpuLaunch(Launch launch, std::span<u32> state)
     : launch_(std::move(launch)),
-      arguments_(job_arguments(launch_.kernel->staged, launch_.inputs, *launch_.table)),
+      arguments_(job_arguments(launch_.kernel->staged, launch_.inputs, launch_.table_views())),
       state_(state),
       bound_(launch_.bound) {}
 
@@ -39,21 +41,37 @@ Executable load_here(const Bytes& code) {
   if (mprotect(pages, code.size(), PROT_READ | PROT_EXEC) != 0)
     throw DeviceError("the system forbids generated code; set QUERN_CPU=interpreter");
   return [memory](const MachineCall& call) {
-    using Function = u32(u32*, const u32*, const u32*, const u32*, u32);
-    return reinterpret_cast<Function*>(memory.get() + call.function)(
-        call.frame.data(), call.uniforms.data(), call.table.data(), call.columns.data(), call.count);
+    std::array<const u32*, std::tuple_size_v<TableViews>> tables{};
+    for (size_t k = 0; k < tables.size(); ++k) tables[k] = call.tables[k].data();
+    using Function = u32(u32*, const u32*, const u32**, const u32*, u32);
+    return reinterpret_cast<Function*>(memory.get() + call.function)(call.frame.data(), call.uniforms.data(),
+                                                                     tables.data(), call.columns.data(), call.count);
   };
 }
 
 namespace {
 
+// Each lane needs a scratch table. They lie end to end, and a row takes the one that its last bits name.
+constexpr u32 scratch_tables = 128;
+
+Program with_scratch_by_row(const Program& program) {
+  Rewriter rewriter(program);
+  return rewriter.run([&](Id, const Node& node) {
+    Graph& graph = rewriter.after();
+    if (node.op != Op::load || node.detail != scratch_table) return graph.add(node);
+    const Word start = (row_index(graph) & (scratch_tables - 1)) * program.routine->scratch_words;
+    return load(scratch_table, start + Word(graph, node.in[0])).id();
+  });
+}
+
 class VectorKernel final : public CpuKernel {
  public:
   VectorKernel(const Program& program, Isa isa, const Loader& loader)
-      : CpuKernel(stage(optimize(program, target_of(isa)))),
+      : CpuKernel(stage(optimize(with_scratch_by_row(program), target_of(isa)))),
         code_(emit_machine_code(staged, isa)),
         execute_(loader(code_.bytes)) {
     rows_at_once = code_.lanes;
+    require(code_.lanes <= scratch_tables, "lanes would share a scratch table");
   }
 
   void run(CpuLaunch& launch, const Rectangle& piece) const override {
@@ -63,22 +81,36 @@ class VectorKernel final : public CpuKernel {
     Words uniforms = {0};
     uniforms.insert(uniforms.end(), launch.arguments().begin(), launch.arguments().end());
     uniforms.insert(uniforms.end(), code_.constants.begin(), code_.constants.end());
-    MachineCall call{0, std::span(storage).subspan(skew, code_.frame_words), uniforms, *launch.launch().table, {}, 0};
+    MachineCall call{
+        0, std::span(storage).subspan(skew, code_.frame_words), uniforms, {}, launch.launch().table_views(), 0};
+    const Program& program = staged.program;
+    Words scratch(program.routine ? scratch_tables * program.routine->scratch_words : 0);
+    call.tables[scratch_table] = scratch;
 
     const Words tile = compute_columns(call, piece);
     const size_t stride = code_.column_export_slots.size();
     for (u32 done = 0; done < piece.rows; done += code_.lanes) {
-      const u32 row = piece.first_row + done, rows = std::min(code_.lanes, piece.rows - done);
-      compute_rows(call, launch, row, rows);
+      const u32 first = piece.first_row + done, rows = std::min(code_.lanes, piece.rows - done);
+      const auto scratch_of = [&](u32 row) {
+        return &scratch[size_t(row % scratch_tables) * program.routine->scratch_words];
+      };
+      for (u32 row = first; program.routine && row != first + rows; ++row)
+        program.routine->for_row.on_host(scratch_of(row), call.tables, row);
+      compute_rows(call, launch, first, rows);
       call.function = code_.cell_function;
-      for (u32 left = staged.program.score != no_id ? piece.columns : 0; left != 0; --left) {
+      for (u32 i = 0; program.has_cells() && i < piece.columns; ++i) {
+        for (u32 row = first; program.routine && row != first + rows; ++row)
+          program.routine->for_column.on_host(scratch_of(row), call.tables, piece.first_column + i);
         uniforms[0] = launch.bound();
-        call.columns = std::span(tile).subspan((piece.columns - left) * stride);
-        call.count = left;
-        left = execute_(call);
-        if (left == 0) break;
-        for (u32 lane = 0; lane < rows; ++lane)
-          launch.report({row + lane, piece.first_column + piece.columns - left, call.frame[code_.score_slot + lane]});
+        call.columns = std::span(tile).subspan(i * stride);
+        call.count = program.routine || program.state_by_cell ? 1 : piece.columns - i;
+        const u32 left = execute_(call);
+        i += call.count - std::max(left, 1u);
+        const u32 column = piece.first_column + i;
+        for (u32 lane = 0; left != 0 && lane < rows; ++lane)
+          launch.report({first + lane, column, call.frame[code_.score_slot + lane]});
+        for (size_t word = 0; program.state_by_cell && word < code_.next_state_slots.size(); ++word)
+          std::copy_n(&call.frame[code_.next_state_slots[word]], rows, &launch.state(word, first, column));
       }
     }
   }
@@ -110,7 +142,7 @@ class VectorKernel final : public CpuKernel {
         call.frame[slot + lane] = launch.state(word, first + std::min(lane, count - 1));
     call.function = code_.row_function;
     execute_(call);
-    for (size_t word = 0; word < code_.next_state_slots.size(); ++word)
+    for (size_t word = 0; !staged.program.state_by_cell && word < code_.next_state_slots.size(); ++word)
       std::copy_n(&call.frame[code_.next_state_slots[word]], count, &launch.state(word, first));
   }
 
@@ -124,7 +156,10 @@ class InterpretedKernel final : public CpuKernel {
 
   void run(CpuLaunch& launch, const Rectangle& piece) const override {
     Words state(launch.launch().state ? launch.launch().state->words_per_row : 0);
-    Surroundings at{launch.launch().inputs, *launch.launch().table, state};
+    const Program& program = staged.program;
+    Words scratch(program.routine ? program.routine->scratch_words : 0);
+    Surroundings at{launch.launch().inputs, launch.launch().table_views(), state};
+    at.tables[scratch_table] = scratch;
     Interpreter values(staged.graph());
     values.run(staged[Stage::job].code, at);
 
@@ -136,14 +171,20 @@ class InterpretedKernel final : public CpuKernel {
       for (const Id id : exports) tile.push_back(values[id]);
     }
     for (at.row = piece.first_row; at.row != piece.first_row + piece.rows; ++at.row) {
-      for (size_t word = 0; word < state.size(); ++word) state[word] = launch.state(word, at.row);
+      for (size_t word = 0; !program.state_by_cell && word < state.size(); ++word)
+        state[word] = launch.state(word, at.row);
+      if (program.routine) program.routine->for_row.on_host(scratch.data(), at.tables, at.row);
       values.run(staged[Stage::row].code, at);
-      for (size_t word = 0; const Id id : staged.program.next_state) launch.state(word++, at.row) = u32(values[id]);
-      if (staged.program.score == no_id) continue;
-      for (u32 i = 0, next = 0; i < piece.columns; ++i) {
+      for (size_t word = 0; !program.state_by_cell && word < program.next_state.size(); ++word)
+        launch.state(word, at.row) = u32(values[program.next_state[word]]);
+      for (u32 i = 0, next = 0; program.has_cells() && i < piece.columns; ++i) {
+        const u32 column = piece.first_column + i;
+        if (program.routine) program.routine->for_column.on_host(scratch.data(), at.tables, column);
         for (const Id id : exports) values[id] = tile[next++];
         values.run(staged[Stage::cell].code, at);
-        launch.report({at.row, piece.first_column + i, u32(values[staged.program.score])});
+        for (size_t word = 0; program.state_by_cell && word < program.next_state.size(); ++word)
+          launch.state(word, at.row, column) = u32(values[program.next_state[word]]);
+        if (program.score != no_id) launch.report({at.row, column, u32(values[program.score])});
       }
     }
   }

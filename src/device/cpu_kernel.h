@@ -20,6 +20,9 @@ class CpuLaunch {
   const Launch& launch() const { return launch_; }
   const Words& arguments() const { return arguments_; }
   u32& state(size_t word, u32 row) { return state_[word * launch_.state->rows + (row - launch_.area.first_row)]; }
+  u32& state(size_t word, u32 row, u32 column) {
+    return state(word, row + launch_.first_state_row + (column - launch_.area.first_column) * launch_.area.rows);
+  }
 
   u32 bound() const { return bound_.load(std::memory_order_relaxed); }
   void report(const Report& report);  // ignored unless its score is below the bound
@@ -43,7 +46,8 @@ struct CpuKernel : Kernel {
 struct MachineCall {
   size_t function;
   std::span<u32> frame;
-  std::span<const u32> uniforms, table, columns;
+  std::span<const u32> uniforms, columns;
+  TableViews tables;
   u32 count;
 };
 

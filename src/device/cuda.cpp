@@ -146,7 +146,7 @@ struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
   explicit Stream(Context owner) : Owned(owner) { context->StreamCreate(&handle, stream_non_blocking); }
 
   void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
-              std::initializer_list<const GpuBuffer*> buffers) override {
+              std::span<const GpuBuffer* const> buffers) override {
     std::vector<Pointer> pointers;
     for (const GpuBuffer* buffer : buffers) pointers.push_back(pointer_of(*buffer));
     std::vector<void*> parameters = {const_cast<u32*>(arguments.data())};
@@ -186,7 +186,7 @@ struct Card {
             .has_watchdog = attribute(kernel_exec_timeout) != 0 || drives_a_display(ascii_lower(address.data())),
             .compute_units = attribute(multiprocessor_count),
             .memory_bytes = memory,
-            .specialize_from = u64(attribute(multiprocessor_count)) << 25};
+            .specialize_from = u64(attribute(multiprocessor_count)) << 29};
   }
 
   u32 attribute(DeviceAttribute which) const {

@@ -54,14 +54,22 @@ struct Rectangle {
 };
 
 struct Launch {
-  std::shared_ptr<const Kernel> kernel;
+  std::shared_ptr<const Kernel> kernel{};
   Rectangle area{};
   Words inputs{};
-  std::shared_ptr<const Words> table = std::make_shared<Words>();  // uploaded again only if it is another object
+  std::array<std::shared_ptr<const Words>, launch_tables> tables{};  // each object is uploaded once
   u32 bound = 0;
   bool improving = false;          // report only scores below all that this launch has reported so far
   std::shared_ptr<State> state{};  // launches with state run one after the other
   bool snapshot = false;           // bring the state back as this launch leaves it
+  u32 first_state_row = 0;         // for a state by cell, which is filled from here on, column by column
+
+  TableViews table_views() const {
+    TableViews views;
+    for (size_t k = 0; k < tables.size(); ++k)
+      if (tables[k]) views[k] = *tables[k];
+    return views;
+  }
 };
 
 struct Report {

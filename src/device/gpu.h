@@ -1,7 +1,6 @@
 // The little that we ask of a GPU's driver. CUDA and OpenCL each provide it.
 #pragma once
 
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -46,7 +45,7 @@ class GpuQueue {
   virtual ~GpuQueue() = default;
   // The kernel takes a struct of `arguments` by value, and then the buffers.
   virtual void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
-                      std::initializer_list<const GpuBuffer*> buffers) = 0;
+                      std::span<const GpuBuffer* const> buffers) = 0;
   virtual void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) = 0;
   virtual std::unique_ptr<GpuEvent> mark() = 0;
 };

@@ -33,10 +33,13 @@ struct GpuState : State {
 // A buffer that grows to what is asked of it.
 class Scratch {
  public:
+  static size_t size_for(size_t words) { return std::bit_ceil(std::max<size_t>(words, 1024)); }
+  size_t size() const { return words_; }
+
   GpuBuffer& reserve(Gpu& gpu, size_t words) {
     if (!buffer_ || words > words_) {
       buffer_.reset();
-      words_ = std::bit_ceil(std::max<size_t>(words, 1024));
+      words_ = size_for(words);
       buffer_ = gpu.allocate(words_);
     }
     return *buffer_;
@@ -51,6 +54,32 @@ class Scratch {
  private:
   std::unique_ptr<GpuBuffer> buffer_;
   size_t words_ = 0;
+};
+
+// The tables that are on the card. Freeing a buffer waits for every launch, so buffers are used again instead.
+class Uploads {
+ public:
+  struct Upload {
+    std::weak_ptr<const Words> source;
+    Scratch buffer;
+  };
+
+  // The buffer keeps its contents while the caller holds it.
+  std::shared_ptr<Upload> of(Gpu& gpu, const std::shared_ptr<const Words>& table) {
+    std::shared_ptr<Upload> spare;
+    for (const auto& upload : all_) {
+      if (upload->source.lock() == table) return upload;
+      const bool is_free = upload.use_count() == 1 && (upload->source.expired() || (all_.size() > 256 && !spare));
+      if (is_free && upload->buffer.size() == Scratch::size_for(table->size())) spare = upload;
+    }
+    if (!spare) spare = all_.emplace_back(std::make_shared<Upload>());
+    spare->buffer.fill(gpu, *table);
+    spare->source = table;
+    return spare;
+  }
+
+ private:
+  std::vector<std::shared_ptr<Upload>> all_;
 };
 
 class GpuDevice final : public Device {
@@ -71,11 +100,14 @@ class GpuDevice final : public Device {
     shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(tile_bytes_per_column(staged), 96)));
     const size_t room = (std::min(limits_.argument_bytes, 4096u) - sizeof(LaunchHeader)) / 4 - 16;
     shape.direct_arguments = u32(std::min(room, staged.exported_words(Stage::job)));
-    // Rows of one thread share each load from the tile. On an H100 two gain 6% over one, and four no more.
-    const size_t row_words = staged.exported_words(Stage::row);
-    const bool shares =
-        nvidia && !staged[Stage::column].exports.empty() && count_nodes(staged[Stage::cell].code) < 2000;
-    for (shape.rows_per_thread = shares && row_words <= 48 ? 2 : 1;; shape.rows_per_thread /= 2) {
+    // Rows of one thread share each load from the tile. On an H100 two gain 6% over one, and four 3% more
+    // in the shortest kernels.
+    const size_t row_words = staged.exported_words(Stage::row), cell_nodes = count_nodes(staged[Stage::cell].code);
+    const bool shares = nvidia && !program.routine && !staged[Stage::column].exports.empty() && cell_nodes < 2000;
+    for (shape.rows_per_thread = !shares || row_words > 48             ? 1
+                                 : cell_nodes < 400 && row_words <= 16 ? 4
+                                                                       : 2;
+         ; shape.rows_per_thread /= 2) {
       kernel->function = gpu_->build(print_kernel(staged, shape, limits_.dialect));
       if (shape.rows_per_thread == 1 || kernel->function->spilled_bytes == 0) break;
     }
@@ -111,22 +143,25 @@ class GpuDevice final : public Device {
 
     const u32 row_groups = divide_up(area.rows, kernel.rows_at_once);
     const u32 span = choose_span(kernel, row_groups, area.columns);
-    const auto header = words_of(LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span,
-                                              launch.bound, u32(launch.improving), state != nullptr ? state->rows : 0});
-    Words arguments = job_arguments(kernel.staged, launch.inputs, *launch.table);
+    const auto header =
+        words_of(LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span, launch.bound,
+                              u32(launch.improving), state != nullptr ? state->rows : 0, launch.first_state_row});
+    Words arguments = job_arguments(kernel.staged, launch.inputs, launch.table_views());
     const GpuBuffer& others = slot.others.fill(*gpu_, std::span(arguments).subspan(kernel.shape.direct_arguments));
     arguments.resize(kernel.shape.direct_arguments + 1);
     arguments.insert(arguments.begin(), header.begin(), header.end());
 
-    const GpuBuffer& table =
-        slot.launch.table == launch.table ? slot.table.reserve(*gpu_, 0) : slot.table.fill(*gpu_, *launch.table);
     GpuBuffer& out = slot.out.reserve(*gpu_, header_words + report_words * report_capacity);
     gpu_->write(out, words_of(OutputHeader{.best = launch.bound}));
 
+    std::vector<const GpuBuffer*> buffers = {state != nullptr ? state->buffer.get() : &out, &out, &others};
+    for (const auto& table : launch.tables)
+      buffers.push_back(table ? &slot.tables.emplace_back(uploads_.of(*gpu_, table))->buffer.reserve(*gpu_, 0)
+                              : &others);
+
     GpuQueue& queue = state != nullptr || !overlaps_ ? *ordered_queue_ : *slot.queue;
     slot.start = queue.mark();
-    queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments,
-                 {&table, state != nullptr ? state->buffer.get() : &out, &out, &others});
+    queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments, buffers);
     if (state != nullptr && launch.snapshot)
       queue.copy(slot.snapshot.reserve(*gpu_, state->size()), *state->buffer, state->size());
     slot.end = queue.mark();
@@ -146,7 +181,8 @@ class GpuDevice final : public Device {
     outcome.end = clock_;
     outcome.start = clock_ - slot.end->seconds_since(*slot.start);
     last_end_ = std::move(slot.end);
-    slot.launch.state.reset();
+    slot.launch = {};
+    slot.tables.clear();
     idle_.push_back(std::move(slot));
     flying_.pop_front();
     return outcome;
@@ -156,7 +192,8 @@ class GpuDevice final : public Device {
   struct Slot {
     std::unique_ptr<GpuQueue> queue;
     std::unique_ptr<GpuEvent> start, end;
-    Scratch table, out, others, snapshot;
+    Scratch out, others, snapshot;
+    std::vector<std::shared_ptr<Uploads::Upload>> tables;
     Launch launch;  // keeps the kernel and the state alive
   };
 
@@ -186,6 +223,7 @@ class GpuDevice final : public Device {
   std::unique_ptr<Gpu> gpu_;
   GpuLimits limits_;
   std::unique_ptr<GpuQueue> ordered_queue_;
+  Uploads uploads_;
   std::deque<Slot> idle_, flying_;
   std::unique_ptr<GpuEvent> last_end_;
   double clock_ = 0;

@@ -71,7 +71,7 @@ DeviceInfo describe(cl_device_id device, size_t index) {
           .has_watchdog = watched,
           .compute_units = units,
           .memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-          .specialize_from = u64(units) << (is_gpu ? 25 : 22)};
+          .specialize_from = u64(units) << (is_gpu ? 29 : 26)};
 }
 
 struct Buffer final : GpuBuffer {
@@ -119,7 +119,7 @@ class Queue final : public GpuQueue {
   cl_command_queue get() const { return queue_.get(); }
 
   void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
-              std::initializer_list<const GpuBuffer*> buffers) override {
+              std::span<const GpuBuffer* const> buffers) override {
     cl_kernel kernel = dynamic_cast<const Function&>(function).kernel.get();
     check(cl().SetKernelArg(kernel, 0, arguments.size_bytes(), arguments.data()), "passing arguments");
     for (cl_uint index = 1; const GpuBuffer* buffer : buffers) {

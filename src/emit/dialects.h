@@ -6,6 +6,7 @@
 namespace quern::dialects {
 
 constexpr std::string_view cuda = R"(
+typedef unsigned char u8;
 typedef unsigned u32;
 typedef int i32;
 typedef unsigned long long u64;
@@ -21,6 +22,7 @@ typedef long long i64;
 #define ATOMIC_ADD atomicAdd
 #define ATOMIC_MIN atomicMin
 #define ROTL32(x, n) __funnelshift_l(x, x, n)
+#define BYTE_SWAP(x) __byte_perm(x, 0, 0x0123)
 #define MUL_HIGH32 __umulhi
 #define MUL_HIGH64 __umul64hi
 #define POPCOUNT32 __popc
@@ -28,6 +30,7 @@ typedef long long i64;
 )";
 
 constexpr std::string_view opencl = R"(
+typedef uchar u8;
 typedef uint u32;
 typedef int i32;
 typedef ulong u64;
@@ -43,6 +46,7 @@ typedef long i64;
 #define ATOMIC_ADD atomic_add
 #define ATOMIC_MIN atomic_min
 #define ROTL32(x, n) rotate((u32)(x), (u32)(n))
+#define BYTE_SWAP(x) as_uint(as_uchar4((u32)(x)).wzyx)
 #define MUL_HIGH32 mul_hi
 #define MUL_HIGH64 mul_hi
 #define POPCOUNT32 popcount

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kernel_start = R"(
 typedef struct {
-  u32 first_row, rows, first_column, columns, span, bound, improving, state_rows, one;
+  u32 first_row, rows, first_column, columns, span, bound, improving, state_rows, first_state_row, one;
   u32 job[DIRECT_ARGUMENTS + 1];
 } Arguments;
 
@@ -35,7 +35,9 @@ FUNCTION u32 report(GLOBAL u32* out, u32 row, u32 column, u32 score, u32 bound, 
   return bound;
 }
 
-KERNEL quern(const Arguments a, GLOBAL const u32* table, GLOBAL u32* state, GLOBAL u32* out, GLOBAL const u32* others) {
+KERNEL quern(const Arguments a, GLOBAL u32* state, GLOBAL u32* out, GLOBAL const u32* others,
+GLOBAL const u32* table0, GLOBAL const u32* table1, GLOBAL const u32* table2, GLOBAL const u32* table3,
+GLOBAL const u32* table4) {
 const u32 spans = (a.columns - 1) / a.span + 1;
 const u32 first_offset = BLOCK / spans * THREADS * ROWS_PER_THREAD;
 const u32 begin = BLOCK % spans * a.span, end = min(begin + a.span, a.columns);
@@ -55,7 +57,12 @@ size_t tile_stride(const Staged& staged) {
 class Printer {
  public:
   Printer(const Staged& staged, const KernelShape& shape)
-      : staged_(staged), graph_(staged.graph()), shape_(shape), first_word_(graph_.size()) {
+      : staged_(staged),
+        graph_(staged.graph()),
+        routine_(staged.program.routine),
+        shape_(shape),
+        first_word_(graph_.size()) {
+    require(!routine_ || shape.rows_per_thread == 1, "a thread has one scratch table");
     for (const Stage stage : {Stage::job, Stage::column}) {
       size_t words = 0;
       for (const Id id : staged[stage].exports) {
@@ -71,9 +78,11 @@ class Printer {
     line("#define DIRECT_ARGUMENTS {}", shape_.direct_arguments);
     text_ += dialect == Dialect::cuda ? dialects::cuda : dialects::opencl;
     if (dialect != Dialect::opencl) text_ += dialects::nvidia;
+    if (routine_) text_ += routine_->source;
     text_ += kernel_start;
+    if (routine_) line("u32 scratch[{}];", routine_->scratch_words);
     print_rows();
-    if (staged_.program.score != no_id) print_columns();
+    if (staged_.program.has_cells()) print_columns();
     text_ += kernel_end;
     return std::move(text_);
   }
@@ -97,9 +106,9 @@ class Printer {
     line("#pragma unroll 1\nfor (u32 j = 0; j < ROWS_PER_THREAD; ++j) {{");
     line("const u32 offset = OFFSET(j), kept = min(offset, a.rows - 1);");
     stage_ = Stage::row;
+    if (routine_) print_step(routine_->for_row, Op::row);
     print_code();
-    for (size_t k = 0; const Id id : staged_.program.next_state)
-      line("if (offset < a.rows) state[(u64){} * a.state_rows + offset] = {};", k++, name(id, 0));
+    if (!staged_.program.state_by_cell) print_next_state("offset", "offset", 0);
     for (const Id id : exports) {
       for (u32 j = 0; j < last; ++j) line("r{0}_{1} = r{0}_{2};", id, j, j + 1);
       line("r{}_{} = {};", id, last, name(id, 0));
@@ -118,7 +127,25 @@ class Printer {
     line("#pragma unroll 1\nfor (u32 i = 0; i < count; ++i) {{");
     for (size_t q = 0; 4 * q < staged_.exported_words(Stage::column); ++q)
       line("const uint4 t{} = tile[i * {} + {}];", q, stride, q);
+    if (routine_) print_step(routine_->for_column, Op::column);
     print_code();
+    for (u32 j = 0; j < copies() && staged_.program.state_by_cell; ++j)
+      print_next_state(fmt::format("OFFSET({})", j),
+                       fmt::format("a.first_state_row + (start + i) * a.rows + OFFSET({})", j), j);
+    if (staged_.program.score != no_id) print_reports();
+    line("}}\n}}");
+  }
+
+  void print_step(const Routine::Step& step, Op index) {
+    line("{{ const u32 index = {}; {}; }}", spelling(index), step.statement);
+  }
+
+  void print_next_state(std::string_view offset, std::string_view state_row, u32 j) {
+    for (size_t k = 0; const Id id : staged_.program.next_state)
+      line("if ({} < a.rows) state[(u64){} * a.state_rows + {}] = {};", offset, k++, state_row, name(id, j));
+  }
+
+  void print_reports() {
     std::vector<std::string> tests;
     for (u32 j = 0; j < copies(); ++j) tests.push_back(fmt::format("({} < bound)", name(staged_.program.score, j)));
     line("if ({}) {{", fmt::join(tests, " | "));
@@ -128,7 +155,7 @@ class Printer {
           "{2}, "
           "bound, a.improving);",
           j, tests[j], name(staged_.program.score, j));
-    line("}}\n}}\n}}");
+    line("}}");
   }
 
   void print_tile(size_t stride) {
@@ -173,6 +200,9 @@ class Printer {
       case Op::result: return line("{} = {};", own, in[1]);
       case Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
       case Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
+      case Op::load:
+        if (node.detail == scratch_table) return line("const u32 {} = scratch[{}];", own, in[0]);
+        return line("const u32 {} = table{}[{}];", own, node.detail, in[0]);
       default:
         line("const u{} {} = {};", node.width, own,
              fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail));
@@ -201,7 +231,7 @@ class Printer {
       case Op::less: return "{0} < {1}";
       case Op::select: return "{0} != 0 ? {1} : {2}";
       case Op::resize: return "(u{3}){0}";
-      case Op::load: return "table[{0}]";
+      case Op::byte_swap: return "BYTE_SWAP({0})";
       default: throw std::logic_error("this operation is not for GPUs");
     }
   }
@@ -224,6 +254,7 @@ class Printer {
 
   const Staged& staged_;
   const Graph& graph_;
+  std::shared_ptr<const Routine> routine_;
   KernelShape shape_;
   std::vector<size_t> first_word_;  // of an export, among the arguments or in a tile's column
   std::unordered_map<Id, Id> result_of_;

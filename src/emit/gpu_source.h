@@ -18,7 +18,7 @@ struct KernelShape {
   u32 direct_arguments = 0;  // job arguments passed by value; the others are read from a buffer
 };
 
-// The kernel is  quern(Arguments, const u32* table, u32* state, u32* out, const u32* other_arguments),
+// The kernel is  quern(Arguments, u32* state, u32* out, const u32* other_arguments, const u32* table...),
 // where Arguments is a LaunchHeader and then the direct arguments. It runs with any block size up to this:
 constexpr u32 largest_block = 256;
 constexpr const char* kernel_name = "quern";
@@ -27,7 +27,7 @@ struct LaunchHeader {
   u32 first_row, rows, first_column, columns;
   u32 span;  // columns a block
   u32 bound, improving;
-  u32 state_rows;
+  u32 state_rows, first_state_row;
   u32 one = 1;  // see Op::add_by_multiply
 };
 

@@ -17,7 +17,7 @@ u32 choose_streams(const Staged& staged, const VectorAssembler& assembler, bool 
   const Graph& graph = staged.graph();
   std::vector<double> ready(graph.size());
   double operations = 1, latency = 0;
-  for (const Section& section : staged[staged.program.score != no_id ? Stage::cell : Stage::row].code) {
+  for (const Section& section : staged[staged.program.has_cells() ? Stage::cell : Stage::row].code) {
     for (const Id id : section.nodes) {
       const Node node = graph[id];
       const bool spelled_out = node.op == Op::rotl && !native_rotation;
@@ -45,18 +45,14 @@ class Emitter {
 
   MachineCode run() {
     code_.row_function = begin(Stage::row);
-    for (size_t k = 0; k < code_.next_state_slots.size(); ++k)
-      store(code_.next_state_slots[k], staged_.program.next_state[k]);
+    if (!staged_.program.state_by_cell) store_next_state();
     end();
     code_.column_function = begin(Stage::column);
     end();
-    if (const Id score = staged_.program.score; score != no_id) {
+    if (staged_.program.has_cells()) {
       code_.cell_function = begin(Stage::cell);
-      store(code_.score_slot, score);
-      for (u32 stream = 0; stream < streams_; ++stream)
-        pending_.push_back({{}, {value(score, stream), bound}, [this](Register, const Operands& in) {
-                              assembler_.leave_columns_if_any_less(in[0], in[1]);
-                            }});
+      if (staged_.program.state_by_cell) store_next_state();
+      if (staged_.program.score != no_id) test_score(staged_.program.score);
       flush();
       assembler_.end_columns(u32(code_.column_export_slots.size()));
       end();
@@ -146,6 +142,19 @@ class Emitter {
   void end() {
     flush();
     assembler_.end_function();
+  }
+
+  void store_next_state() {
+    for (size_t k = 0; k < code_.next_state_slots.size(); ++k)
+      store(code_.next_state_slots[k], staged_.program.next_state[k]);
+  }
+
+  void test_score(Id score) {
+    store(code_.score_slot, score);
+    for (u32 stream = 0; stream < streams_; ++stream)
+      pending_.push_back({{}, {value(score, stream), bound}, [this](Register, const Operands& in) {
+                            assembler_.leave_columns_if_any_less(in[0], in[1]);
+                          }});
   }
 
   void add_loop(const Section& section) {

@@ -85,6 +85,7 @@ class NeonAssembler final : public VectorAssembler {
         copy(out, s0_);
         break;
       case Op::load:
+        as_.ldr(table, a64::ptr(tables, int(8 * node.detail)));
         for (u32 lane = 0; lane < lanes(); ++lane) {
           as_.umov(scratch.w(), a.s(lane));
           as_.ldr(scratch.w(), a64::ptr(table, scratch, a64::lsl(2)));
@@ -129,8 +130,8 @@ class NeonAssembler final : public VectorAssembler {
     asmjit::Label top, end;
   };
 
-  static constexpr a64::Gp frame = a64::x0, uniforms = a64::x1, table = a64::x2, columns = a64::x3;
-  static constexpr a64::Gp count = a64::w4, passes = a64::w5, scratch = a64::x9;
+  static constexpr a64::Gp frame = a64::x0, uniforms = a64::x1, tables = a64::x2, columns = a64::x3;
+  static constexpr a64::Gp count = a64::w4, passes = a64::w5, scratch = a64::x9, table = a64::x10;
 
   // v8 to v15 belong to the caller.
   static Vec vector(Register number) { return a64::v(number < 8 ? number : number + 8).s4(); }

@@ -10,7 +10,7 @@ namespace quern {
 
 enum class Isa { avx2, avx512, avx512_popcount, neon };
 
-// Generated functions are  u32 f(u32* frame, const u32* uniforms, const u32* table, const u32* columns, u32 count).
+// Generated functions are  u32 f(u32* frame, const u32* uniforms, const u32** tables, const u32* columns, u32 count).
 struct Address {
   enum class Area : u8 { frame, uniforms, columns };
   Area area = Area::frame;

@@ -92,7 +92,10 @@ class X86Assembler final : public VectorAssembler {
         logic(Op::bit_and, s0_, s0_, s1_);
         logic(Op::bit_xor, out, s0_, b);
         break;
-      case Op::load: gather(out, a); break;
+      case Op::load:
+        as_.mov(table, x86::ptr(tables, int(8 * node.detail)));
+        gather(out, a);
+        break;
       default: throw std::logic_error("this operation was not lowered for x86");
     }
   }
@@ -135,8 +138,8 @@ class X86Assembler final : public VectorAssembler {
     asmjit::Label top, end;
   };
 
-  static constexpr x86::Gp frame = x86::rdi, uniforms = x86::rsi, table = x86::rdx, columns = x86::rcx;
-  static constexpr x86::Gp count = x86::r8d, passes = x86::r9d;
+  static constexpr x86::Gp frame = x86::rdi, uniforms = x86::rsi, tables = x86::rdx, columns = x86::rcx;
+  static constexpr x86::Gp count = x86::r8d, passes = x86::r9d, table = x86::r10;
 
   Vec vector(Register number) const { return wide_ ? Vec(x86::zmm(number)) : Vec(x86::ymm(number)); }
   static x86::Mem word(const x86::Gp& base, u32 index, u32 size = 0) { return x86::ptr(base, int(4 * index), size); }

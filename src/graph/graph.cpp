@@ -39,8 +39,8 @@ u8 Graph::derive_axes(const Node& node) const {
   u8 inherited = 0;
   for (const Id operand : node.operands()) inherited |= axes(operand);
   switch (node.op) {
-    case Op::input:
-    case Op::load: return inherited | axis::job;
+    case Op::input: return axis::job;
+    case Op::load: return inherited | axis::job | (node.detail == scratch_table ? axis::cell : u8(0));
     case Op::row:
     case Op::state: return axis::row;
     case Op::column: return axis::column;
@@ -62,6 +62,7 @@ u64 Graph::derive_possible_bits(const Node& node) const {
     case Op::less: return 1;
     case Op::popcount: return 127;
     case Op::resize:
+    case Op::byte_swap:
     case Op::rotl: return evaluate(node, bits(0), 0, 0);
     case Op::shl:
     case Op::shr:
@@ -105,6 +106,7 @@ u64 evaluate_unmasked(const Node& node, u64 a, u64 b, u64 c) {
     case Op::sar: return u64(std::int64_t(a << (64 - width)) >> (64 - width + amount));
     case Op::rotl: return node.detail == 0 ? a : a << node.detail | a >> (width - node.detail);
     case Op::popcount: return u64(std::popcount(a));
+    case Op::byte_swap: return __builtin_bswap32(u32(a));
     case Op::equal: return u64(a == b);
     case Op::less: return u64(a < b);
     case Op::select: return a != 0 ? b : c;

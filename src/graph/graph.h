@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -33,11 +35,12 @@ enum class Op : u8 {
   sar,
   rotl,  // by `detail`
   popcount,
-  equal,  // comparisons give 0 or 1, in their operands' width
+  byte_swap,  // of 32 bits
+  equal,      // comparisons give 0 or 1, in their operands' width
   less,
   select,   // (condition, if not zero, if zero)
   resize,   // cut, or extend with zeros
-  load,     // a word of the launch's table
+  load,     // a word of table `detail`
   loop,     // (count): the counter of a loop; `detail` tells loops apart
   carried,  // (loop, first value): its value in this pass; `detail` tells them apart
   result,   // (carried, next value): its value after the loop
@@ -52,6 +55,10 @@ namespace axis {
 constexpr u8 job = 1, row = 2, column = 4, loop = 8;
 constexpr u8 cell = row | column;
 }  // namespace axis
+
+// A launch brings five tables. The sixth is what its program's routine has made for the cell.
+constexpr size_t launch_tables = 5, scratch_table = launch_tables;
+using TableViews = std::array<std::span<const u32>, launch_tables + 1>;
 
 // The truth tables of logic3's operands. Any expression in these is that expression's table.
 constexpr std::array<u8, 3> operand_truth = {0xf0, 0xcc, 0xaa};
@@ -109,11 +116,27 @@ class Graph {
   std::unordered_map<Node, Id, NodeHash> known_;
 };
 
+// C code that fills each cell's scratch table, for work on bytes that a graph would be slow at.
+struct Routine {
+  struct Step {
+    std::string statement;  // for GPUs: it may name `scratch`, `table0` and so on, and `index`
+    std::function<void(u32* scratch, const TableViews& tables, u32 index)> on_host;
+  };
+
+  std::string source;
+  u32 scratch_words = 0;
+  Step for_row, for_column;  // the first runs once, before all the columns of its row
+};
+
 // What a kernel computes for each cell of a rectangle of rows and columns. Both kinds of output have 32 bits.
 struct Program {
   Graph graph;
   Id score = no_id;            // cells that score below the launch's bound are reported
-  std::vector<Id> next_state;  // kept for each row until the next launch; must not vary by column
+  std::vector<Id> next_state;  // kept for each row until the next launch
+  bool state_by_cell = false;  // each cell fills a row of the state, so next_state may vary by column
+  std::shared_ptr<const Routine> routine;
+
+  bool has_cells() const { return score != no_id || state_by_cell; }
 
   std::vector<Id> outputs() const;
 };

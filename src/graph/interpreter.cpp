@@ -18,7 +18,7 @@ u64 Interpreter::compute(Id id, const Surroundings& surroundings) const {
   switch (node.op) {
     case Op::input: return word_at(surroundings.inputs, node.detail);
     case Op::state: return word_at(surroundings.state, node.detail);
-    case Op::load: return word_at(surroundings.table, operand(0));
+    case Op::load: return word_at(surroundings.tables[node.detail], operand(0));
     case Op::row: return surroundings.row;
     case Op::column: return surroundings.column;
     case Op::carried: return values_[id];
@@ -45,7 +45,13 @@ void Interpreter::run(const Code& code, const Surroundings& surroundings) {
   }
 }
 
-Words interpret(const Program& program, const Surroundings& surroundings) {
+Words interpret(const Program& program, Surroundings surroundings) {
+  Words scratch(program.routine ? program.routine->scratch_words : 0);
+  if (program.routine) {
+    program.routine->for_row.on_host(scratch.data(), surroundings.tables, surroundings.row);
+    program.routine->for_column.on_host(scratch.data(), surroundings.tables, surroundings.column);
+  }
+  surroundings.tables[scratch_table] = scratch;
   Interpreter values(program.graph);
   values.run(schedule(program), surroundings);
   Words outputs;
@@ -53,9 +59,9 @@ Words interpret(const Program& program, const Surroundings& surroundings) {
   return outputs;
 }
 
-Words job_arguments(const Staged& staged, std::span<const u32> inputs, std::span<const u32> table) {
+Words job_arguments(const Staged& staged, std::span<const u32> inputs, const TableViews& tables) {
   Interpreter values(staged.graph());
-  values.run(staged[Stage::job].code, {.inputs = inputs, .table = table});
+  values.run(staged[Stage::job].code, {.inputs = inputs, .tables = tables});
   Words arguments;
   for (const Id id : staged[Stage::job].exports) {
     arguments.push_back(u32(values[id]));

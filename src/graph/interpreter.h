@@ -10,7 +10,9 @@ namespace quern {
 
 // What the leaves of a graph read.
 struct Surroundings {
-  std::span<const u32> inputs{}, table{}, state{};
+  std::span<const u32> inputs{};
+  TableViews tables{};
+  std::span<const u32> state{};
   u32 row = 0, column = 0;
 };
 
@@ -29,9 +31,9 @@ class Interpreter {
 };
 
 // The values of program.outputs().
-Words interpret(const Program& program, const Surroundings& surroundings);
+Words interpret(const Program& program, Surroundings surroundings);
 
 // The exports of the job stage, which are a kernel's arguments. A 64-bit value gives its low word first.
-Words job_arguments(const Staged& staged, std::span<const u32> inputs, std::span<const u32> table);
+Words job_arguments(const Staged& staged, std::span<const u32> inputs, const TableViews& tables);
 
 }  // namespace quern

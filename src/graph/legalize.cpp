@@ -54,7 +54,7 @@ Halves choose(Word condition, Halves a, Halves b) {
 Halves shift(Op op, Halves a, Word amount) {
   const Word zero = amount.like(0), far = amount & 32;
   const auto crossing = [&](Word half, Op direction) {
-    if (const auto known = amount.graph().constant_value(amount.id()))
+    if (const auto known = amount.known())
       return *known % 32 == 0 ? zero : half.apply(direction, half.like(32 - *known % 32));
     return half.apply(direction, half.like(1)).apply(direction, ~amount);
   };
@@ -109,6 +109,10 @@ Program legalize(const Program& program, bool keep_64) {
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
     if (node.width < 32) return widen(graph, node);
+    if (node.op == Op::byte_swap && !keep_64) {
+      const Word word(graph, node.in[0]);
+      return ((rotl(word, 8) & 0x00ff00ff) ^ (rotr(word, 8) & 0xff00ff00)).id();
+    }
     if (node.width == 32 || keep_64) return graph.add(node);
     std::array<Halves, 3> operands;
     for (size_t i = 0; i < node.operands().size(); ++i) {

@@ -50,10 +50,17 @@ Program lower_sums(const Program& program) {
       plain.push_back(rotations.back());
       rotations.pop_back();
     }
-    std::ranges::stable_sort(plain, {}, [&](Word term) { return is_hot(graph, term.id()); });
+    const auto is_uniform = [&](Word term) { return (graph.axes(term.id()) & ~axis::job) == 0; };
+    std::ranges::stable_sort(plain, {}, [&](Word term) {
+      return std::tuple(!is_uniform(term), is_hot(graph, term.id()), graph.depth(term.id()));
+    });
     Word sum = plain[0];
-    for (size_t i = 1; i < plain.size(); ++i)
-      sum = plain[i].apply((plain.size() - i) % 2 == 1 ? Op::add_by_multiply : Op::add, sum);
+    for (size_t i = 1; i < plain.size(); ++i) {
+      // A multiplication has room for one uniform operand, and it must be the factor: from an ordinary register,
+      // that cost MD5 a tenth of its speed.
+      const bool multiplies = is_uniform(plain[0]) && i <= 2 ? i == 2 : (plain.size() - i) % 2 == 1;
+      sum = plain[i].apply(multiplies ? Op::add_by_multiply : Op::add, sum);
+    }
     for (const Word rotation : rotations) sum = rotation + sum;
     return sum.id();
   });

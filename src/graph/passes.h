@@ -11,6 +11,10 @@ Program simplify(const Program& program);
 // Drops what no output needs, and moves invertible last steps of a comparison over to its slower-changing side.
 Program trim(const Program& program);
 
+// Sets the score to a word that is zero wherever each value equals its target, and seldom elsewhere. It undoes as
+// many of the values' last steps on the targets as pays, and compares one word in the middle.
+Program score_equality(Program program, std::span<const Id> values, std::span<const Id> targets);
+
 // Leaves only 32-bit words, and 64-bit ones if `keep_64`.
 Program legalize(const Program& program, bool keep_64);
 

@@ -41,6 +41,8 @@ Program Rewriter::run(const std::function<Id(Id, const Node&)>& replace) {
   }
   if (old_.score != no_id) new_.score = replacements_[old_.score];
   for (const Id id : old_.next_state) new_.next_state.push_back(replacements_[id]);
+  new_.state_by_cell = old_.state_by_cell;
+  new_.routine = old_.routine;
   return std::move(new_);
 }
 

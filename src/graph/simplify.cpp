@@ -47,12 +47,14 @@ Rewritten drop_neutral(Graph& graph, const Node& node) {
   return neutral ? Rewritten(node.in[0]) : std::nullopt;
 }
 
-// x * 0 == mul_high(x, 0) == (x < 0) == x ^ x == x - x == 0, and so is an AND of disjoint bits
+// x * 0 == mul_high(x, 0) == (x < 0) == x ^ x == x - x == 0, and so is an AND of disjoint bits, or a shift that
+// loses all the bits there are
 Rewritten find_zero(Graph& graph, const Node& node) {
   const bool zero =
       ((node.op == Op::mul || node.op == Op::mul_high || node.op == Op::less) && constant_second(graph, node) == 0) ||
       ((node.op == Op::bit_xor || node.op == Op::sub) && node.in[0] == node.in[1]) ||
-      (node.op == Op::bit_and && (graph.possible_bits(node.in[0]) & graph.possible_bits(node.in[1])) == 0);
+      (node.op == Op::bit_and && (graph.possible_bits(node.in[0]) & graph.possible_bits(node.in[1])) == 0) ||
+      ((node.op == Op::shl || node.op == Op::shr) && graph.possible_bits(graph.add(node)) == 0);
   return zero ? Rewritten(graph.constant(0, node.width)) : std::nullopt;
 }
 
@@ -85,6 +87,12 @@ Rewritten merge_rotations(Graph& graph, const Node& node) {
   return simplest(graph, inner);
 }
 
+// byte_swap(byte_swap(x)) == x
+Rewritten cancel_swaps(Graph& graph, const Node& node) {
+  if (node.op != Op::byte_swap || graph[node.in[0]].op != Op::byte_swap) return {};
+  return graph[node.in[0]].in[0];
+}
+
 // select(constant, x, y) is x or y
 Rewritten decide_selection(Graph& graph, const Node& node) {
   const auto condition = node.op == Op::select ? graph.constant_value(node.in[0]) : std::nullopt;
@@ -97,22 +105,36 @@ Rewritten join_by_xor(Graph& graph, const Node& node) {
   return simplest(graph, Op::bit_xor, node.in[0], node.in[1]);
 }
 
-// f(r ^ c) == f(r) ^ f(c), for rotations, shifts and masks. This keeps a linear schedule split from end to end.
+// f(x ^ y) == f(x), for a shift or mask that leaves nothing of y
+Rewritten drop_lost_operand(Graph& graph, const Node& node) {
+  const auto second = constant_second(graph, node);
+  if (!second || (node.op != Op::shl && node.op != Op::shr && node.op != Op::bit_and)) return {};
+  const Node inner = graph[node.in[0]];
+  for (size_t lost = 0; inner.op == Op::bit_xor && lost < 2; ++lost)
+    if (evaluate(node, graph.possible_bits(inner.in[lost]), *second, 0) == 0)
+      return simplest(graph, node.op, inner.in[1 - lost], node.in[1]);
+  return {};
+}
+
+// f(r ^ c) == f(r) ^ f(c), for rotations, swaps, and shifts and masks that are the same for a whole launch. This
+// keeps a message, and a linear schedule, split from end to end.
 Rewritten distribute_over_xor(Graph& graph, const Node& node) {
+  const size_t split = node.op == Op::bit_and && is_split(graph, node.in[1]) ? 1 : 0;
   const bool linear =
-      node.op == Op::rotl || ((node.is_shift() || node.op == Op::bit_and) && constant_second(graph, node));
-  if (!linear || !is_split(graph, node.in[0])) return {};
-  const Node parts = graph[node.in[0]];
+      node.op == Op::rotl || node.op == Op::byte_swap ||
+      ((node.is_shift() || node.op == Op::bit_and) && (graph.axes(node.in[1 - split]) & ~axis::job) == 0);
+  if (!linear || !is_split(graph, node.in[split])) return {};
+  const Node parts = graph[node.in[split]];
   Node first = node, second = node;
-  first.in[0] = parts.in[0];
-  second.in[0] = parts.in[1];
+  first.in[split] = parts.in[0];
+  second.in[split] = parts.in[1];
   const Id left = simplest(graph, first);
   return simplest(graph, Op::bit_xor, left, simplest(graph, second));
 }
 
-constexpr std::array rules = {fold_constants,     drop_neutral,         find_zero,       drop_mask,
-                              subtract_by_adding, multiply_by_shifting, merge_rotations, decide_selection,
-                              join_by_xor,        distribute_over_xor};
+constexpr std::array rules = {fold_constants,     drop_neutral,         find_zero,         drop_mask,
+                              subtract_by_adding, multiply_by_shifting, merge_rotations,   cancel_swaps,
+                              decide_selection,   join_by_xor,          drop_lost_operand, distribute_over_xor};
 
 bool commutes(Op op) {
   return op == Op::add || op == Op::mul || op == Op::mul_high || op == Op::bit_and || op == Op::bit_or ||

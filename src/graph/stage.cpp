@@ -33,6 +33,7 @@ std::vector<Stage> outermost_stages(const Graph& graph, const std::vector<Unit>&
       const Node node = graph[id];
       if (node.op == Op::row || node.op == Op::state) bits |= u8(Stage::row);
       if (node.op == Op::column) bits |= u8(Stage::column);
+      if (node.op == Op::load && node.detail == scratch_table) bits |= u8(Stage::cell);
       for (const Id operand : node.operands()) bits |= u8(stage_of[operand]);
     }
     for (const Id id : unit) stage_of[id] = Stage(bits);
@@ -52,7 +53,7 @@ void fit(Staged& staged, const std::vector<Unit>& units, Stage stage, size_t bud
       for (const Id operand : node.operands()) exported_until[operand] = std::max(exported_until[operand], until);
     }
   }
-  if (staged.program.score != no_id) exported_until[staged.program.score] = units.size();
+  for (const Id id : staged.program.outputs()) exported_until[id] = units.size();
   std::vector<std::ptrdiff_t> change(units.size() + 2, 0);
   for (size_t k = 0; k < units.size(); ++k) {
     for (const Id id : units[k]) {
@@ -100,8 +101,9 @@ void distribute(Staged& staged, const Code& code) {
   }
   if (staged.program.score != no_id) use(staged.program.score, Stage::cell);
   for (const Id id : staged.program.next_state) {
-    require((u8(staged.stage_of[id]) & u8(Stage::column)) == 0, "state must not vary by column");
-    use(id, Stage::row);
+    const Stage user = staged.program.state_by_cell ? Stage::cell : Stage::row;
+    require((u8(staged.stage_of[id]) & ~u8(user)) == 0, "a row's state must not vary by column");
+    use(id, user);
   }
 }
 
@@ -118,7 +120,8 @@ Staged stage(Program program, const Budget& budget) {
   const std::vector<Unit> units = units_of(code);
   Staged staged{std::move(program), {}, {}};
   staged.stage_of = outermost_stages(staged.graph(), units);
-  if (staged.program.next_state.empty()) fit(staged, units, Stage::row, budget.row_words);
+  if (staged.program.next_state.empty() || staged.program.state_by_cell)
+    fit(staged, units, Stage::row, budget.row_words);
   fit(staged, units, Stage::column, budget.column_words);
   distribute(staged, code);
   return staged;

@@ -6,6 +6,8 @@ namespace quern {
 
 Word Word::apply(Op op, Word other) const {
   require(width() == other.width(), "operands differ in width");
+  // Folded at once, so that code that records a graph can see which of its indices are constants.
+  if (const auto a = known(), b = other.known(); a && b) return like(evaluate({op, u8(width())}, *a, *b, 0));
   return {graph(), graph().add(op, {id_, other.id_})};
 }
 
@@ -19,9 +21,9 @@ Word select(Word condition, Word if_set, Word if_zero) {
   return {condition.graph(), condition.graph().add(Op::select, {condition.id(), if_set.id(), if_zero.id()})};
 }
 
-Word load(Word index) {
+Word load(size_t table, Word index) {
   require(index.width() == 32, "a table index has 32 bits");
-  return index.apply(Op::load);
+  return index.apply(Op::load, table);
 }
 
 // With s = ceil(log2 d) and m = ceil(2^(31+s) / d), n * m >> (31 + s) is exact for every n below 2^31.

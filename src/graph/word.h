@@ -18,6 +18,8 @@ class Word {
   Id id() const { return id_; }
   unsigned width() const { return graph()[id_].width; }
 
+  std::optional<u64> known() const { return graph().constant_value(id_); }
+
   // A constant as wide as this word.
   Word like(u64 value) const { return {graph(), graph().constant(value, width())}; }
   Word apply(Op op, u64 detail = 0) const { return {graph(), graph().add(op, {id_}, detail)}; }
@@ -60,9 +62,13 @@ inline Word rotl(Word a, int amount) { return a.apply(Op::rotl, unsigned(amount)
 inline Word rotr(Word a, int amount) { return rotl(a, -amount); }
 inline Word popcount(Word a) { return a.apply(Op::popcount); }
 
+inline Word byte_swap(Word a) { return a.apply(Op::byte_swap); }
+// All ones for a condition of 1, and zero for 0.
+inline Word mask_of(Word condition) { return condition.like(0) - condition; }
+
 Word resize(Word a, unsigned width);
 Word select(Word condition, Word if_set, Word if_zero);
-Word load(Word index);
+Word load(size_t table, Word index);
 
 // The quotient of a 32-bit word below 2^31.
 Word divide(Word dividend, u32 divisor);

@@ -1,117 +1,201 @@
 #include "hash/hash.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
+#include "hash/crc32.h"
+#include "hash/fnv.h"
+#include "hash/java.h"
+#include "hash/keccak.h"
+#include "hash/md4.h"
 #include "hash/md5.h"
+#include "hash/murmur3.h"
+#include "hash/references.h"
 #include "hash/sha1.h"
 #include "hash/sha256.h"
-#include "support/error.h"
+#include "hash/sha512.h"
 #include "support/gcrypt.h"
 #include "support/text.h"
 
 namespace quern {
 namespace {
 
-template <class Definition, class W>
-void compress(std::span<W> state, std::span<const W> block) {
-  std::array<W, Definition::initial.size()> words{};
-  std::array<W, block_words> message{};
-  std::ranges::copy(state, words.begin());
-  std::ranges::copy(block, message.begin());
-  Definition::compress(words, message);
-  std::ranges::copy(words, state.begin());
+constexpr std::endian big = std::endian::big, little = std::endian::little;
+
+std::vector<Word> join_halves(std::span<const Word> halves, unsigned word_bits, std::endian order) {
+  if (word_bits == 32) return {halves.begin(), halves.end()};
+  std::vector<Word> words;
+  for (size_t i = 0, high = order == big ? 0 : 1; i < halves.size(); i += 2)
+    words.push_back(resize(halves[i + high], 64) << 32 | resize(halves[i + 1 - high], 64));
+  return words;
+}
+
+template <size_t Size>
+std::array<Word, Size> array_of(const std::vector<Word>& words) {
+  std::array<Word, Size> array;
+  std::ranges::copy(words, array.begin());
+  return array;
 }
 
 template <class Definition>
-Bytes by_libgcrypt(std::string_view message) {
+Bytes by_libgcrypt(std::string_view message, u32) {
   static const int algorithm = gcrypt_algorithm(Definition::name);
   return gcrypt_digest(algorithm, message);
 }
 
+// Blocks of 16 words, of which the very last two hold the length in bits.
 template <class Definition>
-constexpr Hash built_in(std::string_view hashcat_mode) {
-  return {Definition::name,           hashcat_mode,
-          Definition::byte_order,     Definition::initial,
-          compress<Definition, Word>, compress<Definition, u32>,
+constexpr Hash merkle_damgard() {
+  constexpr size_t word_bytes = sizeof Definition::initial[0];
+  constexpr std::endian order = Definition::byte_order;
+  return {Definition::name,
+          Definition::digest_bytes,
+          16 * word_bytes,
+          8 * word_bytes,
+          order,
+          false,
+          false,
+          [](const Text& text, Word) {
+            std::vector<Word> first;
+            for (const u64 word : Definition::initial) first.push_back(constant(text.graph(), word, 8 * word_bytes));
+            const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
+              if (order == big) std::ranges::transform(block, block.begin(), byte_swap);
+              Word& bits = block[order == big ? block.size() - 1 : 14];
+              bits = bits ^ (text.length().bytes << 3 & last);
+              auto words = array_of<Definition::initial.size()>(state);
+              Definition::compress(words, array_of<16>(join_halves(block, 8 * word_bytes, order)));
+              state.assign(words.begin(), words.end());
+            };
+            Digest digest{absorb(text, {16 * word_bytes, 0x80, 2 * word_bytes}, first, take), order};
+            digest.words.resize(Definition::digest_bytes / word_bytes);
+            return digest;
+          },
           by_libgcrypt<Definition>};
 }
 
+template <class Definition>
+constexpr Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>) {
+  constexpr size_t rate = 200 - 2 * Definition::digest_bytes;
+  return {
+      Definition::name,
+      Definition::digest_bytes,
+      rate,
+      64,
+      little,
+      false,
+      false,
+      [](const Text& text, Word) {
+        const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
+          block.back() = block.back() ^ (last & 0x80000000);
+          auto lanes = array_of<25>(state);
+          std::ranges::transform(join_halves(block, 64, little), lanes, lanes.begin(), std::bit_xor());
+          Definition::permute(lanes);
+          state.assign(lanes.begin(), lanes.end());
+        };
+        Digest digest{absorb(text, {rate, Definition::marker, 0}, {25, constant(text.graph(), 0, 64)}, take), little};
+        digest.words.resize(Definition::digest_bytes / 8);
+        return digest;
+      },
+      reference};
+}
+
+// Where no library has the hash, its reference is its definition on plain integers.
+template <class Definition>
+Bytes by_definition(std::string_view message, u32 seed) {
+  u32 state = Definition::start(seed);
+  const auto length = u32(message.size());
+  for (; message.size() >= Definition::unit_bytes; message.remove_prefix(Definition::unit_bytes))
+    state = Definition::step(state, from_little_endian(message.substr(0, Definition::unit_bytes))[0]);
+  return to_little_endian(
+      {__builtin_bswap32(Definition::finish(state, from_little_endian(Bytes(message) + '\0')[0], length))});
+}
+
+// A number of 32 bits, from a state that takes a few bytes at a time.
+template <class Definition>
+constexpr Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definition>) {
+  return {Definition::name,
+          4,
+          0,
+          32,
+          big,
+          Definition::is_seeded,
+          Definition::unit_bytes == 2,
+          [](const Text& text, Word seed) {
+            const Word state =
+                fold(text, Definition::unit_bytes, Definition::start(seed), Definition::template step<Word>);
+            return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)}, big};
+          },
+          reference};
+}
+
+constexpr Hash of_utf16(std::string_view name, Hash hash) {
+  hash.name = name;
+  hash.block_bytes = 0;
+  hash.reads_utf16 = true;
+  return hash;
+}
+
 constexpr std::array registry = {
-    built_in<Md5>("0"),
-    built_in<Sha1>("100"),
-    built_in<Sha256>("1400"),
+    merkle_damgard<Md4>(),
+    merkle_damgard<Md5>(),
+    of_utf16("ntlm", merkle_damgard<Md4>()),
+    merkle_damgard<Sha1>(),
+    merkle_damgard<Sha224>(),
+    merkle_damgard<Sha256>(),
+    merkle_damgard<Sha384>(),
+    merkle_damgard<Sha512>(),
+    sponge<Sha3_256>(),
+    sponge<Sha3_512>(),
+    sponge<Keccak256>(keccak256_by_nettle),
+    stepwise<Crc32>(crc32_by_zlib),
+    stepwise<Fnv1>(),
+    stepwise<Fnv1a>(),
+    stepwise<Java>(),
+    stepwise<Murmur3>(),
 };
 
-unsigned shift_of(size_t byte, std::endian order) {
-  return 8 * unsigned(order == std::endian::big ? 3 - byte % 4 : byte % 4);
+std::string without_hyphens(std::string_view name) {
+  std::string plain = ascii_lower(name);
+  std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
+  return plain;
 }
 
 }  // namespace
 
-Words Hash::to_words(std::string_view bytes) const {
-  Words words(divide_up<size_t>(bytes.size(), 4));
-  for (size_t i = 0; i < bytes.size(); ++i) words[i / 4] |= u32(u8(bytes[i])) << shift_of(i, byte_order);
-  return words;
+std::vector<Word> Digest::halves() const {
+  if (words[0].width() == 32) return words;
+  std::vector<Word> all;
+  for (const Word word : words)
+    for (const bool first : {true, false}) all.push_back(resize(first == (byte_order == big) ? word >> 32 : word, 32));
+  return all;
 }
 
-Bytes Hash::to_bytes(std::span<const u32> words) const {
-  Bytes bytes(words.size_bytes(), '\0');
-  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = char(words[i / 4] >> shift_of(i, byte_order));
-  return bytes;
+Text Digest::text() const {
+  std::vector<Word> all = halves();
+  if (byte_order == big) std::ranges::transform(all, all.begin(), byte_swap);
+  return {all, 4 * all.size()};
 }
 
-Words Hash::padded(std::string_view message) const {
-  Words words = to_words(Bytes(message) + '\x80');
-  words.resize(blocks_of(message.size()) * block_words);
-  const u64 bits = 8 * u64(message.size());
-  const bool big = byte_order == std::endian::big;
-  words[words.size() - (big ? 1 : 2)] = u32(bits);
-  words[words.size() - (big ? 2 : 1)] = u32(bits >> 32);
-  return words;
+Words Hash::to_halves(std::string_view bytes) const {
+  Words halves = from_little_endian(bytes);
+  if (byte_order == big)
+    for (u32& half : halves) half = __builtin_bswap32(half);
+  return halves;
 }
 
-std::vector<Word> Hash::start(Graph& graph) const {
-  std::vector<Word> state;
-  for (const u32 word : initial) state.push_back(constant(graph, word));
-  return state;
+Bytes Hash::to_bytes(std::span<const u32> halves) const {
+  return to_little_endian(to_halves(to_little_endian({halves.begin(), halves.end()})));
 }
 
-std::vector<Word> Hash::digest(std::span<const Word> padded_message) const {
-  std::vector<Word> state = start(padded_message[0].graph());
-  for (size_t i = 0; i < padded_message.size(); i += block_words) record(state, padded_message.subspan(i, block_words));
-  return state;
-}
-
-Bytes Hash::digest(std::string_view message) const {
-  Words state(initial.begin(), initial.end());
-  const Words words = padded(message);
-  for (size_t i = 0; i < words.size(); i += block_words) compute(state, std::span(words).subspan(i, block_words));
-  return to_bytes(state);
+Digest Hash::from_halves(std::span<const Word> halves) const {
+  return {join_halves(halves, word_bits, byte_order), byte_order};
 }
 
 std::span<const Hash> all_hashes() { return registry; }
 
-const Hash& find_hash(std::string_view name) {
-  std::string plain = ascii_lower(name);
-  if (plain.starts_with("sha-")) plain.erase(3, 1);
-  std::vector<std::string_view> known;
-  for (const Hash& hash : registry) {
-    if (plain == hash.name || plain == hash.hashcat_mode) return hash;
-    known.push_back(hash.name);
-  }
-  throw Error("unknown hash '{}'; choose from {}", printable(name), fmt::join(known, ", "));
-}
-
-Bytes parse_digest(std::string_view text, const Hash& hash) {
-  std::string_view digits = trim_spaces(text);
-  digits = digits.substr(0, digits.find_first_of(" \t"));
-  if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
-  if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
-    throw Error("'{}' is not a digest: it should be {} hex digits", printable(text), 2 * hash.digest_bytes());
-  if (digits.size() != 2 * hash.digest_bytes())
-    throw Error("'{}' has {} hex digits, but {} has {}; check the digest, or choose its hash with -m", printable(text),
-                digits.size(), hash.name, 2 * hash.digest_bytes());
-  return from_hex(digits).value_or("");
+const Hash* hash_named(std::string_view name) {
+  const auto* found =
+      std::ranges::find(registry, without_hyphens(name), [](const Hash& hash) { return without_hyphens(hash.name); });
+  return found != registry.end() ? found : nullptr;
 }
 
 }  // namespace quern

@@ -1,4 +1,4 @@
-// The built-in hashes. They all pad a message in one way and compress it 64 bytes at a time.
+// The built-in hashes: each records its graph, and has a reference that shares no code with any kernel.
 #pragma once
 
 #include <bit>
@@ -6,44 +6,41 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/word.h"
+#include "hash/text.h"
 
 namespace quern {
 
-constexpr size_t block_bytes = 64, block_words = 16;
+// In the hash's own words, of 32 or 64 bits.
+struct Digest {
+  std::vector<Word> words;
+  std::endian byte_order;
 
-// The padding is a one bit, zeros, and the length in 8 bytes.
-constexpr size_t shortest_padding = 9;
-constexpr size_t blocks_of(size_t length) { return divide_up(length + shortest_padding, block_bytes); }
+  std::vector<Word> halves() const;  // of 32 bits each, in the order of their bytes
+  Text text() const;
+};
 
 struct Hash {
   std::string_view name;
-  std::string_view hashcat_mode;
+  size_t digest_bytes;
+  size_t block_bytes;  // 0 for a hash that HMAC cannot use
+  unsigned word_bits;
   std::endian byte_order;
-  std::span<const u32> initial;
-  void (*record)(std::span<Word> state, std::span<const Word> block);
-  void (*compute)(std::span<u32> state, std::span<const u32> block);
-  // By libgcrypt, which shares no code with the rest.
-  Bytes (*reference_digest)(std::string_view message);
+  bool is_seeded;
+  bool reads_utf16;  // its text is converted before it gets it
+  Digest (*record)(const Text& text, Word seed);
+  Bytes (*reference)(std::string_view message, u32 seed);
 
-  size_t digest_bytes() const { return 4 * initial.size(); }
+  // Between a digest's bytes and Digest::halves.
+  Words to_halves(std::string_view bytes) const;
+  Bytes to_bytes(std::span<const u32> halves) const;
+  Digest from_halves(std::span<const Word> halves) const;
 
-  Words to_words(std::string_view bytes) const;  // the last word is filled up with zeros
-  Bytes to_bytes(std::span<const u32> words) const;
-  Words padded(std::string_view message) const;
-
-  // The state before any block, and after all of a padded message.
-  std::vector<Word> start(Graph& graph) const;
-  std::vector<Word> digest(std::span<const Word> padded_message) const;
-  Bytes digest(std::string_view message) const;
+  Digest digest(const Text& text) const { return record(text, constant(text.graph(), 0)); }
 };
 
 std::span<const Hash> all_hashes();
 
-// By name, in either case and with or without a hyphen, or by hashcat's mode number.
-const Hash& find_hash(std::string_view name);
-
-// Hex in either case, perhaps with 0x or spaces around it, or a line that md5sum and its kin print.
-Bytes parse_digest(std::string_view text, const Hash& hash);
+// In either case, with or without hyphens. Null if there is none.
+const Hash* hash_named(std::string_view name);
 
 }  // namespace quern

@@ -11,6 +11,7 @@ namespace quern {
 
 struct Md5 {
   static constexpr const char* name = "md5";
+  static constexpr size_t digest_bytes = 16;
   static constexpr std::endian byte_order = std::endian::little;
   static constexpr std::array<u32, 4> initial = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
 

@@ -11,6 +11,7 @@ namespace quern {
 
 struct Sha1 {
   static constexpr const char* name = "sha1";
+  static constexpr size_t digest_bytes = 20;
   static constexpr std::endian byte_order = std::endian::big;
   static constexpr std::array<u32, 5> initial = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
   static constexpr std::array<u32, 4> k = {0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};

@@ -1,4 +1,4 @@
-// SHA-256, as FIPS 180-4 section 6.2 gives it.
+// SHA-256 and SHA-224, as FIPS 180-4 sections 6.2 and 6.3 give them.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@ namespace quern {
 
 struct Sha256 {
   static constexpr const char* name = "sha256";
+  static constexpr size_t digest_bytes = 32;
   static constexpr std::endian byte_order = std::endian::big;
   static constexpr std::array<u32, 8> initial = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                                                  0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
@@ -47,6 +48,13 @@ struct Sha256 {
     }
     for (size_t i = 0; i < 8; ++i) state[i] = state[i] + v[i];
   }
+};
+
+struct Sha224 : Sha256 {
+  static constexpr const char* name = "sha224";
+  static constexpr size_t digest_bytes = 28;
+  static constexpr std::array<u32, 8> initial = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939,
+                                                 0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4};
 };
 
 }  // namespace quern

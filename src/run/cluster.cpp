@@ -52,6 +52,8 @@ class Follower {
       const IntervalSet work = IntervalSet::from_text(order.one("positions"));
       crew_.pool().add(work);
       ask_at_ = work.empty() ? now + 0.2 : now;  // a rank that fails may still give some back
+    } else if (kind == "found") {
+      for (const Bytes& hit : order.all("hit")) job_.accept(job_.confirm(hit));
     } else {
       stop();
     }
@@ -73,7 +75,7 @@ class Follower {
     Record record = message("done");
     record.add("positions", work.done.to_text());
     for (const Hit& hit : work.hits)
-      if (job_.accept(hit)) record.add("hit", hit.candidate);
+      if (job_.accept(hit)) record.add("hit", job_.record_of(hit));
     send(record);
   }
 
@@ -112,7 +114,7 @@ void Leader::serve(IntervalSet& pool, const std::function<void(Counted)>& count)
       network_->send(received->from, message("work").add("positions", work.to_text()).encode());
     } else if (kind == "done") {
       Counted work{IntervalSet::from_text(record.one("positions")), {}, {}};
-      for (const Bytes& candidate : record.all("hit")) work.hits.push_back(job_.confirm(candidate));
+      for (const Bytes& hit : record.all("hit")) work.hits.push_back(job_.confirm(hit));
       lent.remove(work.done);
       count(std::move(work));
     } else if (kind == "quit") {
@@ -125,6 +127,13 @@ void Leader::serve(IntervalSet& pool, const std::function<void(Counted)>& count)
       lent_.erase(received->from);
     }
   }
+}
+
+void Leader::share(const std::vector<Hit>& hits) {
+  if (hits.empty() || lent_.empty() || !job_.narrows_with_hits()) return;
+  Record record = message("found");
+  for (const Hit& hit : hits) record.add("hit", job_.record_of(hit));
+  for (const auto& [rank, work] : lent_) network_->send(rank, record.encode());
 }
 
 void Leader::stop() {

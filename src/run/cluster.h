@@ -14,6 +14,8 @@ class Leader {
   Leader(Network* network, const Job& job, u64 seed, Listener& listener);
 
   void serve(IntervalSet& pool, const std::function<void(Counted)>& count);
+  // So that the others stop looking for what is found.
+  void share(const std::vector<Hit>& hits);
   void stop();
 
   bool has_worked() const { return has_worked_; }

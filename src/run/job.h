@@ -14,7 +14,7 @@ namespace quern {
 // A result that the host has confirmed.
 struct Hit {
   Bytes candidate, digest;
-  u32 score = 0;
+  u32 score = 0;  // or whatever else the job must know of it
 };
 
 struct Launched {
@@ -58,6 +58,8 @@ class Job {
   // Everything that decides what the positions mean and which hits are wanted, except the seed.
   virtual Bytes identity() const = 0;
   virtual Big size() const = 0;
+  // For a job whose input is still arriving. Told how far all is done, it says whether its size may yet grow.
+  virtual bool grow(const Big& /*finished*/) { return false; }
   // A sweep's positions are independent. A chain's are steps, taken in order by one device at a time.
   virtual bool is_chain() const { return false; }
 
@@ -65,10 +67,15 @@ class Job {
   // `state` is the last that a chain's worker landed, or empty.
   virtual std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) = 0;
 
-  // Computes a hit again from its candidate, which came from a checkpoint or another rank.
-  virtual Hit confirm(const Bytes& candidate) const { return {candidate, {}, 0}; }
+  // What a checkpoint or another rank is told of a hit, and the hit computed again from that.
+  virtual Bytes record_of(const Hit& hit) const { return hit.candidate; }
+  virtual Hit confirm(const Bytes& record) const { return {record, {}, 0}; }
+  // Hits that need no search. They are counted before any other work.
+  virtual std::vector<Hit> take_known_hits() { return {}; }
   // Takes note of a hit whose work has been counted, and says whether it is news.
   virtual bool accept(const Hit& /*hit*/) { return true; }
+  // Whether its hits leave less to look for.
+  virtual bool narrows_with_hits() const { return false; }
   virtual bool goal_met() const { return false; }
 };
 

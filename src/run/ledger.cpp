@@ -15,6 +15,7 @@ Ledger::Ledger(Job& job, const RunOptions& options, Listener& listener) : job_(j
   if (options.jobs_folder) open_store(options);
   progress_.invocation = options.invocation;
   job.set_seed(progress_.seed);
+  count({{}, job.take_known_hits(), progress_.state});
 }
 
 void Ledger::open_store(const RunOptions& options) {
@@ -39,8 +40,8 @@ void Ledger::resume() {
   listener_.on_note(fmt::format("resuming job {} after {} (--fresh starts again)", job_id(progress_.identity),
                                 describe_seconds(seconds_before_)));
   std::vector<Hit> hits;
-  store_->log().replay(progress_.hits, [&](const Bytes& candidate) {
-    if (Hit hit = job_.confirm(candidate); job_.accept(hit)) hits.push_back(std::move(hit));
+  store_->log().replay(progress_.hits, [&](const Bytes& record) {
+    if (Hit hit = job_.confirm(record); job_.accept(hit)) hits.push_back(std::move(hit));
     if (hits.size() == 4096) listener_.on_hits(std::exchange(hits, {}));
   });
   listener_.on_hits(hits);
@@ -51,6 +52,13 @@ IntervalSet Ledger::work_left() const {
   left.add({0, progress_.size});
   left.remove(progress_.done);
   return left;
+}
+
+Interval Ledger::grow() {
+  if (!may_grow_) return {};
+  const Interval first = progress_.done.first();
+  may_grow_ = job_.grow(first.begin == 0 ? first.end : 0);
+  return {std::exchange(progress_.size, job_.size()), progress_.size};
 }
 
 Status Ledger::status(double seconds_in_this_run) const {
@@ -67,7 +75,7 @@ void Ledger::count(Counted counted) {
   std::vector<Hit> news;
   for (Hit& hit : counted.hits) {
     if (!job_.accept(hit)) continue;
-    if (store_) store_->log().append(hit.candidate);
+    if (store_) store_->log().append(job_.record_of(hit));
     news.push_back(std::move(hit));
   }
   if (!news.empty()) listener_.on_hits(news);

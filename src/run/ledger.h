@@ -14,7 +14,10 @@ class Ledger {
 
   const Checkpoint& progress() const { return progress_; }
   IntervalSet work_left() const;
-  bool exhausted() const { return progress_.done.size() == progress_.size; }
+  // The positions that the job has gained since the last call.
+  Interval grow();
+  bool may_grow() const { return may_grow_; }
+  bool exhausted() const { return !may_grow_ && progress_.done.size() == progress_.size; }
   Status status(double seconds_in_this_run) const;
 
   void count(Counted counted);
@@ -34,6 +37,7 @@ class Ledger {
   Checkpoint progress_;
   Big tested_before_ = 0;
   double seconds_before_ = 0;
+  bool may_grow_ = true;
 };
 
 }  // namespace quern

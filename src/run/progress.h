@@ -36,7 +36,7 @@ struct Status {
   Big tested, size;    // over all runs of the job
   double seconds = 0;  // likewise
   double rate = 0;     // in this run
-  bool paused = false;
+  bool paused = false, may_grow = false;
   std::vector<DeviceStatus> devices{};
 };
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "run/background_compile.h"
+#include "support/background.h"
 #include "support/error.h"
 
 namespace quern {
@@ -32,13 +32,13 @@ class RecurrenceWorker : public Worker {
   RecurrenceWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device)
       : recurrence_(recurrence),
         device_(device),
-        begin_(device, recurrence.begin),
-        advance_(device, recurrence.advance) {}
+        begin_([device, program = recurrence.begin] { return device->compile(program); }),
+        advance_([device, program = recurrence.advance] { return device->compile(program); }) {}
 
-  bool ready() const { return begin_.kernel() && advance_.kernel(); }
+  bool ready() const { return begin_.is_ready() && advance_.is_ready(); }
   u32 words() const { return recurrence_.words; }
   u64 below(u64 limit) { return random_() % limit; }
-  u64 step_cost(u32 rows) const { return rows * count_nodes(advance_.kernel()->staged[Stage::row].code); }
+  u64 step_cost(u32 rows) const { return rows * count_nodes(advance_.get()->staged[Stage::row].code); }
   u32 steps_for(u64 budget, u32 rows, u64 left) const {
     return u32(std::clamp<u64>(budget / step_cost(rows), 1, std::min<u64>(left, ~u32(0))));
   }
@@ -48,13 +48,13 @@ class RecurrenceWorker : public Worker {
   }
 
   void begin(const std::shared_ptr<State>& state, u32 rows, u64 position) {
-    submit("begin", {.kernel = begin_.kernel(), .inputs = {u32(position), u32(position >> 32)}, .state = state}, rows,
-           {}, {});
+    submit("begin", {.kernel = begin_.get(), .inputs = {u32(position), u32(position >> 32)}, .state = state}, rows, {},
+           {});
   }
 
   void advance(std::string_view role, const std::shared_ptr<State>& state, u32 rows, u32 steps, Interval done,
                OnSnapshot on_snapshot = {}) {
-    submit(role, {.kernel = advance_.kernel(), .inputs = {steps}, .state = state}, rows, std::move(done),
+    submit(role, {.kernel = advance_.get(), .inputs = {steps}, .state = state}, rows, std::move(done),
            std::move(on_snapshot));
   }
 
@@ -80,7 +80,7 @@ class RecurrenceWorker : public Worker {
 
   const Recurrence& recurrence_;
   std::shared_ptr<Device> device_;
-  BackgroundCompile begin_, advance_;
+  Background<std::shared_ptr<const Kernel>> begin_, advance_;
   std::deque<Flight> flying_;
   std::mt19937_64 random_{std::random_device()()};
 };

@@ -62,7 +62,9 @@ class Run {
  private:
   // Returns whether the run goes on.
   bool step() {
+    crew_.pool().add(ledger_.grow());
     double wake = crew_.step(now_);
+    if (ledger_.may_grow()) wake = std::min(wake, now_ + 0.003);
     cluster_.serve(crew_.pool(), [this](Counted work) { count(std::move(work)); });
     const auto mode_before = std::pair(paused_, ending_);
     obey(cluster_.asked_to_quit() ? Command::quit : listener_.next_command());
@@ -89,6 +91,7 @@ class Run {
   }
 
   void count(Counted work) {
+    if (!job_.goal_met()) cluster_.share(work.hits);
     ledger_.count(std::move(work));
     counted_after_ = searched_;
   }
@@ -130,6 +133,7 @@ class Run {
     Status status = ledger_.status(searched_);
     if (!ending_) status.rate = ledger_.status(counted_after_).rate;  // later work is waiting for its audit
     status.paused = paused_;
+    status.may_grow = ledger_.may_grow();
     status.devices = crew_.status(now_);
     return status;
   }

@@ -3,6 +3,45 @@
 #include <cmath>
 
 namespace quern {
+namespace {
+
+class Nearer final : public Goal {
+ public:
+  Nearer(const Hash& hash, Bytes target, u32 bound, bool improving)
+      : hash_(hash), target_(std::move(target)), bound_(bound), improving_(improving) {}
+
+  std::string kernel_key() const override { return "distance"; }
+
+  void record(Program& program, const Digest& digest) const override {
+    Word sum = constant(program.graph, 0);
+    for (size_t i = 0; const Word half : digest.halves()) sum = sum + popcount(half ^ input(program.graph, i++));
+    program.score = sum.id();
+  }
+
+  void aim(Launch& launch) const override {
+    launch.inputs = hash_.to_halves(target_);
+    launch.bound = bound_;
+    launch.improving = improving_;
+  }
+
+  // A few bits from the digest. A short digest has others as near, so all of them are reported.
+  std::shared_ptr<const Goal> met_by(const Bytes& digest, std::mt19937_64& random) const override {
+    Bytes target = digest;
+    const auto bound = u32(2 + random() % 8);
+    for (u32 flip = 1; flip < bound; ++flip) target[random() % target.size()] ^= char(1 << random() % 8);
+    return nearer_than(hash_, target, bound, improving_ && digest.size() >= 16);
+  }
+
+  std::optional<u32> score_of(const Bytes& digest) const override { return distance(digest, target_); }
+
+ private:
+  const Hash& hash_;
+  Bytes target_;
+  u32 bound_;
+  bool improving_;
+};
+
+}  // namespace
 
 u32 distance(std::string_view digest, std::string_view target) {
   int bits = 0;
@@ -10,10 +49,8 @@ u32 distance(std::string_view digest, std::string_view target) {
   return u32(bits);
 }
 
-Word distance_to_inputs(std::span<const Word> digest) {
-  Word sum = digest[0].like(0);
-  for (size_t i = 0; i < digest.size(); ++i) sum = sum + popcount(digest[i] ^ input(sum.graph(), i));
-  return sum;
+std::shared_ptr<const Goal> nearer_than(const Hash& hash, Bytes target, u32 bound, bool improving) {
+  return std::make_shared<Nearer>(hash, std::move(target), bound, improving);
 }
 
 double chance_within(size_t bits, size_t most) {

@@ -1,17 +1,16 @@
 // The goal of a nearest-hash search: the number of bits in which two digests differ.
 #pragma once
 
-#include <span>
 #include <string_view>
 
-#include "graph/word.h"
+#include "search/goal.h"
 
 namespace quern {
 
 u32 distance(std::string_view digest, std::string_view target);
 
-// The target is the program's first inputs.
-Word distance_to_inputs(std::span<const Word> digest);
+// Distances below the bound. If `improving`, only those that beat all before them in their launch.
+std::shared_ptr<const Goal> nearer_than(const Hash& hash, Bytes target, u32 bound, bool improving);
 
 // The chance that a random digest of this many bits is within `most` of a target.
 double chance_within(size_t bits, size_t most);

@@ -5,7 +5,7 @@
 namespace quern {
 
 Recurrence iterated_hash(const Hash& hash) {
-  const size_t words = hash.initial.size();
+  const size_t words = hash.digest_bytes / 4;
   Program begin, advance;
   const Word low = input(begin.graph, 0) + row_index(begin.graph);
   begin.next_state = {low.id(), (input(begin.graph, 1) + less(low, row_index(begin.graph))).id()};
@@ -13,10 +13,8 @@ Recurrence iterated_hash(const Hash& hash) {
 
   std::vector<Word> first(words);
   for (size_t k = 0; k < words; ++k) first[k] = state(advance.graph, k);
-  const Words padded = hash.padded(Bytes(hash.digest_bytes(), '\0'));
-  const auto step = [&](Word counter, std::vector<Word> message) {
-    for (size_t k = words; k < padded.size(); ++k) message.push_back(counter.like(padded[k]));
-    return hash.digest(message);
+  const auto step = [&](Word, const std::vector<Word>& halves) {
+    return hash.digest(hash.from_halves(halves).text()).halves();
   };
   for (const Word word : repeat(input(advance.graph, 0), first, step)) advance.next_state.push_back(word.id());
 
@@ -24,8 +22,8 @@ Recurrence iterated_hash(const Hash& hash) {
     Words start = {u32(position), u32(position >> 32)};
     start.resize(words);
     Bytes digest = hash.to_bytes(start);
-    for (u64 i = 0; i < steps; ++i) digest = hash.reference_digest(digest);
-    return hash.to_words(digest);
+    for (u64 i = 0; i < steps; ++i) digest = hash.reference(digest, 0);
+    return hash.to_halves(digest);
   };
   return {fmt::format("iterated {}", hash.name), u32(words), std::move(begin), std::move(advance), reference};
 }

@@ -1,164 +1,149 @@
 #include "search/layout.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
+
+#include "search/cell_routine.h"
+#include "space/rules.h"
 
 namespace quern {
 namespace {
 
-size_t words_touched(const Position& position) { return divide_up<size_t>(position.end(), 4) - position.offset / 4; }
+static_assert(std::endian::native == std::endian::little, "tables are filled byte by byte");
 
-// The table holds, for each position and each word that it touches, what every choice XORs into that word.
-class GridLayout final : public Layout {
- public:
-  GridLayout(const Hash& hash, const Grid& grid) : hash_(hash), grid_(grid) {
-    for (const Axis* axis : {&grid.rows(), &grid.columns()}) {
-      for (const Position& position : axis->positions) {
-        const size_t start = table_->size(), radix = position.radix();
-        table_->resize(start + radix * words_touched(position));
-        for (size_t digit = 0; digit < radix; ++digit) {
-          const Words words = hash.to_words(Bytes(position.offset % 4, '\0').append(position.choice(digit)));
-          for (size_t k = 0; k < words.size(); ++k) (*table_)[start + k * radix + digit] = words[k];
-        }
-      }
-    }
-  }
+// A routine's scratch table is in each thread's own memory.
+constexpr size_t longest_for_a_routine = 1024;
 
-  std::string name() const override { return fmt::format("{} of {} bytes", hash_.name, grid_.length()); }
+// 27 bytes fit one block as UTF-16, or beside a short salt, and 55 fit one block alone.
+size_t length_class(size_t length, std::initializer_list<size_t> classes) {
+  return *std::ranges::lower_bound(classes, length);
+}
 
-  std::string kernel_key() const override {
-    std::string key = fmt::format("{} {}", hash_.name, blocks_of(grid_.length()));
-    for (const Axis* axis : {&grid_.rows(), &grid_.columns()}) {
-      key += " /";
-      for (const Position& one : axis->positions)
-        key += fmt::format(" {}+{}:{}", one.offset / 4, words_touched(one), one.radix());
-    }
-    return key;
-  }
+bool is_all_ascii(const Box& box) {
+  return is_ascii(box.base) &&
+         std::ranges::all_of(box.positions, [](const Position& one) { return is_ascii(*one.choices); });
+}
 
-  std::vector<Word> digest(Graph& graph, size_t first_input) const override {
-    std::vector<Word> message(blocks_of(grid_.length()) * block_words);
-    for (size_t k = 0; k < message.size(); ++k) message[k] = input(graph, first_input + k);
-    size_t start = 0;
-    const auto add_axis = [&](const Axis& axis, Word index) {
-      for (const Position& position : axis.positions) {
-        const u32 radix = position.radix();
-        const Word above = divide(index, radix), digit = index - above * radix;
-        for (size_t k = 0; k < words_touched(position); ++k, start += radix) {
-          Word& word = message[position.offset / 4 + k];
-          word = word ^ load(digit + start);
-        }
-        index = above;
-      }
-    };
-    add_axis(grid_.rows(), row_index(graph));
-    add_axis(grid_.columns(), column_index(graph));
-    return hash_.digest(message);
-  }
+// See `divide`.
+void put_divisor(Words& header, size_t at, u32 divisor) {
+  const auto shift = u32(std::bit_width(divisor - 1));
+  header[at + divisor_value] = divisor;
+  header[at + divisor_factor] = u32(divide_up<u64>(u64(1) << (31 + shift), divisor));
+  header[at + divisor_shift] = shift;
+}
 
-  u64 cell_cost(const Staged& staged) const override {
-    return 1 + count_nodes(staged[Stage::cell].code) + count_nodes(staged[Stage::row].code) / grid_.columns().size;
-  }
-
-  u64 most_cells() const override { return ~u64(0); }
-
-  void fill(Launch& launch, const Patch& patch) const override {
-    const Words message = hash_.padded(patch.sheet);
-    launch.inputs.insert(launch.inputs.end(), message.begin(), message.end());
-    launch.area = patch.area;
-    launch.table = table_;
-  }
-
- private:
-  const Hash& hash_;
-  const Grid& grid_;
-  std::shared_ptr<Words> table_ = std::make_shared<Words>();
-};
-
-// The table holds a padded message for each row, and what each column XORs into it. Both are stored word by word,
-// so that neighbouring threads load neighbouring words.
-class BufferLayout final : public Layout {
- public:
-  BufferLayout(const Hash& hash, const Grid& grid) : hash_(hash), grid_(grid), blocks_(blocks_of(grid.length())) {}
-
-  std::string name() const override { return fmt::format("{} of any length", hash_.name); }
-  std::string kernel_key() const override { return name(); }
-
-  std::vector<Word> digest(Graph& graph, size_t first_input) const override {
-    const auto argument = [&](size_t k) { return input(graph, first_input + k); };
-    const Word rows = argument(1), columns = argument(2);
-    const Word row = row_index(graph) + argument(3), column = column_index(graph) + argument(4);
-    return repeat(argument(0), hash_.start(graph), [&](Word block, std::vector<Word> state) {
-      const Word row_start = block * block_words * rows + row, column_start = block * block_words * columns + column;
-      std::vector<Word> words(block_words);
-      for (size_t k = 0; k < block_words; ++k) words[k] = load(row_start + rows * k) ^ load(column_start + columns * k);
-      hash_.record(state, words);
-      return state;
-    });
-  }
-
-  u64 cell_cost(const Staged& staged) const override { return blocks_ * count_nodes(staged[Stage::cell].code); }
-
-  u64 most_cells() const override {
-    const u64 messages = (u64(1) << 19) / (blocks_ * block_words);
-    return messages < grid_.columns().size ? messages : messages * grid_.columns().size;
-  }
-
-  void fill(Launch& launch, const Patch& patch) const override {
-    const Rectangle area = launch.area = patch.area;
-    const size_t words = blocks_ * block_words, columns_start = words * area.rows;
-    const auto table = std::make_shared<Words>(columns_start + words * area.columns);
-    const auto put = [&](const Words& message, size_t first, size_t stride) {
-      for (size_t k = 0; k < message.size(); ++k) (*table)[first + k * stride] = message[k];
-    };
-    for (u32 i = 0; i < area.rows; ++i) {
-      Bytes text = patch.sheet;
-      grid_.rows().apply(area.first_row + i, text);
-      put(hash_.padded(text), i, area.rows);
-    }
-    for (u32 i = 0; i < area.columns; ++i) {
-      Bytes change(grid_.length(), '\0');
-      grid_.columns().apply(area.first_column + i, change);
-      put(hash_.to_words(change), columns_start + i, area.columns);
-    }
-    launch.inputs.insert(launch.inputs.end(), {u32(blocks_), area.rows, area.columns, 0 - area.first_row,
-                                               u32(columns_start) - area.first_column});
-    launch.table = table;
-  }
-
- private:
-  const Hash& hash_;
-  const Grid& grid_;
-  size_t blocks_;
-};
+Walk without_columns(Walk walk) {
+  walk.rows += std::exchange(walk.columns, 0);
+  return walk;
+}
 
 }  // namespace
 
-std::unique_ptr<Layout> make_grid_layout(const Hash& hash, const Grid& grid) {
-  return std::make_unique<GridLayout>(hash, grid);
+// PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
+Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
+    : place_{placed.first, placed.first + placed.box.count},
+      widens_(expression.widens_candidate()),
+      has_routine_(placed.box.rules || (widens_ && !is_all_ascii(placed.box))),
+      grid_(std::move(placed.box), has_routine_ || expression.salt_use() == Expression::SaltUse::pbkdf2
+                                       ? without_columns(std::move(walk))
+                                       : std::move(walk)),
+      header_(sheet_column_part) {
+  if (has_routine_ && longest() > longest_for_a_routine)
+    throw Error("a candidate has {} bytes, but with rules, or as UTF-16 that is not ASCII, the limit is {}", longest(),
+                longest_for_a_routine);
+  header_[sheet_length] = u32(grid_.box().base.size());
+  header_[sheet_longest] = u32(longest());
+  add_part(grid_.column_part());
+  if (has_routine_) {
+    const Words starts = grid_.box().rules ? grid_.box().rules->starts : Words{0};
+    parts_->insert(parts_->end(), starts.begin(), starts.end());
+  }
+  for (const Part& part : grid_.parts()) add_part(part);
 }
 
-std::unique_ptr<Layout> make_buffer_layout(const Hash& hash, const Grid& grid) {
-  return std::make_unique<BufferLayout>(hash, grid);
+void Layout::add_part(const Part& part) {
+  const size_t start = parts_->size(), at = header_.size(), entry_bytes = 4 * part.words;
+  header_.resize(at + part_size);
+  put_divisor(header_, at, part.size);
+  header_[at + part_start] = u32(start);
+  header_[at + part_first_word] = u32(part.first_word);
+  header_[at + part_words] = u32(part.words);
+
+  parts_->resize(start + part.size * part.words);
+  char* const entries = reinterpret_cast<char*>(parts_->data() + start);
+  size_t made = 1;
+  for (const Position& position : part.positions) {
+    const size_t offset = position.offset - 4 * part.first_word;
+    // Backwards, since the entries of digit 0 are what the others start from.
+    for (size_t digit = position.radix(); digit-- > 0;) {
+      char* const first = entries + digit * made * entry_bytes;
+      const std::string_view choice = position.choice(digit);
+      if (made == 1) {
+        std::ranges::copy(choice, first + offset);
+        continue;
+      }
+      if (digit != 0) std::copy_n(entries, made * entry_bytes, first);
+      for (size_t entry = 0; entry < made; ++entry)
+        for (size_t i = 0; i < choice.size(); ++i) first[entry * entry_bytes + offset + i] ^= choice[i];
+    }
+    made *= position.radix();
+  }
 }
 
-std::unique_ptr<Layout> choose_layout(const Hash& hash, const Grid& grid, const DeviceInfo& device) {
-  size_t first_varying = grid.length(), table_bytes = 0;
-  for (const Axis* axis : {&grid.rows(), &grid.columns()}) {
-    for (const Position& position : axis->positions) {
+size_t Layout::longest() const {
+  return grid_.box().rules ? grid_.box().rules->longest_result : grid_.box().base.size();
+}
+
+Shape Layout::general_shape(const Salts& salts) const {
+  const size_t salt = length_class(salts.length(), {0, 28, longest_salt});
+  return {.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
+                                        : length_class(longest(), {27, 55, longest_candidate})},
+          .salt = {0, salt},
+          .wide_salt = {0, 2 * salt},
+          .has_many_salts = salts.size() > 1,
+          .has_routine = has_routine_,
+          .routine_widens = has_routine_ && widens_};
+}
+
+std::optional<Shape> Layout::special_shape(const Salts& salts) const {
+  const size_t length = longest();
+  Shape shape{
+      {length, length}, {salts.length(), salts.length()}, {salts.wide_length(), salts.wide_length()}, salts.size() > 1};
+  size_t first_varying = length;
+  for (size_t i = 0; i <= row_parts; ++i) {
+    Bytes& mask = shape.changed.emplace_back(length, '\0');
+    for (const Position& position : (i == 0 ? grid_.column_part() : grid_.parts()[i - 1]).positions) {
+      mask.replace(position.offset, position.width, position.width, '\xff');
       first_varying = std::min(first_varying, position.offset);
-      table_bytes += 4 * words_touched(position) * position.radix();
     }
   }
-  // A grid's kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  const bool compiles_quickly = blocks_of(grid.length()) - first_varying / block_bytes <= 12;
-  // Each launch in flight has a copy of the table, in a buffer of up to twice its size.
-  const bool fits = table_bytes <= device.memory_bytes / 16;
-  // The buffer layout costs the host a message for each row, which is worth about a thousand cells on a GPU.
-  const Big work = grid.count() / grid.columns().size * std::max(grid.columns().size, device.is_gpu ? 1024u : 1u);
-  if (compiles_quickly && fits && work >= device.specialize_from) return make_grid_layout(hash, grid);
-  return make_buffer_layout(hash, grid);
+  // Such a kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
+  if (has_routine_ || length - first_varying + salts.length() > size_t(12) * 64) return std::nullopt;
+  return shape;
+}
+
+void Layout::fill(Launch& launch, const Tile& tile, const Salts& salts) const {
+  static const auto no_rule = std::make_shared<Words>(1);
+  const Rectangle& area = tile.patch.area;
+  const auto sheet = std::make_shared<Words>(header_);
+  (*sheet)[sheet_first_column] = area.first_column;
+  put_divisor(*sheet, sheet_columns, area.columns);
+  (*sheet)[sheet_first_salt] = u32(tile.first_salt * salts.words_each());
+  (*sheet)[sheet_salt_length] = u32(salts.length());
+  (*sheet)[sheet_wide_salt_length] = u32(salts.wide_length());
+  std::ranges::copy(from_little_endian(tile.patch.sheet), std::back_inserter(*sheet));
+
+  launch.area = {area.first_row, area.rows, 0, area.columns * tile.salts};
+  launch.tables[table::parts] = parts_;
+  launch.tables[table::sheet] = sheet;
+  if (salts.length() != 0) launch.tables[table::salts] = salts.table();
+  if (has_routine_) launch.tables[table::rules] = grid_.box().rules ? grid_.box().rules->set->code() : no_rule;
+}
+
+std::pair<Bytes, u32> Layout::cell(const Tile& tile, u32 row, u32 column) const {
+  const Rectangle& area = tile.patch.area;
+  return {grid_.candidate(tile.patch.sheet, row, area.first_column + column % area.columns),
+          tile.first_salt + column / area.columns};
 }
 
 }  // namespace quern

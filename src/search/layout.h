@@ -1,39 +1,47 @@
-// How a kernel gets its messages. Both layouts walk a grid in the same order.
+// A box as the tables that a kernel reads. Two kernels can read them: a general one that serves many boxes, and a
+// faster one that is compiled for this box's shape.
 #pragma once
 
-#include <memory>
-#include <string>
-
-#include "hash/hash.h"
 #include "search/grid.h"
+#include "search/salts.h"
+#include "search/shape.h"
 
 namespace quern {
 
-class Layout {
- public:
-  virtual ~Layout() = default;
+// What one launch covers: a patch of candidates, with each of some salts. The kernel's columns go through the
+// patch's once for each salt.
+struct Tile {
+  Patch patch;
+  u32 first_salt = 0, salts = 1;
 
-  // For people, and for telling which grids can share a kernel.
-  virtual std::string name() const = 0;
-  virtual std::string kernel_key() const = 0;
-
-  // Records the digest of a cell's candidate. The inputs before `first_input` are left to the goal.
-  virtual std::vector<Word> digest(Graph& graph, size_t first_input) const = 0;
-
-  // About how many operations a cell costs, and how many cells a launch can hold.
-  virtual u64 cell_cost(const Staged& staged) const = 0;
-  virtual u64 most_cells() const = 0;
-
-  // Sets a launch's area and table, and appends to its inputs.
-  virtual void fill(Launch& launch, const Patch& patch) const = 0;
+  u64 cells() const { return patch.area.cells() * salts; }
 };
 
-// A kernel for this grid's shape alone, which makes its candidates itself. The grid must outlive the layout.
-std::unique_ptr<Layout> make_grid_layout(const Hash& hash, const Grid& grid);
+class Layout {
+ public:
+  Layout(PlacedBox placed, Walk walk, const Expression& expression);
 
-// One kernel for all shapes and lengths, which loads its blocks. Slower, but nothing new has to be compiled.
-std::unique_ptr<Layout> make_buffer_layout(const Hash& hash, const Grid& grid);
+  const Interval& place() const { return place_; }  // in the space
+  const Grid& grid() const { return grid_; }
 
-std::unique_ptr<Layout> choose_layout(const Hash& hash, const Grid& grid, const DeviceInfo& device);
+  Shape general_shape(const Salts& salts) const;
+  // Nothing if the box cannot have one.
+  std::optional<Shape> special_shape(const Salts& salts) const;
+
+  // Sets a launch's area, and all its tables but the goal's.
+  void fill(Launch& launch, const Tile& tile, const Salts& salts) const;
+  // The candidate of a kernel's row and column, and the number of its salt.
+  std::pair<Bytes, u32> cell(const Tile& tile, u32 row, u32 column) const;
+
+ private:
+  void add_part(const Part& part);
+  size_t longest() const;
+
+  Interval place_;
+  bool widens_, has_routine_;
+  Grid grid_;
+  std::shared_ptr<Words> parts_ = std::make_shared<Words>(1);
+  Words header_;
+};
 
 }  // namespace quern

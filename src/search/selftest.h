@@ -1,17 +1,18 @@
-// Checks of one device against libgcrypt. Each throws a DeviceError at the first difference.
+// Checks of one device against the hashes' references. Each throws a DeviceError at the first difference.
 #pragma once
 
 #include <span>
 
 #include "device/device.h"
-#include "hash/hash.h"
+#include "hash/expression.h"
 
 namespace quern {
 
-enum class LayoutKind { grid, buffer };
+enum class KernelKind { special, general };
 
-// Some 1,500 cells of a grid, for each length of message.
-void check_lengths(Device& device, const Hash& hash, LayoutKind kind, std::span<const size_t> lengths);
+// Some 1,500 cells of a grid, for each length of candidate. A salted hash gets two salts of `salt_length` bytes.
+void check_lengths(Device& device, const Expression& hash, KernelKind kind, std::span<const size_t> lengths,
+                   size_t salt_length = 9);
 
 // A short chain, through the runner.
 void check_chain(const std::shared_ptr<Device>& device, const Hash& hash);

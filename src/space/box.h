@@ -5,10 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "space/string_list.h"
 #include "support/big.h"
+#include "support/string_list.h"
 
 namespace quern {
+
+constexpr size_t longest_candidate = 16384;
+
+struct RuleGroup;
 
 // A choice among strings of one width, which is XORed into the candidate. So positions may overlap: a word, and
 // the case of each of its letters.
@@ -26,6 +30,7 @@ struct Box {
   Bytes base;
   std::vector<Position> positions{};
   Big count = 1;
+  std::shared_ptr<const RuleGroup> rules{};  // each is applied to every text that the positions make
 
   // `choices` is strings of `width` bytes, end to end. It is laid over the base, which grows if need be.
   void add(size_t offset, size_t width, const std::shared_ptr<const Bytes>& choices);
@@ -63,6 +68,11 @@ class Space {
 
   virtual Big size() const = 0;
   virtual PlacedBox box_at(const Big& index) const = 0;
+  // Whether `box_at` would answer without waiting for a file. Asking sets the reading going.
+  virtual bool is_at_hand(const Big& /*index*/) const { return true; }
+  // For a space that arrives through a pipe: forgets what is finished, takes in what has come, and says whether
+  // more may follow.
+  virtual bool grow(const Big& /*finished*/) { return false; }
   // Equal for spaces with the same candidates in the same boxes. Checkpoints rely on it.
   virtual Bytes fingerprint() const = 0;
 };

@@ -78,7 +78,7 @@ class Reader {
   }
 
   [[noreturn]] void fail(std::string_view reason) const {
-    throw Error("{} '{:.200}': {}", kind_, printable(text_), reason);
+    throw BadLine("{} '{:.200}': {}", kind_, printable(text_), reason);
   }
 
  private:
@@ -120,7 +120,7 @@ class Reader {
 void check_limits(const Pattern& pattern, const Reader& reader) {
   size_t longest = 0, optional = 0;
   for (const Element& element : pattern) {
-    longest += element.most * std::max<size_t>(1, element.choices->longest());
+    longest += element.most * std::max<size_t>(1, element.longest());
     optional += element.most - element.fewest;
   }
   if (longest > longest_candidate)
@@ -144,7 +144,7 @@ Strings parse_set(std::string_view text, const Alphabets& alphabets, bool hex) {
   return members;
 }
 
-Pattern parse_pattern(std::string_view text, const Alphabets& alphabets) {
+Pattern parse_pattern(std::string_view text, const Alphabets& alphabets, bool hex) {
   Reader reader("pattern", text, alphabets);
   if (reader.at_end()) reader.fail("it is empty");
   Pattern pattern;
@@ -152,14 +152,50 @@ Pattern parse_pattern(std::string_view text, const Alphabets& alphabets) {
     if (reader.skip("?{")) reader.fail("?{..} must follow a character, a set or ?w");
     if (reader.skip("?w")) {
       if (alphabets.word_lists.empty()) reader.fail("?w needs a list; give one with --words FILE");
-      pattern.push_back({alphabets.word_lists[std::min(words++, alphabets.word_lists.size() - 1)]});
+      pattern.push_back(alphabets.word_lists[std::min(words++, alphabets.word_lists.size() - 1)]);
     } else {
-      pattern.push_back({reader.set()});
+      pattern.push_back({reader.set(hex)});
     }
     if (reader.skip("?{")) reader.repeat(pattern.back());
   }
   check_limits(pattern, reader);
   return pattern;
+}
+
+Pattern parse_mask_line(std::string_view line, Alphabets alphabets, bool hex,
+                        const std::function<std::string(const std::string&)>& set_text) {
+  std::vector<std::string> fields(1);
+  bool after_mark = false, in_repeat = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const bool escaped = line[i] == '\\' && i + 1 < line.size();
+    const char c = line[escaped ? ++i : i];
+    in_repeat = in_repeat ? c != '}' : after_mark && c == '{';
+    after_mark = c == '?' && !after_mark;
+    if (c == ',' && !escaped && !in_repeat)
+      fields.emplace_back();
+    else
+      fields.back() += c;
+  }
+  if (fields.size() > alphabets.custom_sets.size() + 1)
+    throw BadLine("it has more than eight sets; write \\, for a comma that is text");
+  for (size_t k = 0; k + 1 < fields.size(); ++k)
+    if (!fields[k].empty()) alphabets.custom_sets[k] = parse_set(set_text(fields[k]), alphabets, hex);
+  return parse_pattern(fields.back(), alphabets, hex);
+}
+
+std::vector<Pattern> increments_of(const Pattern& pattern, size_t fewest, size_t most) {
+  std::vector<Pattern> prefixes;
+  Pattern prefix;
+  for (const Element& element : pattern) {
+    if (element.fewest != element.most) throw Error("--increment does not go with ?{{MIN,MAX}}; use one or the other");
+    for (size_t i = 0; i < element.most && prefix.size() < most; ++i) {
+      prefix.push_back({element.choices, 1, 1, element.list});
+      if (prefix.size() > most_optional_repeats)
+        throw Error("--increment may go up to {} positions", most_optional_repeats);
+      if (prefix.size() >= fewest) prefixes.push_back(prefix);
+    }
+  }
+  return prefixes;
 }
 
 }  // namespace quern

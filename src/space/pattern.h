@@ -2,34 +2,46 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "space/string_list.h"
+#include "space/word_list.h"
 
 namespace quern {
 
 constexpr size_t most_optional_repeats = 1024;
 
-using Strings = std::shared_ptr<const StringList>;
-
+// It draws on `choices`, or else on `list`.
 struct Element {
   Strings choices;
   size_t fewest = 1, most = 1;
+  std::shared_ptr<WordList> list{};
+
+  size_t radix() const { return list ? list->size() : choices->size(); }
+  size_t longest() const { return list ? list->longest() : choices->longest(); }
 };
 using Pattern = std::vector<Element>;
 
 // What ?1 to ?8 and ?w stand for.
 struct Alphabets {
   std::array<Strings, 8> custom_sets{};
-  std::vector<Strings> word_lists{};
+  std::vector<Element> word_lists{};
 };
 
 // A set as -1 to -8 take it: characters and ?x names, or pairs of hex digits and ?x names. Repeats are dropped.
 Strings parse_set(std::string_view text, const Alphabets& alphabets, bool hex = false);
 
-Pattern parse_pattern(std::string_view text, const Alphabets& alphabets);
+Pattern parse_pattern(std::string_view text, const Alphabets& alphabets, bool hex = false);
+
+// A line of a .hcmask file: up to eight sets and then a pattern, with commas between. A backslash escapes.
+// `set_text` may replace a set that names a file.
+Pattern parse_mask_line(std::string_view line, Alphabets alphabets, bool hex,
+                        const std::function<std::string(const std::string&)>& set_text = std::identity());
+
+// A pattern's first `fewest` positions, then one more, and so on up to `most`.
+std::vector<Pattern> increments_of(const Pattern& pattern, size_t fewest, size_t most);
 
 }  // namespace quern

@@ -14,9 +14,9 @@ Big power(size_t base, size_t exponent) {
   return result;
 }
 
-std::vector<size_t> digits_of(Big offset, const std::vector<const StringList*>& positions) {
+std::vector<size_t> digits_of(Big offset, const std::vector<const Element*>& positions) {
   std::vector<size_t> digits(positions.size());
-  for (size_t i = digits.size(); i-- > 0;) digits[i] = take_digit(offset, positions[i]->size());
+  for (size_t i = digits.size(); i-- > 0;) digits[i] = take_digit(offset, positions[i]->radix());
   return digits;
 }
 
@@ -29,7 +29,7 @@ Interval Range::within(const Big& size) const {
 
 PatternSpace::Counted::Counted(Pattern parsed) : pattern(std::move(parsed)), ways{{1}} {
   for (size_t e = pattern.size(); e-- > 0;) {
-    const size_t radix = pattern[e].choices->size(), optional = pattern[e].most - pattern[e].fewest;
+    const size_t radix = pattern[e].radix(), optional = pattern[e].most - pattern[e].fewest;
     required *= power(radix, pattern[e].fewest);
     if (optional == 0) continue;
     // here[r] is the sum of radix^k * later[r - k] over k, kept as a sliding window.
@@ -49,19 +49,22 @@ PatternSpace::Counted::Counted(Pattern parsed) : pattern(std::move(parsed)), way
 
 PatternSpace::PatternSpace(std::vector<Pattern> patterns, const Range& range) {
   Big total = 0;
-  for (Pattern& pattern : patterns) total += patterns_.emplace_back(std::move(pattern)).size;
+  for (Pattern& pattern : patterns) {
+    total += patterns_.emplace_back(std::move(pattern)).size;
+    patterns_.back().end = total;
+  }
   range_ = range.within(total);
 }
 
 PatternSpace::Shape PatternSpace::shape_at(const Big& public_index) const {
-  Big first = 0;
+  const auto counted = std::ranges::upper_bound(patterns_, public_index, {}, &Counted::end);
+  require(counted != patterns_.end(), "an index is beyond its space");
+  Big first = counted->end - counted->size;
   const auto holds_index = [&](const Big& count) {
     if (public_index < first + count) return true;
     first += count;
     return false;
   };
-  const auto counted = std::ranges::find_if(patterns_, holds_index, &Counted::size);
-  require(counted != patterns_.end(), "an index is beyond its space");
 
   Big count = counted->required;
   size_t left = 0;
@@ -71,41 +74,63 @@ PatternSpace::Shape PatternSpace::shape_at(const Big& public_index) const {
     size_t repeats = element.fewest;
     if (element.most != element.fewest) {
       const std::vector<Big>& later = counted->ways[next++];
-      for (; left >= later.size() || !holds_index(count * later[left]); --left, ++repeats)
-        count *= element.choices->size();
+      for (; left >= later.size() || !holds_index(count * later[left]); --left, ++repeats) count *= element.radix();
     }
-    shape.positions.insert(shape.positions.end(), repeats, element.choices.get());
+    shape.positions.insert(shape.positions.end(), repeats, &element);
   }
   shape.place = {first, first + count};
   return shape;
 }
 
+Slot PatternSpace::slot_for(const Element& element, size_t first, size_t last) const {
+  if (element.list) return element.list->chunk_at(first)->slot_of(first, last);
+  const StringList& choices = *element.choices;
+  if (last - first != choices.size()) return slot_of(choices, first, last);
+  Slot& whole = whole_slots_[&choices];
+  if (!whole) whole = slot_of(choices, first, last);
+  return whole;
+}
+
 // The range cuts a shape into pieces that each fix some positions, restrict the next, and leave the rest whole.
-void PatternSpace::find_product(const Big& public_index) const {
+// A piece goes through its streamed list chunk by chunk.
+bool PatternSpace::find_product(const Big& public_index, bool may_wait) const {
+  if (product_place_.contains(public_index)) return true;
   const Shape shape = shape_at(public_index);
   Interval piece = shape.place;
-  std::vector<Slot> slots;
-  for (const StringList* choices : shape.positions) {
-    size_t first = 0, last = choices->size();
+  std::vector<std::pair<size_t, size_t>> digits;
+  for (const Element* element : shape.positions) {
+    size_t first = 0, last = element->radix();
     if (piece.begin < range_.begin || piece.end > range_.end) {
-      const Big step = piece.size() / choices->size();
+      const Big step = piece.size() / element->radix();
       const size_t digit = Big((public_index - piece.begin) / step).get_ui();
       if (piece.begin < range_.begin) first = Big((range_.begin - piece.begin + step - 1) / step).get_ui();
       last = at_most((range_.end - piece.begin) / step, last);
       if (digit < first || digit >= last) std::tie(first, last) = std::pair(digit, digit + 1);
       piece = {piece.begin + step * first, piece.begin + step * last};
     }
-    const bool whole = last - first == choices->size();
-    if (whole && !whole_slots_.contains(choices)) whole_slots_[choices] = slot_of(*choices, first, last);
-    slots.push_back(whole ? whole_slots_[choices] : slot_of(*choices, first, last));
+    digits.emplace_back(first, last);
+  }
+  std::vector<Slot> slots;
+  for (const Element* element : shape.positions) {
+    auto [first, last] = digits[slots.size()];
+    if (element->list && element->list->is_streamed()) {
+      const Big step = piece.size() / (last - first), origin = piece.begin - step * first;
+      const size_t word = Big((public_index - origin) / step).get_ui();
+      if (!may_wait && !element->list->is_at_hand(word)) return false;
+      const auto chunk = element->list->chunk_at(word);
+      std::tie(first, last) = std::pair(std::max(first, chunk->first()), std::min(last, chunk->end()));
+      piece = {origin + step * first, origin + step * last};
+    }
+    slots.push_back(slot_for(*element, first, last));
   }
   product_.emplace(std::move(slots));
   product_place_ = piece;
+  return true;
 }
 
 PlacedBox PatternSpace::box_at(const Big& index) const {
   const Big public_index = range_.begin + index;
-  if (!product_place_.contains(public_index)) find_product(public_index);
+  find_product(public_index, true);
   PlacedBox found = product_->box_at(public_index - product_place_.begin);
   found.first += product_place_.begin - range_.begin;
   return found;
@@ -118,7 +143,8 @@ Bytes PatternSpace::fingerprint() const {
     description += '\n';
     for (const Element& element : counted.pattern) {
       Bytes& choices = known[element.choices.get()];
-      if (choices.empty()) choices = element.choices->fingerprint();
+      if (choices.empty() || element.list)
+        choices = element.list ? element.list->fingerprint() : element.choices->fingerprint();
       description += fmt::format("{} {} {}", element.fewest, element.most, choices);
     }
   }
@@ -131,15 +157,21 @@ void PatternSpace::list(const std::function<void(std::string_view)>& visit) cons
     const auto& positions = shape.positions;
     std::vector<size_t> digits = digits_of(at - shape.place.begin, positions), starts(positions.size() + 1);
     const u64 count = at_most(std::min(shape.place.end, range_.end) - at, u64(1) << 32);
+    std::vector<std::shared_ptr<const Chunk>> chunks(positions.size());
+    const auto choice = [&](size_t i) {
+      if (!positions[i]->list) return (*positions[i]->choices)[digits[i]];
+      if (!chunks[i] || !chunks[i]->holds(digits[i])) chunks[i] = positions[i]->list->chunk_at(digits[i]);
+      return (*chunks[i])[digits[i]];
+    };
     Bytes text;
     size_t changed = 0;
     for (u64 n = 0; n < count; ++n) {
       text.resize(starts[changed]);
-      for (size_t i = changed; i < positions.size(); ++i) starts[i + 1] = (text += (*positions[i])[digits[i]]).size();
+      for (size_t i = changed; i < positions.size(); ++i) starts[i + 1] = (text += choice(i)).size();
       visit(text);
       for (changed = positions.size(); changed > 0;) {
         --changed;
-        if (++digits[changed] < positions[changed]->size()) break;
+        if (++digits[changed] < positions[changed]->radix()) break;
         digits[changed] = 0;
       }
     }

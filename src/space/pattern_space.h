@@ -21,11 +21,13 @@ struct Range {
 
 class PatternSpace final : public Space {
  public:
+  // In each pattern, at most one position may draw on a list that is streamed.
   explicit PatternSpace(std::vector<Pattern> patterns, const Range& range = {});
 
   Big size() const override { return range_.size(); }
   // A box holds the same candidates as that stretch of the public order, unless their lengths differ.
   PlacedBox box_at(const Big& index) const override;
+  bool is_at_hand(const Big& index) const override { return find_product(range_.begin + index, false); }
   Bytes fingerprint() const override;
 
   void list(const std::function<void(std::string_view)>& visit) const;
@@ -39,17 +41,18 @@ class PatternSpace final : public Space {
     Big required = 1;  // ways to fill the repeats that every candidate has
     // [e][r]: ways for the e-th element that has optional repeats, and the later ones, to add r of them.
     std::vector<std::vector<Big>> ways;
-    Big size = 0;
+    Big size = 0, end = 0;  // in the public order
   };
 
   // A pattern with each of its repeats decided, and its place in the public order.
   struct Shape {
-    std::vector<const StringList*> positions;
+    std::vector<const Element*> positions;
     Interval place;
   };
 
   Shape shape_at(const Big& public_index) const;
-  void find_product(const Big& public_index) const;
+  bool find_product(const Big& public_index, bool may_wait) const;
+  Slot slot_for(const Element& element, size_t first, size_t last) const;
 
   std::vector<Counted> patterns_;
   Interval range_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "hash/hash.h"
 #include "support/error.h"
 #include "support/gcrypt.h"
 #include "support/lines.h"
@@ -52,8 +51,9 @@ std::vector<Box> suffix_boxes(size_t longest) {
 // Roughly the rounds that a candidate costs when its last two bytes vary fastest. Rounds before those bytes are
 // shared, so the best length leaves just room for the padding. A lone block cannot share its schedule.
 size_t rounds_for(size_t length) {
-  const size_t varying = length < 2 ? 0 : length - 2;
-  const size_t rounds = 80 * (blocks_of(length) - varying / block_bytes) - varying % block_bytes / 4;
+  constexpr size_t block_bytes = 64, shortest_padding = 9;
+  const size_t blocks = divide_up(length + shortest_padding, block_bytes), varying = length < 2 ? 0 : length - 2;
+  const size_t rounds = 80 * (blocks - varying / block_bytes) - varying % block_bytes / 4;
   return varying < block_bytes ? rounds + 24 : rounds;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "space/box.h"
+#include "support/files.h"
 
 namespace quern {
 

@@ -21,6 +21,12 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+// One line of a file is wrong, and the others may still be used.
+class BadLine : public Error {
+ public:
+  using Error::Error;
+};
+
 // Guards an invariant of our own code, in every kind of build.
 inline void require(bool holds, const char* invariant) {
   if (!holds) throw std::logic_error(invariant);

@@ -1,13 +1,13 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -17,9 +17,9 @@
 
 namespace quern {
 
-File::File(Path path, int flags)
+File::File(Path path, int flags, unsigned permissions)
     : path_(std::move(path)),
-      descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+      descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), flags | O_CLOEXEC, permissions)) {
   if (descriptor_ < 0) fail("open");
 }
 
@@ -32,14 +32,43 @@ void File::fail(std::string_view action) const {
 
 Bytes File::read(size_t most) {
   Bytes bytes;
-  std::array<char, 65536> piece;
-  while (bytes.size() < most) {
-    const ssize_t count = ::read(descriptor_, piece.data(), std::min(piece.size(), most - bytes.size()));
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) fail("read");
-    if (count > 0) bytes.append(piece.data(), size_t(count));
-  }
+  for (Bytes piece; bytes.size() < most && !(piece = read_some(std::min<size_t>(65536, most - bytes.size()))).empty();)
+    bytes += piece;
   return bytes;
+}
+
+Bytes File::read_some(size_t most) {
+  Bytes bytes(most, '\0');
+  ssize_t count = 0;
+  while ((count = ::read(descriptor_, bytes.data(), most)) < 0)
+    if (errno != EINTR) fail("read");
+  bytes.resize(size_t(count));
+  return bytes;
+}
+
+bool File::has_input_within(int milliseconds) const {
+  pollfd input{descriptor_, POLLIN, 0};
+  return poll(&input, 1, milliseconds) > 0;
+}
+
+bool File::is_regular() const {
+  struct stat status {};
+  return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void File::append_lines(std::string_view lines) {
+  struct flock whole {};
+  const auto set_lock = [&](short type) {
+    whole.l_type = type;
+    while (fcntl(descriptor_, F_SETLKW, &whole) != 0 && errno == EINTR) {
+    }
+  };
+  set_lock(F_WRLCK);
+  char last = '\n';
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  if (size > 0 && pread(descriptor_, &last, 1, size - 1) != 1) fail("read");
+  write((last == '\n' ? "" : "\n") + Bytes(lines));
+  set_lock(F_UNLCK);
 }
 
 void File::write(std::string_view bytes) {
@@ -69,6 +98,8 @@ bool File::is_still_at_its_path() const {
   struct stat named {};
   return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
+
+std::string name_of(const Path& path) { return path == "-" ? "standard input" : printable(path.string()); }
 
 Bytes read_file(const Path& path) {
   constexpr size_t limit = size_t(1) << 30;

@@ -13,13 +13,18 @@ using Path = std::filesystem::path;
 // An open file. Every failure is an Error that names it.
 class File {
  public:
-  File(Path path, int flags);
+  File(Path path, int flags, unsigned permissions = 0666);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
-  Bytes read(size_t most);  // short only at the end of the file
+  Bytes read(size_t most);       // short only at the end of the file
+  Bytes read_some(size_t most);  // empty only at the end of the file
+  bool has_input_within(int milliseconds) const;
+  bool is_regular() const;
   void write(std::string_view bytes);
+  // Under the kind of lock that hashcat takes, and on a line of their own. The file must be open to read and append.
+  void append_lines(std::string_view lines);
   void sync();
   void truncate(u64 size);
   bool try_lock();  // exclusive; the lock ends with the object or the process
@@ -31,6 +36,9 @@ class File {
   Path path_;
   int descriptor_;
 };
+
+// For messages.
+std::string name_of(const Path& path);
 
 // The whole of a file of at most 1 GiB. "-" is standard input.
 Bytes read_file(const Path& path);

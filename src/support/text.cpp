@@ -31,6 +31,18 @@ std::optional<Bytes> from_hex(std::string_view digits) {
   return bytes;
 }
 
+std::optional<Bytes> from_base64(std::string_view digits) {
+  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  digits = digits.substr(0, digits.find_last_not_of('=') + 1);
+  if (digits.size() % 4 == 1 || digits.find_first_not_of(alphabet) != std::string_view::npos) return std::nullopt;
+  Bytes bytes;
+  for (size_t i = 0, bits = 0; i < digits.size(); ++i) {
+    bits = bits << 6 | alphabet.find(digits[i]);
+    if (i % 4 != 0) bytes += char(bits >> (6 - i % 4 * 2));
+  }
+  return bytes;
+}
+
 std::string_view trim_spaces(std::string_view text) {
   constexpr std::string_view spaces = " \t\r\n\v\f";
   const size_t first = text.find_first_not_of(spaces);
@@ -70,6 +82,26 @@ size_t utf8_length(std::string_view text) {
   return length;
 }
 
+Bytes to_utf16le(std::string_view text) {
+  Bytes wide;
+  const auto put = [&](u32 unit) { wide.append({char(unit), char(unit >> 8)}); };
+  while (!text.empty()) {
+    const size_t length = std::max<size_t>(1, utf8_length(text));
+    u32 point = length == 1 ? u8(text[0]) : u8(text[0]) & (0x7fu >> length);
+    for (size_t i = 1; i < length; ++i) point = point << 6 | (u8(text[i]) & 0x3f);
+    if (point >= 0x10000) put(0xd800 + ((point - 0x10000) >> 10));
+    put(point >= 0x10000 ? 0xdc00 + point % 1024 : point);
+    text.remove_prefix(length);
+  }
+  return wide;
+}
+
+bool is_ascii(std::string_view text) {
+  char all = 0;
+  for (const char byte : text) all |= byte;
+  return u8(all) < 0x80;
+}
+
 namespace {
 
 bool has_hex_wrapper(std::string_view text) { return text.starts_with("$HEX[") && text.ends_with(']'); }
@@ -93,6 +125,10 @@ std::string printable(std::string_view bytes) {
 std::string as_list_line(std::string_view bytes) {
   const bool fits = std::ranges::none_of(bytes, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
   return fits && !has_hex_wrapper(bytes) ? std::string(bytes) : printable(bytes);
+}
+
+std::string as_potfile_text(std::string_view bytes) {
+  return bytes.find(':') == std::string_view::npos ? printable(bytes) : "$HEX[" + to_hex(bytes) + "]";
 }
 
 Bytes from_printable(std::string_view text) {

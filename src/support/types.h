@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace quern {
@@ -33,7 +34,7 @@ inline Bytes to_little_endian(const Words& words) {
   return bytes;
 }
 
-inline Words from_little_endian(const Bytes& bytes) {
+inline Words from_little_endian(std::string_view bytes) {
   Words words(divide_up<size_t>(bytes.size(), 4));
   for (size_t i = 0; i < bytes.size(); ++i) words[i / 4] |= u32(u8(bytes[i])) << 8 * (i % 4);
   return words;

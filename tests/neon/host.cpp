@@ -1,9 +1,10 @@
 // Runs generated NEON code under qemu-user, for tests on other processors.
 //
-// Standard input gives the code, and then for each call the function and count, the frame, the uniforms, the table
-// and the columns. Each is a length in words and then the words. The answer is the result and the frame.
+// Standard input gives the code, and then for each call the function and count, the frame, the uniforms, the columns
+// and six tables. Each is a length in words and then the words. The answer is the result and the frame.
 #include <sys/mman.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -28,10 +29,13 @@ int main() {
   for (;;) {
     const Words call = receive();
     Words frame = receive();
-    const Words uniforms = receive(), table = receive(), columns = receive();
+    const Words uniforms = receive(), columns = receive();
+    std::array<Words, 6> contents;
+    std::array<const void*, 6> tables{};
+    for (size_t k = 0; k < tables.size(); ++k) tables[k] = (contents[k] = receive()).data();
     using Function = std::uint32_t(void*, const void*, const void*, const void*, std::uint32_t);
     const std::uint32_t result = reinterpret_cast<Function*>(start + call[0])(frame.data(), uniforms.data(),
-                                                                              table.data(), columns.data(), call[1]);
+                                                                              tables.data(), columns.data(), call[1]);
     std::fwrite(&result, 4, 1, stdout);
     std::fwrite(frame.data(), 4, frame.size(), stdout);
     std::fflush(stdout);

@@ -1,19 +1,19 @@
+// Many strings in one piece of memory, of at most 4 GiB.
 #pragma once
 
+#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "support/files.h"
+#include "support/error.h"
+#include "support/types.h"
 
 namespace quern {
 
-constexpr size_t longest_candidate = 16384;
-
-// Strings in one piece of memory: a character set, or a list of words.
 class StringList {
  public:
   void add(std::string_view text) {
     bytes_ += text;
+    if (bytes_.size() > ~u32(0)) throw Error("a list is larger than the 4 GiB that can be held; split it");
     ends_.push_back(u32(bytes_.size()));
     longest_ = std::max(longest_, text.size());
   }
@@ -33,7 +33,19 @@ class StringList {
   size_t longest_ = 0;
 };
 
-// One word a line, in the file's order. Empty lines are skipped, and $HEX[...] is decoded.
-StringList read_word_list(const Path& path);
+// Each string once, numbered in the order of their arrival.
+class StringSet {
+ public:
+  u32 add(std::string_view text);
+  std::optional<u32> find(std::string_view text) const;
+
+  const StringList& list() const { return list_; }
+
+ private:
+  size_t slot_for(std::string_view text) const;
+
+  StringList list_;
+  Words slots_ = Words(16);  // a string's number plus one
+};
 
 }  // namespace quern

@@ -1,0 +1,37 @@
+// Where `find` puts its results: standard output, the file of -o, and the potfile.
+#pragma once
+
+#include "cli/options.h"
+#include "run/clock.h"
+#include "search/targets.h"
+
+namespace quern::cli {
+
+class FindOutput {
+ public:
+  // `known` is what the potfile already holds.
+  FindOutput(const Options& options, const Targets& targets, std::optional<Path> potfile,
+             const std::vector<Hit>& known);
+
+  // `user` is for --show and --left with --username.
+  void add_hit(const Hit& hit, std::optional<std::string_view> user = {});
+  void add_unsolved(u32 target, std::optional<std::string_view> user);
+  // Files are written only now.
+  void flush();
+
+ private:
+  std::string line_of(const Hit& hit) const;
+  void add_to_outfile(const std::string& line);
+
+  const Options& options_;
+  const Targets& targets_;
+  std::optional<Path> potfile_;
+  std::vector<bool> is_in_potfile_;
+  std::optional<File> outfile_;
+  StringSet in_outfile_;  // before this run, so that a job that goes on repeats nothing
+  Bytes for_potfile_, for_outfile_;
+  std::vector<std::string> for_reader_;
+  double start_ = Clock().now();
+};
+
+}  // namespace quern::cli

@@ -1,0 +1,134 @@
+#include "hash/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "hash/expression_parser.h"
+#include "hash/hmac.h"
+#include "hash/references.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace quern {
+namespace {
+
+using Term = Expression::Term;
+using Kind = Term::Kind;
+
+std::string spell(const Term& term) {
+  std::vector<std::string> parts;
+  for (const Term& part : term.parts) parts.push_back(spell(part));
+  if (term.seed) parts.push_back(std::to_string(*term.seed));
+  const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, fmt::join(parts, ", ")); };
+  switch (term.kind) {
+    case Kind::candidate: return "x";
+    case Kind::salt: return "salt";
+    case Kind::literal: return fmt::format("hex(\"{}\")", to_hex(term.literal));
+    case Kind::join: return fmt::format("{}", fmt::join(parts, " + "));
+    case Kind::hash: return call(term.hash->name);
+    case Kind::hmac: return "hmac-" + call(term.hash->name);
+    case Kind::pbkdf2: return fmt::format("pbkdf2-{}", term.hash->name);
+    case Kind::raw: return call("raw");
+    case Kind::lower: return call("lower");
+    case Kind::upper: return call("upper");
+    default: return call("utf16le");
+  }
+}
+
+// Conversion to UTF-16 is done at the leaves, so `wide` is handed down as far as the next hash.
+bool parts_are_wide(const Term& term, bool wide) {
+  return term.hash != nullptr ? term.hash->reads_utf16 : wide || term.kind == Kind::utf16;
+}
+
+bool uses(const Term& term, Kind leaf, bool only_wide, bool wide = false) {
+  if (term.kind == leaf) return wide || !only_wide;
+  return std::ranges::any_of(term.parts,
+                             [&](const Term& part) { return uses(part, leaf, only_wide, parts_are_wide(term, wide)); });
+}
+
+struct Recorder {
+  const Sources& sources;
+
+  Digest digest(const Term& term, std::optional<Word> seed = {}) const {
+    const Text first = text(term.parts[0], term.hash->reads_utf16);
+    if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
+    return term.hash->record(first, seed.value_or(constant(first.graph(), term.seed.value_or(0))));
+  }
+
+  Text text(const Term& term, bool wide) const {
+    switch (term.kind) {
+      case Kind::candidate: return wide ? sources.wide_candidate : sources.candidate;
+      case Kind::salt: return wide ? sources.wide_salt : sources.salt;
+      case Kind::literal: return {sources.salt.graph(), wide ? to_utf16le(term.literal) : term.literal};
+      case Kind::raw: return digest(term.parts[0]).text();
+      case Kind::utf16: return text(term.parts[0], true);
+      case Kind::lower:
+      case Kind::upper: return change_case(text(term.parts[0], wide), term.kind == Kind::upper, wide ? 2 : 1);
+      case Kind::join: {
+        Text all = text(term.parts[0], wide);
+        for (size_t i = 1; i < term.parts.size(); ++i) all = all + text(term.parts[i], wide);
+        return all;
+      }
+      default: return wide ? widen(hex_of(digest(term).text())) : hex_of(digest(term).text());
+    }
+  }
+};
+
+struct Reference {
+  std::string_view candidate, salt;
+
+  Bytes digest(const Term& term, u32 seed = 0) const {
+    const Bytes first = text(term.parts[0], term.hash->reads_utf16);
+    if (term.kind == Kind::hmac) return reference_hmac(*term.hash, first, text(term.parts[1], false));
+    return term.hash->reference(first, term.seed.value_or(seed));
+  }
+
+  Bytes text(const Term& term, bool wide) const {
+    const auto leaf = [&](std::string_view bytes) { return wide ? to_utf16le(bytes) : Bytes(bytes); };
+    switch (term.kind) {
+      case Kind::candidate: return leaf(candidate);
+      case Kind::salt: return leaf(salt);
+      case Kind::literal: return leaf(term.literal);
+      case Kind::raw: return digest(term.parts[0]);
+      case Kind::hash:
+      case Kind::hmac: return leaf(to_hex(digest(term)));
+      default: break;
+    }
+    Bytes all;
+    for (const Term& part : term.parts) all += text(part, parts_are_wide(term, wide));
+    if (term.kind != Kind::lower && term.kind != Kind::upper) return all;
+    for (size_t i = 0; i < all.size(); i += wide ? 2 : 1)
+      if (u8(all[i] - (term.kind == Kind::lower ? 'A' : 'a')) < 26 && (!wide || all[i + 1] == 0)) all[i] ^= 'a' ^ 'A';
+    return all;
+  }
+};
+
+}  // namespace
+
+Expression::Expression(std::string_view text)
+    : root_(std::make_shared<Term>(parse_expression(text))),
+      name_(spell(*root_)),
+      widens_candidate_(uses(*root_, Kind::candidate, true)) {
+  if (name_ == fmt::format("{}(x)", outer().name)) name_ = outer().name;
+  if (outer().is_seeded && !root_->seed) salt_use_ = SaltUse::seed;
+  if (uses(*root_, Kind::salt, false)) salt_use_ = SaltUse::text;
+  if (root_->kind == Kind::pbkdf2) salt_use_ = SaltUse::pbkdf2;
+}
+
+const Hash& Expression::outer() const { return *root_->hash; }
+
+Digest Expression::record(const Sources& sources) const {
+  require(salt_use_ != SaltUse::pbkdf2, "PBKDF2 takes many launches");
+  return Recorder{sources}.digest(*root_,
+                                  salt_use_ == SaltUse::seed ? std::optional(sources.salt.word(0)) : std::nullopt);
+}
+
+Bytes Expression::reference(std::string_view candidate, const Salt& salt) const {
+  if (salt_use_ == SaltUse::pbkdf2)
+    return reference_pbkdf2(outer(), candidate, salt.bytes, salt.iterations, salt.key_bytes);
+  const bool is_seed = salt_use_ == SaltUse::seed && !salt.bytes.empty();
+  return Reference{candidate, salt.bytes}.digest(*root_, is_seed ? from_little_endian(salt.bytes)[0] : 0);
+}
+
+}  // namespace quern

@@ -1,0 +1,64 @@
+// What -m names: a hash, a hashcat mode, or an expression such as md5(sha1(x) + salt).
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "hash/hash.h"
+
+namespace quern {
+
+constexpr size_t longest_salt = 1024;
+
+struct Salt {
+  Bytes bytes{};
+  u32 iterations = 0;  // for PBKDF2, as is the next
+  u32 key_bytes = 0;
+};
+
+// What x and salt stand for in a kernel, as they are and in UTF-16.
+struct Sources {
+  Text candidate, wide_candidate, salt, wide_salt;
+};
+
+class Expression {
+ public:
+  enum class SaltUse {
+    none,
+    text,
+    seed,    // four little-endian bytes, or none for 0
+    pbkdf2,  // `record` is of no use: see pbkdf2.h
+  };
+  struct Term;
+
+  explicit Expression(std::string_view text);
+
+  // One spelling for each expression. A lone hash of x is just the hash's name.
+  const std::string& name() const { return name_; }
+  const Hash& outer() const;
+  size_t digest_bytes() const { return outer().digest_bytes; }
+  SaltUse salt_use() const { return salt_use_; }
+  bool widens_candidate() const { return widens_candidate_; }
+
+  Digest record(const Sources& sources) const;
+  // By the hashes' references, and by string operations that share nothing with Text's.
+  Bytes reference(std::string_view candidate, const Salt& salt = {}) const;
+
+ private:
+  std::shared_ptr<const Term> root_;
+  std::string name_;
+  SaltUse salt_use_ = SaltUse::none;
+  bool widens_candidate_ = false;
+};
+
+struct Expression::Term {
+  enum class Kind { candidate, salt, literal, join, hash, hmac, pbkdf2, raw, lower, upper, utf16 };
+
+  Kind kind;
+  std::vector<Term> parts{};
+  Bytes literal{};
+  const Hash* hash = nullptr;
+  std::optional<u32> seed{};
+};
+
+}  // namespace quern

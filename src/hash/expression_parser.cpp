@@ -1,0 +1,239 @@
+#include "hash/expression_parser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <utility>
+
+#include "hash/references.h"
+#include "support/big.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace quern {
+namespace {
+
+using Term = Expression::Term;
+using Kind = Term::Kind;
+
+// hashcat's numbers.
+const std::map<std::string, std::string>& modes() {
+  static const auto all = [] {
+    std::map<std::string, std::string> known = {{"300", "sha1(raw(sha1(x)))"},
+                                                {"900", "md4"},
+                                                {"1000", "ntlm"},
+                                                {"1100", "md4(raw(ntlm(x)) + utf16le(lower(salt)))"},
+                                                {"1300", "sha224"},
+                                                {"2600", "md5(md5(x))"},
+                                                {"2611", "md5(md5(x) + salt)"},
+                                                {"2711", "md5(md5(x) + salt)"},
+                                                {"2811", "md5(md5(salt) + md5(x))"},
+                                                {"3500", "md5(md5(md5(x)))"},
+                                                {"3710", "md5(salt + md5(x))"},
+                                                {"3800", "md5(salt + x + salt)"},
+                                                {"4300", "md5(upper(md5(x)))"},
+                                                {"4400", "md5(sha1(x))"},
+                                                {"4500", "sha1(sha1(x))"},
+                                                {"4510", "sha1(sha1(x) + salt)"},
+                                                {"4520", "sha1(salt + sha1(x))"},
+                                                {"4700", "sha1(md5(x))"},
+                                                {"4900", "sha1(salt + x + salt)"},
+                                                {"10800", "sha384"},
+                                                {"10900", "pbkdf2-sha256"},
+                                                {"11500", "crc32"},
+                                                {"11900", "pbkdf2-md5"},
+                                                {"12000", "pbkdf2-sha1"},
+                                                {"12100", "pbkdf2-sha512"},
+                                                {"17400", "sha3-256"},
+                                                {"17600", "sha3-512"},
+                                                {"17800", "keccak-256"},
+                                                {"18700", "java"},
+                                                {"20800", "sha256(md5(x))"},
+                                                {"21400", "sha256(raw(sha256(x)))"},
+                                                {"27800", "murmur3"}};
+    constexpr std::array forms = {"{}",
+                                  "{}(x + salt)",
+                                  "{}(salt + x)",
+                                  "{}(utf16le(x) + salt)",
+                                  "{}(salt + utf16le(x))",
+                                  "hmac-{}(x, salt)",
+                                  "hmac-{}(salt, x)",
+                                  "{}(utf16le(x))"};
+    for (const auto& [first, hash] : {std::pair(0, "md5"), {100, "sha1"}, {1400, "sha256"}, {1700, "sha512"}})
+      for (int mode = first; const char* form : forms)
+        known[std::to_string(std::exchange(mode, mode + 10))] = fmt::format(fmt::runtime(form), hash);
+    return known;
+  }();
+  return all;
+}
+
+bool is_digest(const Term& term) { return term.kind == Kind::hash || term.kind == Kind::hmac; }
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text), rest_(text) {}
+
+  Term whole() {
+    Term root = text_.find('(') == std::string_view::npos ? lone_hash() : joined(0, false);
+    if (!trim_spaces(rest_).empty()) fail("it should end here");
+    if (!is_digest(root) && root.kind != Kind::pbkdf2) fail("all of it should be inside one hash, as in md5(x + salt)");
+    if (!uses_candidate_) fail("it never uses x, the candidate");
+    return root;
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view reason) const {
+    throw Error("in the hash '{:.200}', at column {}: {}", printable(text_), text_.size() - rest_.size() + 1, reason);
+  }
+
+  bool skip(char wanted) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
+    if (!rest_.starts_with(wanted)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void expect(char wanted) {
+    if (!skip(wanted)) fail(fmt::format("expected {}", wanted));
+  }
+
+  std::string word() {
+    skip(' ');
+    const auto* end =
+        std::ranges::find_if_not(rest_, [](char c) { return std::isalnum(u8(c)) != 0 || c == '-' || c == '_'; });
+    const std::string_view found(rest_.begin(), end);
+    rest_.remove_prefix(found.size());
+    return ascii_lower(found);
+  }
+
+  // "md5", "hmac-md5" or "pbkdf2-hmac-md5", without its parts.
+  static Term hash_called(std::string_view name) {
+    std::string_view inner = name;
+    const auto drop = [&](std::string_view prefix) {
+      if (!inner.starts_with(prefix)) return false;
+      inner.remove_prefix(std::min(inner.find_first_not_of("-_", prefix.size()), inner.size()));
+      return true;
+    };
+    const bool pbkdf2 = drop("pbkdf2"), hmac = drop("hmac");
+    const Hash* hash = hash_named(inner);
+    if (hash != nullptr && (pbkdf2 || hmac) && !has_hmac(*hash))
+      throw Error("HMAC is not supported for {}", hash->name);
+    if (hash != nullptr) return {.kind = pbkdf2 ? Kind::pbkdf2 : hmac ? Kind::hmac : Kind::hash, .hash = hash};
+    if (name == "3200" || name == "bcrypt") throw Error("bcrypt (mode 3200) is not supported; use hashcat for it");
+    if (parse_big(name))
+      throw Error(
+          "hashcat's mode {:.20} is not supported; if it is made of plain hashes, write it as in md5(sha1(x) + salt)",
+          name);
+    std::vector<std::string_view> known;
+    for (const Hash& one : all_hashes()) known.push_back(one.name);
+    throw Error("unknown hash '{:.60}'; choose from {}, or put hmac- or pbkdf2- before one", printable(name),
+                fmt::join(known, ", "));
+  }
+
+  Term lone_hash() {
+    Term root = hash_called(ascii_lower(trim_spaces(std::exchange(rest_, {}))));
+    root.parts.push_back({Kind::candidate});
+    if (root.kind != Kind::hash) root.parts.push_back({Kind::salt});
+    uses_candidate_ = true;
+    return root;
+  }
+
+  Term joined(size_t depth, bool wide) {
+    Term all{Kind::join};
+    do all.parts.push_back(single(depth, wide));
+    while (skip('+'));
+    return all.parts.size() == 1 ? std::move(all.parts[0]) : std::move(all);
+  }
+
+  Bytes quoted() {
+    const char quote = skip('"') ? '"' : skip('\'') ? '\'' : '\0';
+    if (quote == '\0') fail("expected x, salt, a quoted string or a function");
+    Bytes bytes;
+    for (; !rest_.starts_with(quote); rest_.remove_prefix(1)) {
+      if (rest_.size() < 2) fail("a string is not closed");
+      if (rest_[0] == '\\') {
+        rest_.remove_prefix(1);
+        if (rest_[0] != '\\' && rest_[0] != '"' && rest_[0] != '\'')
+          fail("a backslash escapes only quotes and itself; write other bytes as hex(\"0a\")");
+      }
+      bytes += rest_[0];
+    }
+    rest_.remove_prefix(1);
+    return bytes;
+  }
+
+  Term literal(Bytes bytes) const {
+    if (bytes.size() > longest_literal) fail(fmt::format("a string may have at most {} bytes", longest_literal));
+    return {.kind = Kind::literal, .literal = std::move(bytes)};
+  }
+
+  u32 seed() {
+    const std::string digits = word();
+    const size_t prefix = digits.starts_with("0x") ? 2 : 0;
+    u32 value = 0;
+    const auto [end, error] =
+        std::from_chars(digits.data() + prefix, digits.data() + digits.size(), value, prefix != 0 ? 16 : 10);
+    if (error != std::errc() || end != digits.data() + digits.size()) fail("a seed is a number of 32 bits");
+    return value;
+  }
+
+  Term single(size_t depth, bool wide) {
+    if (depth > deepest_expression || ++terms_ > most_terms)
+      fail(fmt::format("an expression may nest {} deep and have {} terms", deepest_expression, most_terms));
+    const std::string name = word();
+    if (name.empty()) return literal(quoted());
+    if (name == "salt") return {Kind::salt};
+    if (name == "x") {
+      uses_candidate_ = true;
+      return {Kind::candidate};
+    }
+    if (!skip('(')) fail(fmt::format("'{:.60}' is not x or salt; put quotes around text", name));
+    Term term = call(name, depth + 1, wide);
+    expect(')');
+    return term;
+  }
+
+  Term call(const std::string& name, size_t depth, bool wide) {
+    if (name == "hex") {
+      const auto bytes = from_hex(quoted());
+      if (!bytes) fail("hex takes pairs of hex digits, in quotes");
+      return literal(*bytes);
+    }
+    if (name == "lower" || name == "upper") return {name == "lower" ? Kind::lower : Kind::upper, {joined(depth, wide)}};
+    if (name == "utf16le") {
+      if (wide) fail("this text is converted to UTF-16 twice");
+      return {Kind::utf16, {joined(depth, true)}};
+    }
+    if (name == "raw") {
+      if (wide) fail("a raw digest is not text, so it has no UTF-16");
+      Term raw{Kind::raw, {joined(depth, false)}};
+      if (!is_digest(raw.parts[0])) fail("raw takes a hash");
+      return raw;
+    }
+    Term term = hash_called(name);
+    if (term.kind == Kind::pbkdf2) fail("PBKDF2 stands alone, as in -m pbkdf2-sha256");
+    term.parts.push_back(joined(depth, term.hash->reads_utf16));
+    if (term.kind == Kind::hmac) {
+      expect(',');
+      term.parts.push_back(joined(depth, false));
+    }
+    if (term.hash->is_seeded && skip(',')) term.seed = seed();
+    return term;
+  }
+
+  std::string_view text_, rest_;
+  size_t terms_ = 0;
+  bool uses_candidate_ = false;
+};
+
+}  // namespace
+
+Term parse_expression(std::string_view text) {
+  const std::optional<Big> number = parse_big(trim_spaces(text));
+  const auto mode = modes().find(number ? number->get_str() : "");
+  return Parser(mode != modes().end() ? mode->second : text).whole();
+}
+
+}  // namespace quern

@@ -1,0 +1,124 @@
+#include "hash/text.h"
+
+namespace quern {
+namespace {
+
+Word choose(std::vector<Word> words, Word index) {
+  if (const auto known = index.known()) return words[*known];
+  const Word inside = mask_of(less(index, words.size()));
+  for (u64 bit = 1; words.size() > 1; bit *= 2) {
+    for (size_t i = 0; i < words.size(); i += 2)
+      words[i / 2] = i + 1 < words.size() ? select(index & bit, words[i + 1], words[i]) : words[i];
+    words.resize(divide_up<size_t>(words.size(), 2));
+  }
+  return words[0] & inside;
+}
+
+std::vector<Word> constants(Graph& graph, std::string_view bytes) {
+  std::vector<Word> words;
+  for (const u32 word : from_little_endian(Bytes(bytes) + '\0')) words.push_back(constant(graph, word));
+  return words;
+}
+
+// Two bytes, as bytes 0 and 2 of a word.
+Word spread(Word half) { return (half & 0xff) ^ ((half << 8) & 0xff0000); }
+
+}  // namespace
+
+Text::Text(const std::vector<Word>& words, size_t bytes)
+    : Text(Length::exactly(words[0].graph(), bytes), [words](Word index) { return choose(words, index); }) {}
+
+Text::Text(Graph& graph, std::string_view literal) : Text(constants(graph, literal), literal.size()) {}
+
+Word Text::word(Word index) const {
+  const bool is_beyond = length_.longest == 0 || index.known() >= divide_up<u64>(length_.longest, 4);
+  return is_beyond ? index.like(0) : reader_(index);
+}
+
+Text operator+(const Text& first, const Text& second) {
+  const Length &a = first.length(), &b = second.length();
+  return {{a.bytes + b.bytes, a.most + b.most, a.shortest + b.shortest, a.longest + b.longest}, [=](Word index) {
+            if (index.known().value_or(a.shortest) < a.shortest / 4) return first.word(index);
+            const Word inner = index - (a.bytes >> 2), shift = (a.bytes & 3) << 3;
+            if (shift.known() == 0) return first.word(index) ^ second.word(inner);
+            return first.word(index) ^ (second.word(inner) << shift) ^ (second.word(inner - 1) >> 1 >> (shift ^ 31));
+          }};
+}
+
+Text widen(const Text& text) {
+  const Length& narrow = text.length();
+  return {{narrow.bytes << 1, narrow.most << 1, 2 * narrow.shortest, 2 * narrow.longest},
+          [=](Word index) { return spread(text.word(index >> 1) >> ((index & 1) << 4)); }};
+}
+
+// Adding to the low seven bits of a byte sets its top bit from some value on.
+Text change_case(const Text& text, bool to_upper, size_t unit_bytes) {
+  return {text.length(), [=](Word index) {
+            constexpr u64 each = 0x01010101;
+            const u64 first = to_upper ? 'a' : 'A';
+            const Word word = text.word(index), low = word & (0x7f * each);
+            Word letters = (low + (0x80 - first) * each) & ~(low + (0x80 - 26 - first) * each) & ~word & (0x80 * each);
+            if (unit_bytes == 2) letters = letters & 0x00800080 & ~(((word >> 8 & 0x00ff00ff) + 0x00ff00ff) >> 1);
+            return word ^ (letters >> 2);
+          }};
+}
+
+Text hex_of(const Text& text) {
+  std::vector<Word> words;
+  for (size_t i = 0; i < text.length().longest / 2; ++i) {
+    const Word pair = spread(text.word(i / 2) >> (i % 2 * 16));
+    const Word digits = ((pair >> 4) ^ (pair << 8)) & 0x0f0f0f0f;
+    words.push_back(digits + 0x30303030 + ((digits + 0x06060606) >> 4 & 0x01010101) * ('a' - '0' - 10));
+  }
+  return {words, 4 * words.size()};
+}
+
+Word fold(const Text& text, size_t unit_bytes, Word state, const std::function<Word(Word, Word)>& step) {
+  const Length& length = text.length();
+  const auto take = [&](Word index, std::vector<Word> carried) {
+    const Word word = text.word(index);
+    for (size_t byte = 0; byte < 4; byte += unit_bytes) {
+      const Word next = step(carried[0], word >> (8 * byte) & ones(unsigned(8 * unit_bytes)));
+      carried[0] = select(less(length.bytes, (index << 2) + (byte + unit_bytes)), carried[0], next);
+    }
+    return carried;
+  };
+  if (length.shortest != length.longest) return repeat((length.most + 3) >> 2, {state}, take)[0];
+  for (size_t index = 0; 4 * index < length.longest; ++index) state = take(state.like(index), {state})[0];
+  return state;
+}
+
+std::vector<Word> absorb(const Text& text, const Padding& padding, std::vector<Word> state, const TakeBlock& take) {
+  const Length& length = text.length();
+  const Word marker = length.bytes.like(padding.marker) << ((length.bytes & 3) << 3);
+  const auto block_at = [&](Word number) {
+    std::vector<Word> block;
+    for (size_t k = 0; k < padding.block_bytes / 4; ++k) {
+      const Word index = number * (padding.block_bytes / 4) + k;
+      const bool may_end = index.known() <= length.longest / 4 && index.known().value_or(~0u) >= length.shortest / 4;
+      block.push_back(text.word(index));
+      if (may_end) block.back() = block.back() ^ (marker & mask_of(equal(index, length.bytes >> 2)));
+    }
+    return block;
+  };
+
+  const size_t last = (length.longest + padding.trailer_bytes) / padding.block_bytes;
+  if ((length.shortest + padding.trailer_bytes) / padding.block_bytes == last) {
+    for (size_t number = 0; number <= last; ++number) {
+      std::vector<Word> block = block_at(marker.like(number));
+      take(state, block, marker.like(number == last ? ~0u : 0));
+    }
+    return state;
+  }
+  const auto last_of = [&](Word bytes) { return divide(bytes + padding.trailer_bytes, u32(padding.block_bytes)); };
+  return repeat(last_of(length.most) + 1, state, [&](Word number, const std::vector<Word>& before) {
+    std::vector<Word> block = block_at(number), after = before;
+    take(after, block, mask_of(equal(number, last_of(length.bytes))));
+    if (length.bytes.id() == length.most.id()) return after;
+    const Word has_ended = resize(less(last_of(length.bytes), number), before[0].width());
+    for (size_t i = 0; i < after.size(); ++i) after[i] = select(has_ended, before[i], after[i]);
+    return after;
+  });
+}
+
+}  // namespace quern

@@ -1,0 +1,310 @@
+// A unit of work is enough candidates to fill the device, from any number of boxes. With each batch of salts, their
+// states are started, iterated in launches of the usual length, sifted, and audited by one that the host computes
+// meanwhile.
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "emit/gpu_source.h"
+#include "graph/interpreter.h"
+#include "hash/pbkdf2.h"
+#include "run/interval_set.h"
+#include "search/planner.h"
+#include "search/workers.h"
+
+namespace quern {
+namespace {
+
+struct Piece {
+  std::shared_ptr<const Layout> layout;
+  Patch patch;
+};
+
+struct Unit {
+  Passes passes;
+  Interval positions;
+  std::vector<Piece> pieces{};
+  u32 candidates = 0;
+  std::vector<Hit> hits{};
+  bool overflowed = false;
+};
+
+// A unit's candidates with some salts of one pass. The state holds piece after piece, each column by column.
+struct Batch {
+  std::shared_ptr<Unit> unit;
+  size_t pass_number = 0;
+  u32 first_salt = 0, salts = 0;
+
+  const Pass& pass() const { return (*unit->passes)[pass_number]; }
+  u32 rows() const { return unit->candidates * salts; }
+  bool is_last() const { return pass_number + 1 == unit->passes->size() && first_salt + salts == pass().salts.size(); }
+
+  std::pair<Bytes, u32> cell(u32 row) const {
+    auto piece = unit->pieces.begin();
+    for (; row >= piece->patch.area.cells() * salts; ++piece) row -= u32(piece->patch.area.cells() * salts);
+    const Rectangle& area = piece->patch.area;
+    return piece->layout->cell({piece->patch, first_salt, salts}, area.first_row + row % area.rows, row / area.rows);
+  }
+};
+
+Program start_program(const Hash& hash, const Shape& shape) {
+  Program program;
+  const Sources sources = record_sources(program, shape);
+  program.next_state = pbkdf2_start(hash, sources.candidate, sources.salt);
+  program.state_by_cell = true;
+  return program;
+}
+
+class Pbkdf2Worker final : public Worker {
+ public:
+  Pbkdf2Worker(SearchJob& job, const std::shared_ptr<Device>& device)
+      : job_(job),
+        hash_(job.expression().outer()),
+        device_(device),
+        planner_(job, device),
+        iterate_(compile_in_background(device, job.expression().name(),
+                                       [&hash = hash_] { return pbkdf2_iterations(hash); })) {
+    // A whole number of waves, whichever number of blocks a compute unit holds. With many iterations a third of
+    // that will do, and a unit that is interrupted loses less.
+    const DeviceInfo& info = device->info();
+    const u64 rows = u64(info.compute_units) * (job.passes()->front().salts.iterations() <= 16384 ? 6144 : 2048) /
+                     (info.is_gpu ? 1 : 8);
+    most_rows_ = u32(std::min(rows, planner_.memory_bytes() / 8 / pbkdf2_state_words(hash_)));
+    state_ = device->make_state(most_rows_, pbkdf2_state_words(hash_), {});
+  }
+
+  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+    if (flying_.size() > 12) return std::nullopt;
+    if (budget != 0 && (!batch_ || step_ == Step::gather))
+      if (const auto gathered = gather(offer); gathered || !batch_ || step_ == Step::gather) return gathered;
+    if (!batch_) return std::nullopt;
+    switch (step_) {
+      case Step::start: return start_next_piece();
+      case Step::iterate: return iterate(budget);
+      case Step::sift: return sift();
+      case Step::audit: return audit();
+      default: return std::nullopt;
+    }
+  }
+
+  std::optional<Landed> poll() override {
+    const std::optional<Outcome> outcome = device_->poll();
+    if (!outcome) return std::nullopt;
+    const Flight flight = std::move(flying_.front());
+    flying_.pop_front();
+    if (outcome->cells != flight.cells) throw DeviceError("a launch came back without having done its work");
+    Landed landed{.start = outcome->start,
+                  .end = outcome->end,
+                  .kernel_name = flight.compiled->name + flight.role,
+                  .kernel = flight.compiled->kernel};
+    if (flight.on_landing) flight.on_landing(*outcome, landed);
+    return landed;
+  }
+
+  bool busy() const override { return batch_ || !redo_.empty(); }
+  void request_audit() override {}  // every batch ends with one
+
+  void drop_unfinished() override {
+    dropping_ = true;
+    redo_ = {};
+    if (batch_ && (!batch_->is_last() || step_ < Step::sift)) batch_.reset();
+  }
+
+ private:
+  enum class Step { gather, start, iterate, sift, audit };
+  struct Flight {
+    std::shared_ptr<const Compiled> compiled;
+    const char* role;
+    u32 cells;
+    std::function<void(const Outcome&, Landed&)> on_landing;
+  };
+
+  // Takes one more piece, and starts it with the first batch's salts. Moves on to the next step if there is none.
+  std::optional<Launched> gather(const Interval& offer) {
+    const bool redoing = !redo_.empty();
+    const Interval wanted = redoing ? redo_.first() : offer;
+    if (!batch_ && wanted.empty()) return std::nullopt;
+    const Batch batch = batch_ ? *batch_ : first_batch(wanted.begin);
+    const u32 room = most_rows_ / batch.salts - std::min(most_rows_ / batch.salts, batch.unit->candidates);
+    if (batch_ &&
+        (room <= most_rows_ / batch.salts / 64 || wanted.empty() || wanted.begin != batch.unit->positions.end)) {
+      finish_starting();
+      return std::nullopt;
+    }
+    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
+    if (!stretch) return std::nullopt;
+    const Piece piece{stretch->layout, stretch->patch(room)};
+    if (!start(batch, piece, batch.rows())) return std::nullopt;
+
+    const u64 cells = piece.patch.area.cells();
+    Unit& unit = *batch.unit;
+    unit.pieces.push_back(piece);
+    unit.candidates += u32(cells);
+    unit.positions.end += cells;
+    redo_.remove(unit.positions);
+    batch_ = batch;
+    step_ = Step::gather;
+    return Launched{.taken = redoing ? 0 : cells};
+  }
+
+  Batch first_batch(const Big& position) {
+    const Passes passes = job_.passes();
+    return {std::make_shared<Unit>(Unit{passes, {position, position}}), 0, 0,
+            std::min(passes->front().salts.size(), most_rows_)};
+  }
+
+  bool start(const Batch& batch, const Piece& piece, u32 first_state_row) {
+    const Shape shape = piece.layout->general_shape(batch.pass().salts);
+    const auto compiled =
+        planner_.kernel(shape, "start", [&hash = hash_, shape] { return start_program(hash, shape); });
+    if (!sieve_for(batch) || !compiled || !iterate_.is_ready()) return false;
+    Launch launch{.first_state_row = first_state_row};
+    piece.layout->fill(launch, {piece.patch, batch.first_salt, batch.salts}, batch.pass().salts);
+    submit(std::move(launch), compiled, ", start");
+    return true;
+  }
+
+  std::optional<Launched> start_next_piece() {
+    const Piece& piece = batch_->unit->pieces[pieces_started_];
+    if (!start(*batch_, piece, rows_started_)) return std::nullopt;
+    rows_started_ += u32(piece.patch.area.cells()) * batch_->salts;
+    if (++pieces_started_ == batch_->unit->pieces.size()) finish_starting();
+    return Launched{};
+  }
+
+  void finish_starting() {
+    step_ = Step::iterate;
+    iterations_left_ = batch_->pass().salts.iterations() - 1;
+    planted_row_ = u32(random_() % batch_->rows());
+    const auto [candidate, number] = batch_->cell(planted_row_);
+    Salt salt = batch_->pass().salts[number];
+    salt.key_bytes = u32(hash_.digest_bytes);
+    planted_.emplace(
+        [expression = job_.expression(), text = candidate, salt] { return expression.reference(text, salt); });
+  }
+
+  // A card takes no less time for a few rows than for a quarter of what it can hold.
+  std::optional<Launched> iterate(u64 budget) {
+    if (budget == 0) return std::nullopt;
+    const u64 rows = std::max(batch_->rows(), device_->info().compute_units * iterate_.get()->kernel->rows_at_once);
+    const u64 cost = rows * count_nodes(iterate_.get()->kernel->staged[Stage::row].code) / 2;
+    const u64 launches = std::max<u64>(1, u64(0.9 + double(iterations_left_) * double(cost) / double(budget)));
+    const auto iterations = u32(divide_up<u64>(iterations_left_, launches));
+    submit({.area = {0, batch_->rows()}, .inputs = {iterations}}, iterate_.get(), "");
+    iterations_left_ -= iterations;
+    if (iterations_left_ == 0) step_ = Step::sift;
+    return Launched{.cost = cost * (iterations + 1)};
+  }
+
+  std::shared_ptr<const Compiled> sieve_for(const Batch& batch) {
+    const std::string key = batch.pass().goal->kernel_key();
+    if (!sieves_.contains(key))
+      sieves_.emplace(
+          key, compile_in_background(device_, job_.expression().name(), [&hash = hash_, goal = batch.pass().goal] {
+            Program program;
+            goal->record(program, pbkdf2_result(hash, program.graph));
+            return program;
+          }));
+    return sieves_.at(key).is_ready() ? sieves_.at(key).get() : nullptr;
+  }
+
+  Launched sift() {
+    Launch launch{.area = {0, batch_->rows()}};
+    batch_->pass().goal->aim(launch);
+    const auto sieve = sieve_for(*batch_);
+    submit(launch, sieve, ", sift", [this, launch, sieve, batch = *batch_](const Outcome& outcome, Landed&) {
+      batch.unit->overflowed |= outcome.overflowed;
+      if (!outcome.overflowed) return confirm(batch, launch, sieve->program, outcome.reports);
+      if (batch.rows() <= report_capacity) throw DeviceError("it reported more hits than it had candidates");
+      most_rows_ = std::min(most_rows_, report_capacity);
+    });
+    step_ = Step::audit;
+    return {};
+  }
+
+  void confirm(const Batch& batch, const Launch& launch, const Program& sieve, std::vector<Report> reports) const {
+    std::ranges::sort(reports, {}, &Report::row);
+    if (std::ranges::adjacent_find(reports, {}, &Report::row) != reports.end())
+      throw DeviceError("it reported one hit twice");
+    for (const Report& report : reports) {
+      if (report.row >= batch.rows()) throw DeviceError("it reported a hit that its launch could not have had");
+      auto [candidate, salt] = batch.cell(report.row);
+      Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]), first_block = key;
+      first_block.resize(hash_.digest_bytes);
+      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), std::move(key)))
+        batch.unit->hits.push_back(std::move(*hit));
+      else if (interpret(sieve, {launch.inputs, launch.table_views(), hash_.to_halves(first_block)})[0] != 0)
+        throw DeviceError("it reported a hit that is none");
+    }
+  }
+
+  std::optional<Launched> audit() {
+    if (!planted_ || !planted_->is_ready()) return std::nullopt;
+    Launch launch{.area = {0, batch_->rows()}};
+    batch_->pass().goal->met_by(planted_->get(), random_)->aim(launch);
+    submit(std::move(launch), sieve_for(*batch_), ", audit",
+           [this, batch = *batch_, row = planted_row_](const Outcome& outcome, Landed& landed) {
+             Unit& unit = *batch.unit;
+             unit.overflowed |=
+                 outcome.overflowed && batch.rows() > report_capacity;  // a list may repeat one word that often
+             if (unit.overflowed) most_rows_ = std::min(most_rows_, report_capacity);
+             if (!unit.overflowed && std::ranges::count(outcome.reports, row, &Report::row) == 0)
+               throw DeviceError("it missed the known answer in an audit");
+             if (!batch.is_last()) return;
+             landed.audited = true;
+             if (!unit.overflowed)
+               std::tie(landed.done, landed.hits) = std::pair(unit.positions, std::move(unit.hits));
+             else if (!dropping_)
+               redo_.add(unit.positions);
+           });
+    next_batch();
+    return Launched{};
+  }
+
+  void next_batch() {
+    if (batch_->is_last()) return batch_.reset();
+    Batch& batch = *batch_;
+    batch.first_salt += batch.salts;
+    if (batch.first_salt == batch.pass().salts.size())
+      std::tie(batch.pass_number, batch.first_salt) = std::pair(batch.pass_number + 1, 0);
+    batch.salts = std::clamp(most_rows_ / batch.unit->candidates, 1u, batch.pass().salts.size() - batch.first_salt);
+    step_ = Step::start;
+    pieces_started_ = rows_started_ = 0;
+  }
+
+  void submit(Launch launch, const std::shared_ptr<const Compiled>& compiled, const char* role,
+              std::function<void(const Outcome&, Landed&)> on_landing = {}) {
+    launch.kernel = compiled->kernel;
+    launch.state = state_;
+    const auto cells = u32(launch.area.cells());
+    device_->submit(std::move(launch));
+    flying_.push_back({compiled, role, cells, std::move(on_landing)});
+  }
+
+  SearchJob& job_;
+  const Hash& hash_;
+  std::shared_ptr<Device> device_;
+  Planner planner_;
+  Compiling iterate_;
+  std::map<std::string, Compiling> sieves_;
+  std::shared_ptr<State> state_;
+  u32 most_rows_ = 0;
+
+  std::optional<Batch> batch_;  // while it has launches to come
+  Step step_ = Step::gather;
+  u32 pieces_started_ = 0, rows_started_ = 0, iterations_left_ = 0, planted_row_ = 0;
+  std::optional<Background<Bytes>> planted_;
+
+  std::deque<Flight> flying_;
+  IntervalSet redo_;  // units whose hits did not fit
+  bool dropping_ = false;
+  std::mt19937_64 random_{std::random_device()()};
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_pbkdf2_worker(SearchJob& job, const std::shared_ptr<Device>& device) {
+  return std::make_unique<Pbkdf2Worker>(job, device);
+}
+
+}  // namespace quern

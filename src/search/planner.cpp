@@ -1,0 +1,101 @@
+#include "search/planner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "graph/interpreter.h"
+
+namespace quern {
+
+Compiling compile_in_background(const std::shared_ptr<Device>& device, std::string name,
+                                std::function<Program()> record) {
+  return Compiling([device, name = std::move(name), record = std::move(record)] {
+    const auto compiled = std::make_shared<Compiled>(Compiled{name, record(), nullptr});
+    compiled->kernel = device->compile(compiled->program);
+    return std::shared_ptr<const Compiled>(compiled);
+  });
+}
+
+Program search_program(const Expression& expression, const Shape& shape, const Goal& goal) {
+  Program program;
+  goal.record(program, expression.record(record_sources(program, shape)));
+  return program;
+}
+
+u64 cell_cost(const Launch& launch) {
+  const Staged& staged = launch.kernel->staged;
+  std::optional<Interpreter> job;
+  const auto cost_of = [&](Stage stage) {
+    u64 cost = 0;
+    for (const Section& section : staged[stage].code) {
+      if (section.is_loop() && !job)
+        job.emplace(staged.graph()).run(staged[Stage::job].code, {launch.inputs, launch.table_views()});
+      cost += section.nodes.size() * (section.is_loop() && job ? (*job)[staged.graph()[section.counter].in[0]] : 1);
+    }
+    return cost;
+  };
+  constexpr u64 usual_rule = 300;
+  return 1 + (staged.program.routine ? usual_rule : 0) + cost_of(Stage::cell) +
+         cost_of(Stage::row) / launch.area.columns;
+}
+
+Planner::Planner(const SearchJob& job, std::shared_ptr<Device> device) : job_(job), device_(std::move(device)) {}
+
+std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
+  const Interval indices = job_.locate(positions.begin);
+  if (!layout_ || !layout_->place().contains(indices.begin)) {
+    if (!job_.space().is_at_hand(indices.begin)) return std::nullopt;
+    PlacedBox placed = job_.space().box_at(indices.begin);
+    Walk walk = job_.walk(placed.box);
+    // A few boxes are in flight, each with a few parts, in buffers of up to twice their size.
+    narrow(placed, walk, indices.begin, std::min<u64>(memory_bytes() / 32, 1 << 28));
+    layout_ = std::make_shared<Layout>(std::move(placed), std::move(walk), job_.expression());
+  }
+  const Interval& place = layout_->place();
+  return Stretch{layout_, indices.begin - place.begin,
+                 std::min({positions.size(), indices.size(), Big(place.end - indices.begin)})};
+}
+
+bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key) {
+  if (demands_.size() > 1024) demands_.clear();  // memory must not grow with the number of shapes
+  Demand& demand = demands_[key];
+  // The general kernel is several times slower once it has to loop over blocks.
+  const size_t length = key.first.candidate.longest + key.first.salt.longest;
+  if (std::exchange(demand.last_box, layout.place().begin) != layout.place().begin) {
+    demand.work += layout.place().size() * pass.salts.size() * (length <= 55 ? 1 : length / 8);
+    ++demand.boxes;
+  }
+  const u64 enough = device_->info().specialize_from;
+  if (demand.work >= enough || kernels_.contains(key)) return true;
+  // A shape that keeps coming back, as in a word list, will likely go on doing so. One at a time costs no waiting.
+  return demand.boxes > 1 && demand.work >= enough / 16 &&
+         std::ranges::all_of(kernels_, [](const auto& one) { return one.second.is_ready(); });
+}
+
+std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, const Pass& pass) {
+  const std::string role = pass.goal->kernel_key();
+  const auto kernel_for = [&](const Shape& shape) {
+    return kernel(shape, role, [expression = job_.expression(), shape, goal = pass.goal] {
+      return search_program(expression, shape, *goal);
+    });
+  };
+  const Shape general = layout.general_shape(pass.salts);
+  if (const auto special = layout.special_shape(pass.salts); special && repays_a_kernel(layout, pass, {*special, role}))
+    if (auto own = kernel_for(*special); own || !kernels_.contains({general, role})) return own;
+  return kernel_for(general);
+}
+
+std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::string& role,
+                                                std::function<Program()> record) {
+  auto found = kernels_.find({shape, role});
+  if (found == kernels_.end()) {
+    if (kernels_.size() >= 512) std::erase_if(kernels_, [](const auto& one) { return one.first.first.is_special(); });
+    const std::string name =
+        fmt::format("{:.24} of {}{} bytes{}", job_.expression().name(), shape.is_special() ? "" : "up to ",
+                    shape.candidate.longest, shape.has_routine ? ", by routine" : "");
+    found = kernels_.emplace(Key{shape, role}, compile_in_background(device_, name, std::move(record))).first;
+  }
+  return found->second.is_ready() ? found->second.get() : nullptr;
+}
+
+}  // namespace quern

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "hash/expression.h"
+#include "support/text.h"
+
+namespace quern {
+
+// Salts that one launch can take together: they have one length, and one length in UTF-16. Without any salt to
+// speak of, it is one empty salt.
+class Salts {
+ public:
+  explicit Salts(const Salt& first = {}) : model_(first), wide_length_(to_utf16le(first.bytes).size()) {
+    add(first.bytes);
+  }
+
+  void add(std::string_view bytes) {
+    for (const Bytes& form : {Bytes(bytes), to_utf16le(bytes)})
+      for (const u32 word : from_little_endian(form)) table_->push_back(word);
+    ++size_;
+  }
+
+  u32 size() const { return size_; }
+  size_t length() const { return model_.bytes.size(); }
+  size_t wide_length() const { return wide_length_; }
+  size_t words_each() const { return divide_up<size_t>(length(), 4) + divide_up<size_t>(wide_length_, 4); }
+  u32 iterations() const { return model_.iterations; }
+  // Each salt, and then its UTF-16, in whole words.
+  std::shared_ptr<const Words> table() const { return table_; }
+
+  Salt operator[](size_t i) const {
+    const auto first = table_->begin() + std::ptrdiff_t(i * words_each());
+    return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length()), model_.iterations,
+            model_.key_bytes};
+  }
+
+ private:
+  Salt model_;
+  size_t wide_length_;
+  u32 size_ = 0;
+  std::shared_ptr<Words> table_ = std::make_shared<Words>();
+};
+
+}  // namespace quern

@@ -1,0 +1,252 @@
+// A unit of work is a patch of candidates. It takes a launch for each pass, or several if the pass has many salts.
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "emit/gpu_source.h"
+#include "graph/interpreter.h"
+#include "run/interval_set.h"
+#include "search/planner.h"
+#include "search/workers.h"
+
+namespace quern {
+namespace {
+
+struct Unit {
+  Interval positions;
+  std::shared_ptr<const Layout> layout;
+  Patch patch;
+  Passes passes;
+  size_t next_pass = 0;
+  u32 next_salt = 0;
+  std::vector<Hit> hits{};
+  bool overflowed = false;
+};
+
+struct Flight {
+  std::shared_ptr<Unit> unit;
+  const Pass* pass;
+  std::shared_ptr<const Compiled> compiled;
+  std::shared_ptr<const Goal> goal;
+  Tile tile;
+  bool is_last = false;            // of its unit, or of a round of audits
+  std::optional<Bytes> planted{};  // the candidate that an audit must find
+
+  Launch launch() const {
+    Launch launch{.kernel = compiled->kernel};
+    unit->layout->fill(launch, tile, pass->salts);
+    goal->aim(launch);
+    return launch;
+  }
+};
+
+class SearchWorker final : public Worker {
+ public:
+  SearchWorker(SearchJob& job, const std::shared_ptr<Device>& device)
+      : job_(job), device_(device), planner_(job, device) {}
+
+  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+    if (unaudited_.size() > 16) request_audit();  // each keeps its tables
+    if (audit_wanted_) return audit_next_kernel();
+    if (budget == 0) return std::nullopt;
+    if (unit_) return go_on(budget);
+
+    const bool redoing = !redo_.empty();
+    const Interval wanted = redoing ? redo_.first() : offer;
+    if (wanted.empty() || !begin_unit(wanted, budget)) return std::nullopt;
+    if (!std::exchange(has_audited_, true)) {
+      audit(*next_flight(0), true);
+      unit_.reset();
+      return Launched{};
+    }
+    const u64 cells = unit_->patch.area.cells();
+    redo_.remove(unit_->positions);
+    return Launched{redoing ? 0 : cells, go_on(budget).value_or(Launched{}).cost};
+  }
+
+  std::optional<Landed> poll() override {
+    const std::optional<Outcome> outcome = device_->poll();
+    if (!outcome) return std::nullopt;
+    const Flight flight = std::move(flying_.front());
+    flying_.pop_front();
+    const u64 cells = flight.tile.cells();
+    if (outcome->cells != u32(cells)) throw DeviceError("a launch came back without having done its work");
+    if (outcome->overflowed && cells <= report_capacity)
+      throw DeviceError("it reported more hits than it had candidates");
+
+    Landed landed{.start = outcome->start,
+                  .end = outcome->end,
+                  .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
+                  .kernel = flight.compiled->kernel};
+    if (flight.planted) {
+      const std::vector<Hit> hits = confirm(flight, outcome->reports);
+      if (std::ranges::find(hits, *flight.planted, &Hit::candidate) == hits.end())
+        throw DeviceError("it missed the known answer in an audit");
+      landed.audited = flight.is_last;
+      return landed;
+    }
+    Unit& unit = *flight.unit;
+    if (outcome->overflowed) {
+      most_cells_ = std::min(most_cells_, std::max<u64>(cells / 8, report_capacity));
+      unit.overflowed = true;
+    } else {
+      if (const u64 hits = outcome->reports.size(); hits > report_capacity / 2 || 2 * cells > most_cells_)
+        most_cells_ = std::min(cells * (report_capacity / 2) / (hits + 1), 2 * cells) + 1;
+      std::ranges::move(confirm(flight, outcome->reports), std::back_inserter(unit.hits));
+    }
+    if (!flight.is_last) return landed;
+    if (!unit.overflowed)
+      std::tie(landed.done, landed.hits) = std::pair(unit.positions, std::move(unit.hits));
+    else if (!dropping_)
+      redo_.add(unit.positions);
+    return landed;
+  }
+
+  bool busy() const override { return audit_wanted_ || unit_ || !redo_.empty(); }
+  void request_audit() override { audit_wanted_ = !unaudited_.empty(); }
+
+  void drop_unfinished() override {
+    dropping_ = true;
+    unit_.reset();
+    redo_ = {};
+  }
+
+ private:
+  // Whole groups of rows leave no thread idle, and less than one group would take no less time.
+  bool begin_unit(const Interval& wanted, u64 budget) {
+    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
+    if (!stretch) return false;
+    const u32 columns = stretch->layout->grid().columns();
+    unit_ = std::make_shared<Unit>(Unit{{}, stretch->layout, stretch->patch(columns), job_.passes()});
+    const std::optional<Flight> sample = next_flight(~u64(0));
+    if (!sample) {
+      unit_.reset();
+      return false;
+    }
+    const u64 group = u64(sample->compiled->kernel->rows_at_once) * columns, salts = sample->pass->salts.size();
+    const u64 cells = budget / cell_cost(sample->launch()) / salts;
+    unit_->patch = stretch->patch(std::min(std::max(group, (cells + group / 2) / group * group), most_cells_));
+    unit_->positions = {wanted.begin, wanted.begin + unit_->patch.area.cells()};
+    return true;
+  }
+
+  // With as many salts as fit the budget. Nothing while the kernel compiles.
+  std::optional<Flight> next_flight(u64 budget) {
+    const Pass& pass = (*unit_->passes)[unit_->next_pass];
+    Flight flight{
+        unit_, &pass, planner_.search_kernel(*unit_->layout, pass), pass.goal, {unit_->patch, unit_->next_salt}};
+    if (!flight.compiled) return std::nullopt;
+    const Rectangle& area = unit_->patch.area;
+    const u64 left = std::min<u64>(
+        {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, divide_up(most_cells_, area.cells() + 1)});
+    if (left == 1) return flight;
+    flight.tile.salts = u32(left);
+    const u64 launches =
+        std::max<u64>(1, u64(0.75 + double(cost_of(flight.launch())) / double(budget + (budget == 0))));
+    flight.tile.salts = u32(divide_up(left, launches));
+    return flight;
+  }
+
+  static u64 cost_of(const Launch& launch) {
+    return u64(round_up(launch.area.rows, launch.kernel->rows_at_once)) * launch.area.columns * cell_cost(launch);
+  }
+
+  std::optional<Launched> go_on(u64 budget) {
+    std::optional<Flight> flight = next_flight(budget);
+    if (!flight) return std::nullopt;
+    unit_->next_salt += flight->tile.salts;
+    if (unit_->next_salt == flight->pass->salts.size())
+      std::tie(unit_->next_pass, unit_->next_salt) = std::pair(unit_->next_pass + 1, 0);
+    flight->is_last = unit_->next_pass == unit_->passes->size();
+    if (flight->is_last) unit_.reset();
+
+    Launch launch = flight->launch();
+    if (launch.tables[table::goal] && 4 * launch.tables[table::goal]->size() > planner_.memory_bytes() / 2)
+      throw DeviceError("it has too little memory for these targets; raise --max-memory, or split them");
+    const u64 cost = cost_of(launch);
+    device_->submit(std::move(launch));
+    unaudited_.insert_or_assign(flight->compiled.get(), *flight);
+    flying_.push_back(std::move(*flight));
+    return Launched{0, cost};
+  }
+
+  // An audit vouches only for the kernel that it ran.
+  Launched audit_next_kernel() {
+    Flight flight = std::move(unaudited_.extract(unaudited_.begin()).mapped());
+    audit_wanted_ = !unaudited_.empty();
+    audit(std::move(flight), !audit_wanted_);
+    return {};
+  }
+
+  // Runs the same kernel on a random corner of some real work, with a goal that one of its cells meets.
+  void audit(Flight flight, bool is_last) {
+    const auto below = [&](u64 limit) { return u32(random_() % limit); };
+    const auto cut = [&](u32& first, u32& count, u32 most) {
+      if (count <= most) return;
+      first += below(count - most + 1);
+      count = most;
+    };
+    Tile& tile = flight.tile;
+    Rectangle& area = tile.patch.area;
+    cut(area.first_row, area.rows, flight.compiled->kernel->rows_at_once);
+    cut(area.first_column, area.columns, 16);
+    cut(tile.first_salt, tile.salts, 2);
+    auto [candidate, salt] =
+        flight.unit->layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
+    flight.goal = flight.goal->met_by(job_.expression().reference(candidate, flight.pass->salts[salt]), random_);
+    flight.planted = std::move(candidate);
+    flight.is_last = is_last;
+    device_->submit(flight.launch());
+    flying_.push_back(std::move(flight));
+  }
+
+  // Improvements come out from the worst to the best, and other hits in the order of the walk.
+  std::vector<Hit> confirm(const Flight& flight, std::vector<Report> reports) const {
+    if (reports.empty()) return {};
+    const Launch launch = flight.launch();
+    const auto place = [&](const Report& one) {
+      return std::tuple(launch.improving ? ~one.score : 0, one.row, one.column);
+    };
+    std::ranges::sort(reports, {}, place);
+    if (std::ranges::adjacent_find(reports, {}, place) != reports.end()) throw DeviceError("it reported one hit twice");
+    std::vector<Hit> hits;
+    for (const Report& report : reports) {
+      if (report.row - launch.area.first_row >= launch.area.rows || report.column >= launch.area.columns ||
+          report.score >= launch.bound)
+        throw DeviceError("it reported a hit that its launch could not have had");
+      auto [candidate, salt] = flight.unit->layout->cell(flight.tile, report.row, report.column);
+      Bytes digest = job_.expression().reference(candidate, flight.pass->salts[salt]);
+      const std::optional<u32> score = flight.goal->score_of(digest);
+      if (score && *score != report.score)
+        throw DeviceError("it gave a candidate the score {}, but the host says {}", report.score, *score);
+      if (flight.planted)
+        hits.push_back({std::move(candidate), {}});
+      else if (auto hit = job_.judge(*flight.pass, salt, std::move(candidate), std::move(digest)))
+        hits.push_back(std::move(*hit));
+      // A sieve lets a stranger through now and then. Its program says whether this is one.
+      else if (interpret(flight.compiled->program,
+                         {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] != report.score)
+        throw DeviceError("it reported a hit that is none");
+    }
+    return hits;
+  }
+
+  SearchJob& job_;
+  std::shared_ptr<Device> device_;
+  Planner planner_;
+  std::shared_ptr<Unit> unit_;  // while it has launches to come
+  std::deque<Flight> flying_;
+  std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
+  IntervalSet redo_;                             // units whose hits did not fit
+  u64 most_cells_ = ~u64(0);                     // so that they do
+  bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
+  std::mt19937_64 random_{std::random_device()()};
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_search_worker(SearchJob& job, const std::shared_ptr<Device>& device) {
+  return std::make_unique<SearchWorker>(job, device);
+}
+
+}  // namespace quern

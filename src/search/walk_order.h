@@ -1,0 +1,25 @@
+// The order in which a search goes through a box: its positions are the digits of one number. The order depends on
+// the job alone, never on a device, and checkpoints rely on it. A new order needs a new version beside the old.
+#pragma once
+
+#include "hash/expression.h"
+#include "space/box.h"
+
+namespace quern {
+
+constexpr int walk_order_version = 1;
+constexpr u32 most_columns = 1 << 14;
+
+// A box's rules change fastest, and then these positions, from the first to the last.
+struct Walk {
+  std::vector<Position> positions;
+  size_t columns = 0, rows = 0;  // how many of the first, and of the next, would best be a grid's columns and rows
+};
+
+// For a goal that needs all of a digest: rounds before the columns' bytes are shared.
+Walk last_bytes_first(const Box& box);
+
+// For a known digest: the columns take one word of the message, so that the steps after its last use can be undone.
+Walk one_word_first(const Box& box, const Expression& expression);
+
+}  // namespace quern

@@ -1,0 +1,204 @@
+// `find`'s job on devices, against brute force by the references.
+#include <cstring>
+#include <set>
+
+#include "search/find_job.h"
+#include "searching.h"
+#include "space/ruled_space.h"
+
+namespace quern::test {
+namespace {
+
+using Found = std::multiset<std::pair<u32, Bytes>>;
+
+std::string to_base64(std::string_view bytes) {
+  std::string digits;
+  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
+    const u32 pair = u32(u8(bytes[bit / 8])) << 8 | (bit / 8 + 1 < bytes.size() ? u8(bytes[bit / 8 + 1]) : 0);
+    digits += "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[pair >> (10 - bit % 8) & 63];
+  }
+  return digits;
+}
+
+void plant(Targets& targets, const Bytes& text, const Salt& salt = {}) {
+  const Expression& hash = targets.expression();
+  const Bytes digest = hash.reference(text, salt);
+  targets.add(salt.iterations != 0 ? fmt::format("{}:{}:{}:{}", hash.outer().name, salt.iterations,
+                                                 to_base64(salt.bytes), to_base64(digest))
+                                   : spell_target(digest, salt, hash, {}));
+}
+
+std::shared_ptr<Targets> targets_for(const std::string& hash) {
+  return std::make_shared<Targets>(Expression(hash), TargetSyntax{});
+}
+
+Element list_of(const std::vector<Bytes>& words) {
+  StringList list;
+  for (const Bytes& word : words) list.add(word);
+  return {.choices = nullptr, .list = hold(std::move(list))};
+}
+
+std::vector<Bytes> candidates_of(const Recipe& recipe) {
+  std::vector<Bytes> all;
+  list_candidates(recipe, [&](std::string_view text) { all.emplace_back(text); });
+  return all;
+}
+
+Found found_by(FindJob& job, const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
+  Recorder recorder;
+  const Result result = run(job, {device}, recorder, options);
+  EXPECT_TRUE(result.ending == Ending::exhausted || result.ending == Ending::found) << result.error;
+  Found found;
+  for (const Hit& hit : recorder.hits) found.emplace(hit.score, hit.candidate);
+  return found;
+}
+
+void expect_as_brute_force(const std::shared_ptr<Targets>& targets, const Recipe& recipe,
+                           const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
+  Found expected;
+  for (const Bytes& text : candidates_of(recipe))
+    for (u32 group = 0; group < targets->groups(); ++group)
+      if (const auto target = targets->find(group, targets->expression().reference(text, targets->salt(group))))
+        expected.emplace(*target, text);
+  EXPECT_GE(expected.size(), targets->size());
+  FindJob job(targets, make_space(recipe), true);
+  const Found found = found_by(job, device, options);
+  EXPECT_TRUE(found == expected) << targets->expression().name() << ": " << found.size() << " of " << expected.size();
+}
+
+// Any box gets a kernel of its own.
+class Eager final : public Device {
+ public:
+  explicit Eager(std::shared_ptr<Device> real) : real_(std::move(real)), info_(real_->info()) {
+    info_.specialize_from = 0;
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  std::shared_ptr<const Kernel> compile(const Program& program) override { return real_->compile(program); }
+  std::shared_ptr<State> make_state(u32, u32, const Words&) override { return nullptr; }
+  void submit(Launch launch) override { real_->submit(std::move(launch)); }
+  std::optional<Outcome> poll() override { return real_->poll(); }
+
+ private:
+  std::shared_ptr<Device> real_;
+  DeviceInfo info_;
+};
+
+TEST_P(EveryBackend, FindsOneTargetByUndoingSteps) {
+  const bool is_slow = GetParam() == "neon" || GetParam() == "interpreter";
+  for (const Hash& hash : all_hashes()) {
+    if (GetParam() == "opencl" && hash.name != "md5" && hash.name != "sha512") continue;
+    for (const std::string prefix : {"", "quern-test-"}) {
+      if (GetParam() == "opencl" && !prefix.empty()) continue;
+      const auto targets = targets_for(std::string(hash.name));
+      const Bytes text = prefix + (is_slow ? "00-0012" : "73-1894");
+      plant(*targets, text);
+      FindJob job(targets, space_of(prefix + (is_slow ? "00-0?d?d?d" : "?d?d-?d?d?d?d")));
+      const Found found = found_by(job, std::make_shared<Eager>(device));
+      ASSERT_EQ(found.size(), 1) << hash.name;
+      EXPECT_EQ(hash.digest_bytes > 4 ? found.begin()->second : text, text);
+    }
+  }
+}
+
+TEST_P(EveryBackend, AppliesRulesAndUtf16AsTheHostDoes) {
+  std::vector<Words> rules;
+  for (const char* rule : {":", "c$1", "r", "d]", "^\\xc3 ^a", "@e u", "p9 p2", "sa\\xe2 i2\\x82 i3\\xac", "{ K T2 x13",
+                           "f q E", "z2 Y2 O12 '5"})
+    rules.push_back(parse_rule(rule));
+  const Recipe recipe{
+      {{list_of({"fig", "", "a€", "rye bread", "\xf0\x9f\x8c\xbe-\xed\xa0\x80\xc0\x80", Bytes(256, 'e')})}},
+      std::make_shared<RuleSet>(rules)};
+  const auto targets = targets_for("md5(utf16le(x) + salt + x)");
+  for (size_t i = 0; const Bytes& text : candidates_of(recipe)) plant(*targets, text, {i++ % 2 == 0 ? "salt" : "SALT"});
+  expect_as_brute_force(targets, recipe, device);
+}
+
+TEST_P(EveryBackend, TakesPbkdf2ThroughManyLaunches) {
+  const Recipe recipe{{{list_of({"a", "fig", "rye", "barley"}), parse_pattern("?d", {})[0]}}};
+  const auto targets = targets_for("pbkdf2-sha1");
+  plant(*targets, "fig7", {"salt", 40, 20});
+  plant(*targets, "rye0", {"SALT", 40, 20});
+  plant(*targets, "a9", {"", 1, 12});
+  plant(*targets, "barley3", {"pepper", 3, 70});
+  expect_as_brute_force(targets, recipe, device, {.manners = {.slice = 0.001}});
+}
+
+TEST(Find, FindsEveryLengthWithEverySaltLength) {
+  std::vector<Bytes> words;
+  for (size_t length = 0; length <= 256; ++length) words.emplace_back(length, char('a' + length % 26));
+  for (const char* hash : {"10", "120", "1710", "1450", "1100", "12100"}) {
+    const auto targets = targets_for(hash);
+    const bool is_pbkdf2 = hash == std::string("12100");
+    for (const Bytes& word : words)
+      plant(*targets, word,
+            {Bytes(std::array<size_t, 7>{0, 1, 28, 40, 55, 129, 256}[word.size() % 7], 'S'), is_pbkdf2 ? 2u : 0, 64});
+    FindJob job(targets, make_space({{{list_of(words)}}}));
+    EXPECT_EQ(found_by(job, cpu()).size(), 257) << hash;
+  }
+}
+
+TEST(Find, TakesManySaltsInOneLaunchAndDropsThoseThatAreSolved) {
+  const auto targets = targets_for("md5(salt + x)");
+  for (int i = 0; i < 3000; ++i) plant(*targets, std::to_string(i % 10), {fmt::format("{:04}", i)});
+  plant(*targets, "zzzzz", {"last"});
+  // With every salt to the end, this would be 4 * 10^10 hashes.
+  FindJob job(targets, make_space({{parse_pattern("?d", {}), parse_pattern("?l?{5}", {})}}));
+  Recorder recorder;
+  const Result result = run(job, {cpu()}, recorder);
+  EXPECT_EQ(result.ending, Ending::found);
+  EXPECT_EQ(recorder.hits.size(), 3001);
+  ASSERT_EQ(job.passes()->size(), 1);
+  EXPECT_EQ(job.passes()->front().salts.size(), 1);
+  EXPECT_LT(result.profiles[0].kernels.at("md5(salt + x) of up to 27 bytes").calls, 100);
+}
+
+TEST(Find, LosesNothingWhenHitsOverflowTheBuffer) {
+  const Recipe recipe{{parse_pattern("?d?{5}", {}), parse_pattern("?l?l?l?d", {})}};
+  for (const char* hash : {"md5(x + salt)", "pbkdf2-sha256"}) {
+    const auto targets = targets_for(hash);
+    for (const Bytes& text : candidates_of(recipe)) plant(*targets, text, {"salt", hash[0] == 'p' ? 1u : 0, 16});
+    expect_as_brute_force(targets, recipe, cpu(), {.manners = {.slice = 1}});
+  }
+}
+
+TEST(Find, MatchesPartialTargetsOfSeveralMasks) {
+  const auto targets = targets_for("sha256");
+  for (const char* start : {"abc", "123", "__f00", "0_______1_______2_______3"})
+    targets->add(start + std::string(64 - std::strlen(start), '_'));
+  targets->add(std::string(60, '_') + "beef");
+  plant(*targets, "figs");
+  expect_as_brute_force(targets, {{parse_pattern("?l?{4}", {})}}, cpu());
+}
+
+TEST(Find, TakesAListLargerThanItsMemoryBudgetInWindows) {
+  std::vector<Bytes> words(5000);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = fmt::format("w{:04}", i);
+  const auto targets = targets_for("md5");
+  for (const char* text : {"w00000", "w27183", "w49999"}) plant(*targets, text);
+  FindJob job(targets, make_space({{{list_of(words), parse_pattern("?d", {})[0]}}}), true, {}, 64 << 10);
+  EXPECT_EQ(found_by(job, cpu()), (Found{{0, "w00000"}, {1, "w27183"}, {2, "w49999"}}));
+}
+
+TEST(Faults, NeverEndASearchForTargetsAsExhausted) {
+  const std::vector<std::pair<std::string, FaultyDevice::Fault>> faults = {
+      {"missed the known answer", [](Outcome& outcome) { outcome.reports.clear(); }},
+      {"without having done its work", [](Outcome& outcome) { outcome = {}; }},
+      {"a hit that is none", [](Outcome& outcome) {
+         if (outcome.reports.empty()) outcome.reports.push_back({0, 0, 0});
+       }}};
+  for (const auto& [reason, fault] : faults) {
+    for (const u32 iterations : {0u, 2u}) {
+      const auto targets = targets_for(iterations == 0 ? "md5" : "pbkdf2-md5");
+      plant(*targets, "absent", {"", iterations, 16});
+      FindJob job(targets, space_of("?l?l"));
+      Recorder recorder;
+      const Result result = run(job, {std::make_shared<FaultyDevice>(fault, 1)}, recorder);
+      EXPECT_TRUE(mentions(result.error, reason));
+      EXPECT_EQ(result.status.tested, 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace quern::test
