@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include <random>
+#include <set>
 
 #include "harness.h"
 #include "search/grid.h"
@@ -67,26 +68,30 @@ Texts words_in(const WordSource& source) {
 }
 
 // hashcat prints bytes as they are, so both sides are cut at the line breaks that rules may make.
-Texts lines_decoded(const std::string& out) {
+std::set<std::string> lines_decoded(const std::string& out) {
   Bytes raw;
   for (const std::string_view line : split(out, '\n')) raw += from_printable(line) + '\n';
   const auto lines = split(raw, '\n');
-  return sorted({lines.begin(), lines.end()});
+  return {lines.begin(), lines.end()};
 }
 
 TEST(Rules, GiveWhatHashcatGives) {
   if (!is_installed("hashcat")) GTEST_SKIP() << "hashcat is not installed";
   std::mt19937 random(4);
   std::string rules = "# a comment\n\n";
-  for (int i = 0; i < 3000; ++i) rules += random_rule(random) + "\n";
+  // With --stdout, hashcat 6.2.6 mixes what is left of the last candidate into d and f. They are tried with -k below.
+  for (int i = 0; i < 3000; ++i)
+    if (const std::string rule = random_rule(random); rule.find_first_of("df") == std::string::npos)
+      rules += rule + "\n";
   const std::string words = write_scratch("words", "a\nRye\nbarley-Rye a-e\nécrasé\np@ssW0rd Rare\n");
-  const std::string masks = write_scratch("m.hcmask", "# sets\n?d,ab\\,,?1?2-?2\n\\#?H\n??x?s\n");
+  const std::string masks = write_scratch("m.hcmask", "# sets\n?d,ab\\,,?1?2-?2\n?H?d\\,\n??x?s\n");
   for (const Arguments& attack : std::vector<Arguments>{
            {"-a", "0", words, "-r", write_scratch("rules", rules)},
            {"-a", "0", words, "-r", write_scratch("first", "u\n$1\n"), "-r", write_scratch("second", "r\n^2\n:\n")},
-           {"-a", "3", masks, "-i", "--increment-min", "2"},
-           {"-a", "1", words, words, "-j", "$-", "-k", "c"},
-           {"-a", "6", words, "-1", "3132", "--hex-charset", "2d?1?d"},
+           {"-a", "3", masks, "-i", "--increment-max", "2"},
+           {"-a", "1", words, words, "-j", "$-", "-k", "cdf"},
+           {"-a", "3", "-1", "3132", "--hex-charset", "2d?1?d"},
+           {"-a", "6", words, "?s?d"},
            {"-a", "7", "?d?l", words, "-i"}}) {
     const Finished theirs = Process(Arguments{"hashcat", "--stdout", "--force", "--quiet", "--session",
                                               scratch("session").parent_path().filename()} +

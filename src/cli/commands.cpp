@@ -18,7 +18,7 @@ struct CommandEntry {
 
 constexpr size_t any = ~size_t(0);
 
-constexpr std::array<CommandEntry, 11> commands = {{
+constexpr std::array<CommandEntry, 13> commands = {{
     {"find", "-m HASH TARGETS [PATTERN | LIST]...",
      "Recover texts from their digests. Takes hashcat's files and flags.",
      "-m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'", 0, any,
@@ -28,6 +28,12 @@ constexpr std::array<CommandEntry, 11> commands = {{
      "Find the candidate whose digest is the fewest bits from a target (SHA-1 by default).",
      "--phrase 'grind exceeding small' --words data/words.txt --time 10s", 0, any,
      takes::nearness | takes::all | takes::hash | takes::patterns | takes::long_work, run_near},
+    {"pow", "(PATTERN... | --shallenge USER | --hashcash RESOURCE | --header HEX | --check TEXT)",
+     "Do a proof of work: meet a goal, or find the lowest digest (SHA-256 by default).",
+     "'fig?d?{0,9}' --bits 20 --first", 0, any,
+     takes::pow | takes::all | takes::hash | takes::patterns | takes::long_work, run_pow},
+    {"git", "PREFIX", "Give a commit an id with this prefix, and change nothing that a person sees.", "c0ffee", 1, 1,
+     takes::git | takes::long_work, run_git},
     {"hash", "-m HASH TEXT...", "Print the digest of each text.", "-m md5 fig", 1, any,
      takes::hash | takes::salt | takes::spelling, run_hash},
     {"count", "PATTERN...", "Print the exact number of candidates.", "-1 '?l?u?d_' '?1?{1,50}'", 0, any,
@@ -83,6 +89,18 @@ Network& network() {
 int finished(const Options& options, int exit_code) {
   if (options.json) print(event("done").text("status", "finished"));
   return exit_code;
+}
+
+int report_check(const std::string& line, const std::optional<std::string>& objection, const Options& options) {
+  print(line);
+  if (options.json) {
+    Json done = event("done").text("status", "finished");
+    add_totals(done, {.tested = 1, .size = 1}).flag("valid", !objection);
+    print(objection ? done.text("reason", *objection) : done);
+  }
+  flush_results();
+  if (objection) tell(*objection);
+  return objection ? exit_no : exit_ok;
 }
 
 int run_command(const std::vector<std::string>& arguments, const std::string& resumed_id) {

@@ -17,6 +17,8 @@ struct FailedRun : Error {
 
 int run_near(const Options& options);
 int run_find(const Options& options);
+int run_pow(const Options& options);
+int run_git(const Options& options);
 int run_hash(const Options& options);
 int run_count(const Options& options);
 int run_list(const Options& options);
@@ -42,6 +44,9 @@ int run_command(const std::vector<std::string>& arguments, const std::string& re
 
 // Joined on first use, and left when the process ends.
 Network& network();
+
+// Prints one entry's line, and says whether the entry passed.
+int report_check(const std::string& line, const std::optional<std::string>& objection, const Options& options);
 
 // Ends the output of a command that searches nothing.
 int finished(const Options& options, int exit_code = exit_ok);

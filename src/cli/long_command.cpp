@@ -93,8 +93,12 @@ int finish(const Result& result, const Options& options, Presenter& presenter, C
   Json done = event("done").text("status", names[ending]);
   presenter.add_goal(add_totals(done, result.status), result.status);
   if (result.ending == Ending::error) throw FailedRun(result.error, done);
-  if (options.json) console.write_results([&] { print(done); });
-  return result.ending == Ending::interrupted ? exit_interrupted : presenter.conclude(result.ending);
+  int exit_code = exit_interrupted;
+  console.write_results([&] {
+    if (result.ending != Ending::interrupted) exit_code = presenter.conclude(result.ending);
+    if (options.json) print(done);
+  });
+  return exit_code;
 }
 
 // A rank may have no device: the others go on without it.
@@ -143,6 +147,7 @@ int run_long_command(Job& job, const Options& options, Presenter& presenter) {
   const std::vector<Equipment> equipment = open_equipment(options);
   for (const Equipment& one : equipment)
     console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
+  if (const std::string first = presenter.first_word(equipment); !first.empty()) console.on_note(first);
   if (console.is_live() && options.reads_keys && Keyboard::is_available())
     console.on_note("keys: s status, p pause, r resume, q quit");
   Clock clock;

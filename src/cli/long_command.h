@@ -11,13 +11,15 @@ class Presenter {
  public:
   virtual ~Presenter() = default;
 
+  // A line for standard error before the work starts, or nothing.
+  virtual std::string first_word(const std::vector<Equipment>& /*equipment*/) const { return ""; }
   virtual void print_hits(const std::vector<Hit>& hits) = 0;
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
   virtual std::string describe_goal(const Status& status) const = 0;
   virtual void add_goal(Json& object, const Status& status) const = 0;
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
-  // Gives the exit code of a run that was neither interrupted nor failed.
+  // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.
   virtual int conclude(Ending ending) = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/long_command.h"
 #include "cli/patterns.h"
-#include "cli/status_text.h"
 #include "search/distance.h"
 #include "search/near_job.h"
 #include "space/sentences.h"
@@ -72,7 +71,7 @@ NearGoal goal_of(const Options& options) {
     throw Error("give either --phrase TEXT or --target HEX");
   if (options.all && !options.within) throw Error("--all needs --within D, to say which candidates to report");
   const Expression hash(options.hash.value_or("sha1"));
-  if (hash.salt_use() == Expression::SaltUse::text || hash.salt_use() == Expression::SaltUse::pbkdf2)
+  if (hash.needs_salt())
     throw Error("near has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", hash.name());
   if (options.within > 8 * hash.digest_bytes())
     throw Error("--within is more than the {} bits of {}", 8 * hash.digest_bytes(), hash.name());
@@ -95,15 +94,7 @@ int score_entry(const Options& options, const NearGoal& goal, const Bytes& entry
   auto objection = options.word_files.empty() ? std::nullopt : rules_of(options).objection(entry);
   if (objection) objection = "the entry breaks the rules: " + *objection;
   if (!objection && hit.score > goal.within.value_or(hit.score)) objection = "the entry is not within that distance";
-  print(hit_line(hit, options.json));
-  if (options.json) {
-    Json done = event("done").text("status", "finished");
-    add_totals(done, {.tested = 1, .size = 1}).flag("valid", !objection);
-    print(objection ? done.text("reason", *objection) : done);
-  }
-  flush_results();
-  if (objection) tell(*objection);
-  return objection ? exit_no : exit_ok;
+  return report_check(hit_line(hit, options.json), objection, options);
 }
 
 }  // namespace

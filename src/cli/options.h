@@ -16,7 +16,7 @@ namespace quern::cli {
 // A command takes whole groups of options.
 namespace takes {
 constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
-constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, salt = 2048;
+constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, salt = 2048, pow = 4096, git = 8192;
 constexpr unsigned long_work = range | devices | pace | job;
 }  // namespace takes
 
@@ -38,6 +38,19 @@ struct FindOptions {
   std::string session;
 };
 
+struct PowOptions {
+  std::optional<std::string> user, resource, header, check;
+  std::optional<u64> bits, trailing_bits;
+  std::optional<std::string> prefix, ends;
+  bool first = false;
+};
+
+struct GitOptions {
+  Path folder = ".";
+  std::string ref = "HEAD";
+  bool is_dry_run = false;
+};
+
 struct Options {
   std::vector<std::string> as_typed;            // with the command's name
   std::vector<std::vector<std::string>> given;  // each option's long name, and its value if it has one
@@ -53,6 +66,8 @@ struct Options {
   AttackOptions attack;
   bool has_attack_options = false;
   FindOptions find;
+  PowOptions pow;
+  GitOptions git;
 
   std::optional<std::string> phrase, target, score;
   std::optional<u64> count, suffix, within;

@@ -23,7 +23,7 @@ void CpuLaunch::report(const Report& report) {
   if (report.score >= bound()) return;
   const std::lock_guard lock(mutex_);
   if (report.score >= bound()) return;
-  if (launch_.improving) bound_ = report.score;
+  if (launch_.improving) bound_ = report.score + u32(launch_.keeps_ties);
   if (outcome_.reports.size() < report_capacity) {
     outcome_.reports.push_back(report);
   } else {

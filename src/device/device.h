@@ -62,6 +62,7 @@ struct Launch {
   bool improving = false;          // report only scores below all that this launch has reported so far
   std::shared_ptr<State> state{};  // launches with state run one after the other
   bool snapshot = false;           // bring the state back as this launch leaves it
+  bool keeps_ties = false;         // when improving, report also what equals the best
   u32 first_state_row = 0;         // for a state by cell, which is filled from here on, column by column
 
   TableViews table_views() const {

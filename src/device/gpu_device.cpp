@@ -100,6 +100,10 @@ class GpuDevice final : public Device {
     shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(tile_bytes_per_column(staged), 96)));
     const size_t room = (std::min(limits_.argument_bytes, 4096u) - sizeof(LaunchHeader)) / 4 - 16;
     shape.direct_arguments = u32(std::min(room, staged.exported_words(Stage::job)));
+    // A thread's own memory is written through to the second-level cache, which then limits the rate.
+    const size_t scratch_bytes = program.routine ? size_t(4) * largest_block * (program.routine->scratch_words | 1) : 0;
+    shape.shares_scratch =
+        scratch_bytes + shape.tile_columns * tile_bytes_per_column(staged) <= std::min(limits_.shared_bytes, 40u << 10);
     // Rows of one thread share each load from the tile. On an H100 two gain 6% over one, and four 3% more
     // in the shortest kernels.
     const size_t row_words = staged.exported_words(Stage::row), cell_nodes = count_nodes(staged[Stage::cell].code);
@@ -143,9 +147,9 @@ class GpuDevice final : public Device {
 
     const u32 row_groups = divide_up(area.rows, kernel.rows_at_once);
     const u32 span = choose_span(kernel, row_groups, area.columns);
-    const auto header =
-        words_of(LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span, launch.bound,
-                              u32(launch.improving), state != nullptr ? state->rows : 0, launch.first_state_row});
+    const auto header = words_of(LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span,
+                                              launch.bound, launch.improving ? 1 + u32(launch.keeps_ties) : 0,
+                                              state != nullptr ? state->rows : 0, launch.first_state_row});
     Words arguments = job_arguments(kernel.staged, launch.inputs, launch.table_views());
     const GpuBuffer& others = slot.others.fill(*gpu_, std::span(arguments).subspan(kernel.shape.direct_arguments));
     arguments.resize(kernel.shape.direct_arguments + 1);

@@ -15,6 +15,7 @@ typedef long long i64;
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__
+#define IN_SHARED
 #define THREAD threadIdx.x
 #define THREADS blockDim.x
 #define BLOCK blockIdx.x
@@ -39,6 +40,7 @@ typedef long i64;
 #define FUNCTION static inline
 #define GLOBAL __global
 #define SHARED __local
+#define IN_SHARED __local
 #define THREAD (u32)get_local_id(0)
 #define THREADS (u32)get_local_size(0)
 #define BLOCK (u32)get_group_id(0)

@@ -20,9 +20,9 @@ typedef struct {
 // Records a score that is below the bound, and returns the bound from here on.
 FUNCTION u32 report(GLOBAL u32* out, u32 row, u32 column, u32 score, u32 bound, u32 improving) {
   if (improving) {
-    bound = ATOMIC_MIN(out + 1, score);
+    bound = ATOMIC_MIN(out + 1, score + improving - 1);
     if (bound <= score) return bound;
-    bound = score;
+    bound = score + improving - 1;
   }
   const u32 place = ATOMIC_ADD(out, 1u);
   if (place < REPORT_CAPACITY) {
@@ -78,9 +78,13 @@ class Printer {
     line("#define DIRECT_ARGUMENTS {}", shape_.direct_arguments);
     text_ += dialect == Dialect::cuda ? dialects::cuda : dialects::opencl;
     if (dialect != Dialect::opencl) text_ += dialects::nvidia;
-    if (routine_) text_ += routine_->source;
+    if (routine_) line("#define SCRATCH {}\n{}", shape_.shares_scratch ? "IN_SHARED" : "", routine_->source);
     text_ += kernel_start;
-    if (routine_) line("u32 scratch[{}];", routine_->scratch_words);
+    if (routine_ && shape_.shares_scratch)
+      line("SHARED u32 all[LARGEST_BLOCK * {0}];\nSCRATCH u32* scratch = all + THREAD * {0};",
+           routine_->scratch_words | 1);
+    else if (routine_)
+      line("u32 scratch[{}];", routine_->scratch_words);
     print_rows();
     if (staged_.program.has_cells()) print_columns();
     text_ += kernel_end;

@@ -15,7 +15,8 @@ enum class Dialect { cuda, opencl, opencl_nvidia };
 struct KernelShape {
   u32 rows_per_thread = 1;
   u32 tile_columns = 1;
-  u32 direct_arguments = 0;  // job arguments passed by value; the others are read from a buffer
+  u32 direct_arguments = 0;     // job arguments passed by value; the others are read from a buffer
+  bool shares_scratch = false;  // the threads' scratch tables are in shared memory, an odd number of words apart
 };
 
 // The kernel is  quern(Arguments, u32* state, u32* out, const u32* other_arguments, const u32* table...),
@@ -26,7 +27,8 @@ constexpr const char* kernel_name = "quern";
 struct LaunchHeader {
   u32 first_row, rows, first_column, columns;
   u32 span;  // columns a block
-  u32 bound, improving;
+  u32 bound;
+  u32 improving;  // 2 to keep ties
   u32 state_rows, first_state_row;
   u32 one = 1;  // see Op::add_by_multiply
 };

@@ -53,7 +53,7 @@ struct Recorder {
   Digest digest(const Term& term, std::optional<Word> seed = {}) const {
     const Text first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
-    return term.hash->record(first, seed.value_or(constant(first.graph(), term.seed.value_or(0))));
+    return term.hash->record(first, {seed.value_or(constant(first.graph(), term.seed.value_or(0)))});
   }
 
   Text text(const Term& term, bool wide) const {
@@ -116,10 +116,24 @@ Expression::Expression(std::string_view text)
   if (root_->kind == Kind::pbkdf2) salt_use_ = SaltUse::pbkdf2;
 }
 
+Expression Expression::continuing(const Hash& hash, Bytes blocks) {
+  require(hash.midstate != nullptr && blocks.size() % hash.block_bytes == 0, "this is no midstate");
+  Expression expression(hash.name);
+  Bytes midstate = to_little_endian({u32(blocks.size())}) + to_little_endian(hash.midstate(blocks));
+  expression.name_ += " after " + to_hex(midstate);
+  expression.blocks_ = std::make_shared<Blocks>(Blocks{std::move(blocks), std::move(midstate)});
+  return expression;
+}
+
 const Hash& Expression::outer() const { return *root_->hash; }
 
 Digest Expression::record(const Sources& sources) const {
   require(salt_use_ != SaltUse::pbkdf2, "PBKDF2 takes many launches");
+  if (blocks_) {
+    Start start{sources.salt.word(0)};
+    for (size_t k = 1; 4 * k < blocks_->midstate.size(); ++k) start.midstate.push_back(sources.salt.word(k));
+    return outer().record(sources.candidate, start);
+  }
   return Recorder{sources}.digest(*root_,
                                   salt_use_ == SaltUse::seed ? std::optional(sources.salt.word(0)) : std::nullopt);
 }
@@ -127,6 +141,7 @@ Digest Expression::record(const Sources& sources) const {
 Bytes Expression::reference(std::string_view candidate, const Salt& salt) const {
   if (salt_use_ == SaltUse::pbkdf2)
     return reference_pbkdf2(outer(), candidate, salt.bytes, salt.iterations, salt.key_bytes);
+  if (blocks_) return outer().reference(blocks_->bytes + Bytes(candidate), 0);
   const bool is_seed = salt_use_ == SaltUse::seed && !salt.bytes.empty();
   return Reference{candidate, salt.bytes}.digest(*root_, is_seed ? from_little_endian(salt.bytes)[0] : 0);
 }

@@ -32,12 +32,16 @@ class Expression {
   struct Term;
 
   explicit Expression(std::string_view text);
+  // The hash of some whole blocks and then x. Kernels take `midstate` as their salt, so one serves any such blocks.
+  static Expression continuing(const Hash& hash, Bytes blocks);
+  Bytes midstate() const { return blocks_ ? blocks_->midstate : ""; }
 
   // One spelling for each expression. A lone hash of x is just the hash's name.
   const std::string& name() const { return name_; }
   const Hash& outer() const;
   size_t digest_bytes() const { return outer().digest_bytes; }
   SaltUse salt_use() const { return salt_use_; }
+  bool needs_salt() const { return salt_use_ == SaltUse::text || salt_use_ == SaltUse::pbkdf2; }
   bool widens_candidate() const { return widens_candidate_; }
 
   Digest record(const Sources& sources) const;
@@ -45,7 +49,12 @@ class Expression {
   Bytes reference(std::string_view candidate, const Salt& salt = {}) const;
 
  private:
+  struct Blocks {
+    Bytes bytes, midstate;
+  };
+
   std::shared_ptr<const Term> root_;
+  std::shared_ptr<const Blocks> blocks_;
   std::string name_;
   SaltUse salt_use_ = SaltUse::none;
   bool widens_candidate_ = false;

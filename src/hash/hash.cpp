@@ -42,6 +42,22 @@ Bytes by_libgcrypt(std::string_view message, u32) {
   return gcrypt_digest(algorithm, message);
 }
 
+template <class Definition>
+constexpr auto midstate_of() {
+  if constexpr (sizeof Definition::initial[0] != 4)
+    return nullptr;
+  else
+    return +[](std::string_view blocks) {
+      auto state = Definition::initial;
+      for (std::array<u32, 16> block{}; !blocks.empty(); blocks.remove_prefix(64)) {
+        std::ranges::copy(from_little_endian(blocks.substr(0, 64)), block.begin());
+        for (u32& word : block) word = Definition::byte_order == big ? __builtin_bswap32(word) : word;
+        Definition::compress(state, block);
+      }
+      return Words(state.begin(), state.end());
+    };
+}
+
 // Blocks of 16 words, of which the very last two hold the length in bits.
 template <class Definition>
 constexpr Hash merkle_damgard() {
@@ -54,13 +70,14 @@ constexpr Hash merkle_damgard() {
           order,
           false,
           false,
-          [](const Text& text, Word) {
+          [](const Text& text, const Start& start) {
             std::vector<Word> first;
             for (const u64 word : Definition::initial) first.push_back(constant(text.graph(), word, 8 * word_bytes));
+            if (!start.midstate.empty()) first = start.midstate;
             const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
               if (order == big) std::ranges::transform(block, block.begin(), byte_swap);
               Word& bits = block[order == big ? block.size() - 1 : 14];
-              bits = bits ^ (text.length().bytes << 3 & last);
+              bits = bits ^ ((start.seed + text.length().bytes) << 3 & last);
               auto words = array_of<Definition::initial.size()>(state);
               Definition::compress(words, array_of<16>(join_halves(block, 8 * word_bytes, order)));
               state.assign(words.begin(), words.end());
@@ -69,7 +86,8 @@ constexpr Hash merkle_damgard() {
             digest.words.resize(Definition::digest_bytes / word_bytes);
             return digest;
           },
-          by_libgcrypt<Definition>};
+          by_libgcrypt<Definition>,
+          midstate_of<Definition>()};
 }
 
 template <class Definition>
@@ -83,7 +101,7 @@ constexpr Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<D
       little,
       false,
       false,
-      [](const Text& text, Word) {
+      [](const Text& text, const Start&) {
         const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
           block.back() = block.back() ^ (last & 0x80000000);
           auto lanes = array_of<25>(state);
@@ -119,9 +137,9 @@ constexpr Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definitio
           big,
           Definition::is_seeded,
           Definition::unit_bytes == 2,
-          [](const Text& text, Word seed) {
+          [](const Text& text, const Start& start) {
             const Word state =
-                fold(text, Definition::unit_bytes, Definition::start(seed), Definition::template step<Word>);
+                fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Word>);
             return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)}, big};
           },
           reference};

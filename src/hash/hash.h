@@ -19,6 +19,12 @@ struct Digest {
   Text text() const;
 };
 
+// What a hash has besides its text.
+struct Start {
+  Word seed;  // or, with a midstate, the number of bytes that led to it
+  std::vector<Word> midstate{};
+};
+
 struct Hash {
   std::string_view name;
   size_t digest_bytes;
@@ -27,15 +33,17 @@ struct Hash {
   std::endian byte_order;
   bool is_seeded;
   bool reads_utf16;  // its text is converted before it gets it
-  Digest (*record)(const Text& text, Word seed);
+  Digest (*record)(const Text& text, const Start& start);
   Bytes (*reference)(std::string_view message, u32 seed);
+  // The state after some whole blocks. Null for a hash that cannot start from one.
+  Words (*midstate)(std::string_view blocks) = nullptr;
 
   // Between a digest's bytes and Digest::halves.
   Words to_halves(std::string_view bytes) const;
   Bytes to_bytes(std::span<const u32> halves) const;
   Digest from_halves(std::span<const Word> halves) const;
 
-  Digest digest(const Text& text) const { return record(text, constant(text.graph(), 0)); }
+  Digest digest(const Text& text) const { return record(text, {constant(text.graph(), 0)}); }
 };
 
 std::span<const Hash> all_hashes();

@@ -58,8 +58,10 @@ class Job {
   // Everything that decides what the positions mean and which hits are wanted, except the seed.
   virtual Bytes identity() const = 0;
   virtual Big size() const = 0;
-  // For a job whose input is still arriving. Told how far all is done, it says whether its size may yet grow.
-  virtual bool grow(const Big& /*finished*/) { return false; }
+  // For a job whose input is still arriving: takes it in, and says whether the size may yet grow.
+  virtual bool grow() { return false; }
+  // This many positions from the start are all counted, and their hits accepted.
+  virtual void on_finished(const Big& /*positions*/) {}
   // A sweep's positions are independent. A chain's are steps, taken in order by one device at a time.
   virtual bool is_chain() const { return false; }
 

@@ -10,12 +10,17 @@ namespace {
 
 constexpr double cooling_celsius = 5;
 
+double usual_slice(const DeviceInfo& device, const Manners& manners) {
+  const double longest = device.has_watchdog ? 0.01 : 0.05;
+  return manners.expected_seconds ? std::clamp(manners.expected_seconds(device) / 16, 0.001, longest) : longest;
+}
+
 }  // namespace
 
 Lane::Lane(Equipment equipment, const Manners& manners)
     : equipment_(std::move(equipment)),
       manners_(manners),
-      slice_(manners.slice.value_or(equipment_.device->info().has_watchdog ? 0.01 : 0.05)),
+      slice_(manners.slice.value_or(usual_slice(equipment_.device->info(), manners))),
       pacer_(slice_),
       profile_{.id = equipment_.device->info().id, .target_seconds = slice_} {
   if (manners.max_celsius && !equipment_.sensor().celsius)

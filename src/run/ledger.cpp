@@ -56,8 +56,7 @@ IntervalSet Ledger::work_left() const {
 
 Interval Ledger::grow() {
   if (!may_grow_) return {};
-  const Interval first = progress_.done.first();
-  may_grow_ = job_.grow(first.begin == 0 ? first.end : 0);
+  may_grow_ = job_.grow();
   return {std::exchange(progress_.size, job_.size()), progress_.size};
 }
 
@@ -78,6 +77,7 @@ void Ledger::count(Counted counted) {
     if (store_) store_->log().append(job_.record_of(hit));
     news.push_back(std::move(hit));
   }
+  if (const Interval first = progress_.done.first(); first.begin == 0) job_.on_finished(first.end);
   if (!news.empty()) listener_.on_hits(news);
 }
 

@@ -17,6 +17,8 @@ struct Manners {
   double duty = 1;
   std::optional<double> max_celsius{};
   double audit_every = 0.5;
+  // For a job that may end at any moment, so that its launches in flight do not outlast it by much.
+  std::function<double(const DeviceInfo&)> expected_seconds{};
 };
 
 struct Equipment {

@@ -34,8 +34,8 @@ enum {
 // The scratch table. Then come `capacity` words each for the candidate and the row's word, and twice that for UTF-16.
 enum { scratch_length, scratch_wide_length, scratch_text };
 
-FUNCTION void load_word(u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* sheet, u32 row) {
-  u32* word = scratch + scratch_text + capacity;
+FUNCTION void load_word(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* sheet, u32 row) {
+  SCRATCH u32* word = scratch + scratch_text + capacity;
   for (u32 k = 0; k < capacity; ++k) word[k] = 4 * k < sheet[sheet_length] ? sheet[sheet_text + k] : 0;
   for (GLOBAL const u32* part = sheet + sheet_row_parts; part != sheet + sheet_text && part[part_words] != 0;
        part += part_size) {
@@ -45,16 +45,16 @@ FUNCTION void load_word(u32* scratch, u32 capacity, GLOBAL const u32* parts, GLO
   }
 }
 
-FUNCTION void make_candidate(u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* sheet,
+FUNCTION void make_candidate(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* sheet,
                              GLOBAL const u32* rules, u32 column) {
   for (u32 k = 0; k < capacity; ++k) scratch[scratch_text + k] = scratch[scratch_text + capacity + k];
   if (column >= sheet[sheet_columns]) column %= sheet[sheet_columns];
   const u32 rule = parts[sheet[sheet_column_part + part_start] + sheet[sheet_first_column] + column];
-  scratch[scratch_length] = apply_rule(rules + rule, (u8*)(scratch + scratch_text), sheet[sheet_length]);
+  scratch[scratch_length] = apply_rule(rules + rule, (SCRATCH u8*)(scratch + scratch_text), sheet[sheet_length]);
 }
 
 // The character that starts at `text`, with its number of bytes from bit 24 up. A stray byte is a character.
-FUNCTION u32 decode_utf8(const u8* text, u32 left) {
+FUNCTION u32 decode_utf8(SCRATCH const u8* text, u32 left) {
   const u32 lead = text[0], length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
   if (lead < 0xc2 || lead > 0xf4 || length > left) return lead | 1 << 24;
   u32 point = lead & 0x7fu >> length;
@@ -66,9 +66,9 @@ FUNCTION u32 decode_utf8(const u8* text, u32 left) {
   return is_shortest && point <= 0x10ffff && point >> 11 != 0x1b ? point | length << 24 : lead | 1 << 24;
 }
 
-FUNCTION void widen_candidate(u32* scratch, u32 capacity) {
+FUNCTION void widen_candidate(SCRATCH u32* scratch, u32 capacity) {
   const u32 start = scratch_text + 2 * capacity, length = scratch[scratch_length];
-  u32* wide = scratch + start;
+  SCRATCH u32* wide = scratch + start;
   u32 all_bytes = 0, units = 0;
   for (u32 k = 0, at = 0; k < capacity; ++k) {
     const u32 four = scratch[scratch_text + k];
@@ -81,7 +81,7 @@ FUNCTION void widen_candidate(u32* scratch, u32 capacity) {
 
   for (u32 k = 0; k < 2 * capacity; ++k) wide[k] = 0;
   for (u32 at = 0; at < length; ++units) {
-    u32 point = decode_utf8((const u8*)(scratch + scratch_text) + at, length - at);
+    u32 point = decode_utf8((SCRATCH const u8*)(scratch + scratch_text) + at, length - at);
     at += point >> 24;
     point &= 0xffffff;
     if (point >= 0x10000) {

@@ -22,7 +22,7 @@ class Goal {
 
   // For an audit: a goal for the same kernel that this digest meets.
   virtual std::shared_ptr<const Goal> met_by(const Bytes& digest, std::mt19937_64& random) const = 0;
-  // Nothing if the kernel only sifts, so that it may report a digest that does not meet the goal.
+  // What the kernel gives a candidate with this digest, if the digest alone decides that.
   virtual std::optional<u32> score_of(const Bytes& /*digest*/) const { return std::nullopt; }
 };
 

@@ -97,7 +97,7 @@ size_t Layout::longest() const {
 Shape Layout::general_shape(const Salts& salts) const {
   const size_t salt = length_class(salts.length(), {0, 28, longest_salt});
   return {.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
-                                        : length_class(longest(), {27, 55, longest_candidate})},
+                                        : length_class(longest(), {27, 55, any_length})},
           .salt = {0, salt},
           .wide_salt = {0, 2 * salt},
           .has_many_salts = salts.size() > 1,

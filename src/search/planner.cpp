@@ -91,8 +91,11 @@ std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::s
   if (found == kernels_.end()) {
     if (kernels_.size() >= 512) std::erase_if(kernels_, [](const auto& one) { return one.first.first.is_special(); });
     const std::string name =
-        fmt::format("{:.24} of {}{} bytes{}", job_.expression().name(), shape.is_special() ? "" : "up to ",
-                    shape.candidate.longest, shape.has_routine ? ", by routine" : "");
+        fmt::format("{:.24} of {}{}", job_.expression().name(),
+                    shape.candidate.longest == any_length
+                        ? "any length"
+                        : fmt::format("{}{} bytes", shape.is_special() ? "" : "up to ", shape.candidate.longest),
+                    shape.has_routine ? ", by routine" : "");
     found = kernels_.emplace(Key{shape, role}, compile_in_background(device_, name, std::move(record))).first;
   }
   return found->second.is_ready() ? found->second.get() : nullptr;

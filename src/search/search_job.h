@@ -30,7 +30,8 @@ class SearchJob : public Job {
   SearchJob(Expression expression, std::shared_ptr<Space> space, Route route, u64 memory_budget);
 
   Big size() const override { return route_.shard.size_within(stretch().size()); }
-  bool grow(const Big& finished) override { return space_->grow(finished); }
+  bool grow() override { return space_->grow(finished_); }
+  void on_finished(const Big& positions) override { finished_ = positions; }
   void set_seed(u64 seed) override;
   std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) override;
 
@@ -47,6 +48,7 @@ class SearchJob : public Job {
   virtual std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
 
  protected:
+  const Big& finished() const { return finished_; }
   // The end of an identity.
   Bytes describe_route() const;
 
@@ -57,7 +59,7 @@ class SearchJob : public Job {
   std::shared_ptr<Space> space_;
   Route route_;
   u64 memory_budget_;
-  Big origin_ = 0;
+  Big origin_ = 0, finished_ = 0;
 };
 
 }  // namespace quern

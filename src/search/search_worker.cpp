@@ -224,7 +224,8 @@ class SearchWorker final : public Worker {
       else if (auto hit = job_.judge(*flight.pass, salt, std::move(candidate), std::move(digest)))
         hits.push_back(std::move(*hit));
       // A sieve lets a stranger through now and then. Its program says whether this is one.
-      else if (interpret(flight.compiled->program,
+      else if (!score &&
+               interpret(flight.compiled->program,
                          {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] != report.score)
         throw DeviceError("it reported a hit that is none");
     }

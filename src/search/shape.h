@@ -11,6 +11,8 @@ namespace table {
 constexpr size_t parts = 0, sheet = 1, salts = 2, rules = 3, goal = 4;
 }
 
+constexpr size_t any_length = 1 << 27;
+
 // All that a kernel is compiled for, besides its hash and its kind of goal. The rest comes from the tables.
 struct Shape {
   struct Bounds {

@@ -1,6 +1,7 @@
 #include "space/pattern_space.h"
 
 #include <algorithm>
+#include <span>
 
 #include "support/error.h"
 #include "support/gcrypt.h"
@@ -18,6 +19,23 @@ std::vector<size_t> digits_of(Big offset, const std::vector<const Element*>& pos
   std::vector<size_t> digits(positions.size());
   for (size_t i = digits.size(); i-- > 0;) digits[i] = take_digit(offset, positions[i]->radix());
   return digits;
+}
+
+// The lowest index from `lowest` on at which some positions spell a text, where they cover `place`.
+std::optional<Big> first_match(std::span<const Element* const> positions, std::string_view text, const Interval& place,
+                               const Big& lowest) {
+  if (place.end <= lowest || (positions.empty() && !text.empty())) return std::nullopt;
+  if (positions.empty()) return place.begin;
+  const StringList& choices = *positions[0]->choices;
+  const Big step = place.size() / choices.size();
+  for (size_t digit = 0; digit < choices.size(); ++digit) {
+    if (!text.starts_with(choices[digit])) continue;
+    const Big begin = place.begin + step * digit;
+    if (auto index =
+            first_match(positions.subspan(1), text.substr(choices[digit].size()), {begin, begin + step}, lowest))
+      return index;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -149,6 +167,12 @@ Bytes PatternSpace::fingerprint() const {
     }
   }
   return checksum(description);
+}
+
+Big PatternSpace::first_index_of(std::string_view candidate) const {
+  for (Shape shape = shape_at(range_.begin);; shape = shape_at(shape.place.end))
+    if (const auto index = first_match(shape.positions, candidate, shape.place, range_.begin))
+      return *index - range_.begin;
 }
 
 void PatternSpace::list(const std::function<void(std::string_view)>& visit) const {

@@ -30,6 +30,8 @@ class PatternSpace final : public Space {
   bool is_at_hand(const Big& index) const override { return find_product(range_.begin + index, false); }
   Bytes fingerprint() const override;
 
+  // In the order of `list`, for a candidate that is there. Lists must be in `choices`.
+  Big first_index_of(std::string_view candidate) const;
   void list(const std::function<void(std::string_view)>& visit) const;
 
  private:

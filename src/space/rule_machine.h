@@ -13,18 +13,18 @@ FUNCTION u8 lower_case(u8 c) { return is_in_alphabet(c, 'A') ? (u8)(c ^ 32) : c;
 FUNCTION u8 upper_case(u8 c) { return is_in_alphabet(c, 'a') ? (u8)(c ^ 32) : c; }
 FUNCTION u8 other_case(u8 c) { return is_in_alphabet(c | 32u, 'a') ? (u8)(c ^ 32) : c; }
 
-FUNCTION void swap_bytes(u8* text, u32 i, u32 j) {
+FUNCTION void swap_bytes(SCRATCH u8* text, u32 i, u32 j) {
   const u8 first = text[i];
   text[i] = text[j];
   text[j] = first;
 }
 
 // The bytes from `at` on move up, and leave a copy behind.
-FUNCTION void move_up(u8* text, u32 length, u32 at, u32 by) {
+FUNCTION void move_up(SCRATCH u8* text, u32 length, u32 at, u32 by) {
   for (u32 i = length; i > at; --i) text[i - 1 + by] = text[i - 1];
 }
 
-FUNCTION void move_down(u8* text, u32 end, u32 at, u32 by) {
+FUNCTION void move_down(SCRATCH u8* text, u32 end, u32 at, u32 by) {
   for (u32 i = at; i + by < end; ++i) text[i] = text[i + by];
 }
 
@@ -38,7 +38,7 @@ FUNCTION u32 growth_of(u32 function, u32 length) {
 }
 
 // Returns the new length.
-FUNCTION u32 apply_function(u32 function, u8* text, u32 length) {
+FUNCTION u32 apply_function(u32 function, SCRATCH u8* text, u32 length) {
   const u32 n = function >> 8 & 255, m = function >> 16;
   const u32 room = length < longest_word ? longest_word - length : 0;
   switch (function & 255) {
@@ -153,7 +153,7 @@ FUNCTION u32 apply_function(u32 function, u8* text, u32 length) {
 }
 
 // A rule is its functions and then a zero. If the bytes beyond the text are zero, they stay so.
-FUNCTION u32 apply_rule(GLOBAL const u32* rule, u8* text, u32 length) {
+FUNCTION u32 apply_rule(GLOBAL const u32* rule, SCRATCH u8* text, u32 length) {
   for (; *rule != 0; ++rule) {
     u32 before = length;
     length = apply_function(*rule, text, length);

@@ -6,3 +6,4 @@
 
 #define FUNCTION inline
 #define GLOBAL
+#define SCRATCH

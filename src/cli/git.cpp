@@ -1,0 +1,58 @@
+#include "cli/commands.h"
+#include "cli/pow_command.h"
+#include "cli/status_text.h"
+#include "pow/padded_commit.h"
+#include "pow/repository.h"
+
+namespace quern::cli {
+namespace {
+
+void print_id(const std::string& id, const Bytes& commit, const Repository& repository, const Options& options) {
+  if (!options.json) return print(id);
+  print(event("hit").text("text", id).text("hex", to_hex(commit)).text("digest", id).text("previous", repository.id()));
+}
+
+class Rewriter final : public PowPresenter {
+ public:
+  Rewriter(const PowJob& job, const Repository& repository, const PaddedCommit& padded, const Options& options)
+      : PowPresenter(job), repository_(repository), padded_(padded), options_(options) {}
+
+ private:
+  void announce(const Hit& hit) override {
+    const Bytes commit = padded_.commit_with(hit.candidate);
+    const std::vector<std::string> published = repository_.published_as();
+    if (!options_.git.is_dry_run)
+      repository_.replace_commit(commit, to_hex(hit.digest),
+                                 fmt::format("quern git {}", trim_spaces(options_.operands[0])), warn);
+    for (const std::string& ref : published)
+      warn(fmt::format("{} keeps the old commit, {}", printable(ref), repository_.id()));
+    print_id(to_hex(hit.digest), commit, repository_, options_);
+  }
+
+  const Repository& repository_;
+  const PaddedCommit& padded_;
+  const Options& options_;
+};
+
+}  // namespace
+
+int run_git(const Options& options) {
+  const Repository repository(options.git.folder, options.git.ref);
+  Demand demand(repository.hash().digest_bytes);
+  demand.ask_prefix(options.operands[0]);
+  if (demand.is_met_by(from_hex(repository.id()).value_or(""))) {
+    print_id(repository.id(), repository.commit(), repository, options);
+    Json done = event("done").text("status", "found");
+    if (options.json) print(add_totals(done, {}));
+    return exit_ok;
+  }
+  const PaddedCommit padded(repository.commit(), repository.hash());
+  Puzzle puzzle = padded.puzzle(demand);
+  puzzle.route.range = options.range;
+  puzzle.route.shard = options.shard.value_or(Shard{});
+  PowJob job(std::move(puzzle), Wanted::any, options.max_memory);
+  Rewriter rewriter(job, repository, padded, options);
+  return run_pow_job(job, options, rewriter);
+}
+
+}  // namespace quern::cli

@@ -1,0 +1,74 @@
+#include "pow/padded_commit.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t block_bytes = 64, fullest_last_block = 55;
+// Wherever the padding ends, this reaches far enough into the block before the columns' to give the rows 31 bits.
+constexpr size_t varying_bytes = 103;
+
+class OneBox final : public Space {
+ public:
+  explicit OneBox(Box box) : box_(std::move(box)) {}
+
+  Big size() const override { return box_.count; }
+  PlacedBox box_at(const Big&) const override { return {box_, 0}; }
+  Bytes fingerprint() const override {
+    return fmt::format("padding from {} in {}", box_.positions[0].offset, box_.base);
+  }
+
+ private:
+  Box box_;
+};
+
+// The start and end of the spaces and tabs that end the right line.
+std::pair<size_t, size_t> find_padding(std::string_view commit, const Hash& hash) {
+  const size_t headers_end = commit.find("\n\n");
+  const std::string_view headers = commit.substr(0, headers_end + 1);
+  size_t end = headers.find(hash.name == "sha1" ? "\ngpgsig " : "\ngpgsig-sha256 ");
+  if (end == npos) end = headers.find(hash.name == "sha1" ? "\ngpgsig-sha256 " : "\ngpgsig ");
+  size_t earliest = headers_end + 2;
+  if (end != npos) {
+    do {
+      earliest = end + 2;  // a header's later lines start with a space
+      end = commit.find('\n', end + 1);
+    } while (commit[end + 1] == ' ');
+  } else {
+    end = commit.size() - (commit.size() > earliest && commit.ends_with('\n') ? 1 : 0);
+  }
+  return {std::max(earliest, commit.find_last_not_of(" \t", end - 1) + 1), end};
+}
+
+}  // namespace
+
+PaddedCommit::PaddedCommit(std::string_view commit, const Hash& hash) : hash_(hash) {
+  Bytes whole(commit);
+  if (whole.find("\n\n") == npos) whole += whole.ends_with('\n') ? "\n" : "\n\n";
+  const auto [begin, end] = find_padding(whole, hash);
+  const auto header_for = [](size_t size) { return fmt::format("commit {}{}", size, '\0'); };
+  const size_t bare = whole.size() - (end - begin);
+  size_t size = bare + varying_bytes;
+  while ((header_for(size).size() + size) % block_bytes != fullest_last_block) ++size;
+  object_ = header_for(size) + whole.replace(begin, end - begin, size - bare, ' ');
+  padding_end_ = header_for(size).size() + begin + (size - bare);
+  candidate_start_ = (padding_end_ - varying_bytes) / block_bytes * block_bytes;
+}
+
+Puzzle PaddedCommit::puzzle(Demand demand) const {
+  const auto space_or_tab = std::make_shared<Bytes>(Bytes{0, ' ' ^ '\t'});
+  Box box{object_.substr(candidate_start_)};
+  for (size_t at = padding_end_ - varying_bytes; at < padding_end_; ++at)
+    box.add(at - candidate_start_, 1, space_or_tab);
+  return {.hash = Expression::continuing(hash_, object_.substr(0, candidate_start_)),
+          .demand = std::move(demand),
+          .space = std::make_shared<OneBox>(std::move(box)),
+          .route = {.starts_anywhere = true},
+          .blocks = 1 + double(object_.size() - padding_end_) / block_bytes};
+}
+
+Bytes PaddedCommit::commit_with(std::string_view candidate) const {
+  return object_.substr(0, candidate_start_).append(candidate).substr(object_.find('\0') + 1);
+}
+
+}  // namespace quern
