@@ -10,6 +10,7 @@ hashcat=${HASHCAT:-hashcat}
 seconds=${SECONDS_EACH:-5}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
 export XDG_STATE_HOME=$work XDG_DATA_HOME=$work XDG_CACHE_HOME=$work
 eight='?a?a?a?a?a?a?a?a'
 

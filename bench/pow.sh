@@ -8,6 +8,7 @@ quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
 seconds=${SECONDS_EACH:-5}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
 export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work GIT_CONFIG_GLOBAL=$work/config
 printf '[user]\nname = Miller\nemail = miller@example.org\n' >"$work/config"
 TIMEFORMAT='%R'
