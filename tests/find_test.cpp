@@ -124,6 +124,21 @@ TEST_P(EveryBackend, TakesPbkdf2ThroughManyLaunches) {
   expect_as_brute_force(targets, recipe, device, {.manners = {.slice = 0.001}});
 }
 
+TEST(Find, LoopsOverALongFixedEnding) {
+  for (const char* hash : {"md5", "sha384", "sha3-256"}) {
+    for (const size_t length : {2039u, 2040u, 2048u, 2176u}) {
+      const auto targets = targets_for(hash);
+      const std::string ending = "-?{" + std::to_string(length - 9) + "}end";
+      plant(*targets, "ab7314" + Bytes(length - 9, '-') + "end");
+      FindJob job(targets, space_of("ab?d?d?d?d" + ending));
+      Recorder recorder;
+      const Result result = run(job, {std::make_shared<Eager>(cpu())}, recorder);
+      EXPECT_EQ(result.ending, Ending::found) << result.error;
+      EXPECT_TRUE(result.profiles[0].kernels.contains(fmt::format("{} of {} bytes", hash, length)));
+    }
+  }
+}
+
 TEST(Find, FindsEveryLengthWithEverySaltLength) {
   std::vector<Bytes> words;
   for (size_t length = 0; length <= 256; ++length) words.emplace_back(length, char('a' + length % 26));

@@ -39,7 +39,8 @@ std::vector<Workload> workloads(const Expression& hash, const DeviceInfo& device
   all.push_back({"near-sentences", std::make_unique<NearJob>(goal, std::make_shared<SentenceSpace>(rules))});
   all.push_back({"near-pattern", std::make_unique<NearJob>(goal, pattern())});
   const u32 rows = device.compute_units * (device.is_gpu ? 2048 : 256);
-  if (has_chain(hash)) all.push_back({"chain", make_chain(iterated_hash(hash.outer()), rows, ~u64(0)), double(rows)});
+  if (hash.is_lone_block_hash())
+    all.push_back({"chain", make_chain(iterated_hash(hash.outer()), rows, ~u64(0)), double(rows)});
   return all;
 }
 

@@ -121,7 +121,7 @@ std::pair<std::string, std::optional<std::string>> split_option(const std::strin
 
 }  // namespace
 
-Options parse_options(const std::vector<std::string>& arguments, unsigned groups) {
+Options parse_options(std::vector<std::string> arguments, unsigned groups) {
   const std::vector<Option> known = options_in(groups);
   Options options;
   options.as_typed = arguments;
@@ -151,6 +151,10 @@ Options parse_options(const std::vector<std::string>& arguments, unsigned groups
       throw Error("{0} has no option {1}; see `quern {0} --help`, or put -- before text that starts with a hyphen",
                   arguments[0], printable(name));
     options.has_attack_options |= option->group == takes::attack;
+    if (option->value_name.empty() && value && name == option->short_name) {  // as in -Ow3
+      arguments[i--] = "-" + *value;
+      value.reset();
+    }
     if (option->value_name.empty() && value) throw Error("{} takes no value", name);
     if (!option->value_name.empty() && !value) {
       if (++i == arguments.size()) throw Error("{} needs a value: {} {}", name, name, option->value_name);

@@ -83,7 +83,7 @@ struct Options {
 };
 
 // `arguments` starts with the command's name. An option's value follows it, or an equals sign; `--` ends options.
-Options parse_options(const std::vector<std::string>& arguments, unsigned groups);
+Options parse_options(std::vector<std::string> arguments, unsigned groups);
 
 std::string describe_options(unsigned groups);
 

@@ -2,7 +2,6 @@
 
 #include "cli/commands.h"
 #include "cli/long_command.h"
-#include "search/iterated_hash.h"
 
 namespace quern::cli {
 
@@ -43,7 +42,7 @@ int run_selftest(const Options& options) {
         throw Error("PBKDF2 audits every batch as it runs; test its HMAC instead");
       check(hash, "buffer layout", [&] { check_lengths(device, hash, KernelKind::general, around_padding); });
       check(hash, "grid layout", [&] { check_lengths(device, hash, KernelKind::special, grid_lengths); });
-      if (has_chain(hash)) check(hash, "chain", [&] { check_chain(equipment.device, hash.outer()); });
+      if (hash.is_lone_block_hash()) check(hash, "chain", [&] { check_chain(equipment.device, hash.outer()); });
     }
   }
   return finished(options, all_passed ? exit_ok : exit_no);

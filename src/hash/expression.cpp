@@ -127,6 +127,10 @@ Expression Expression::continuing(const Hash& hash, Bytes blocks) {
 
 const Hash& Expression::outer() const { return *root_->hash; }
 
+bool Expression::is_lone_block_hash() const {
+  return root_->kind == Kind::hash && root_->parts[0].kind == Kind::candidate && outer().block_bytes != 0;
+}
+
 Digest Expression::record(const Sources& sources) const {
   require(salt_use_ != SaltUse::pbkdf2, "PBKDF2 takes many launches");
   if (blocks_) {

@@ -42,6 +42,8 @@ class Expression {
   size_t digest_bytes() const { return outer().digest_bytes; }
   SaltUse salt_use() const { return salt_use_; }
   bool needs_salt() const { return salt_use_ == SaltUse::text || salt_use_ == SaltUse::pbkdf2; }
+  // Whether it is one hash of x as it is, and that hash takes blocks.
+  bool is_lone_block_hash() const;
   bool widens_candidate() const { return widens_candidate_; }
 
   Digest record(const Sources& sources) const;

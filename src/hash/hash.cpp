@@ -78,8 +78,9 @@ constexpr Hash merkle_damgard() {
               if (order == big) std::ranges::transform(block, block.begin(), byte_swap);
               Word& bits = block[order == big ? block.size() - 1 : 14];
               bits = bits ^ ((start.seed + text.length().bytes) << 3 & last);
-              auto words = array_of<Definition::initial.size()>(state);
-              Definition::compress(words, array_of<16>(join_halves(block, 8 * word_bytes, order)));
+              auto words = array_of<std::tuple_size_v<decltype(Definition::initial)>>(state);
+              const std::vector<Word> message = join_halves(block, 8 * word_bytes, order);
+              Definition::compress(words, array_of<16>(message));
               state.assign(words.begin(), words.end());
             };
             Digest digest{absorb(text, {16 * word_bytes, 0x80, 2 * word_bytes}, first, take), order};

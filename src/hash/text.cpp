@@ -23,6 +23,16 @@ std::vector<Word> constants(Graph& graph, std::string_view bytes) {
 // Two bytes, as bytes 0 and 2 of a word.
 Word spread(Word half) { return (half & 0xff) ^ ((half << 8) & 0xff0000); }
 
+std::vector<Word> absorb_fixed(const Text::Ending& ending, const Padding& padding, size_t first, size_t end,
+                               const std::vector<Word>& state, const TakeBlock& take) {
+  return repeat(constant(state[0].graph(), end - first), state, [&](Word pass, std::vector<Word> carried) {
+    std::vector<Word> block(padding.block_bytes / 4);
+    for (size_t k = 0; k < block.size(); ++k) block[k] = ending.reader((pass + first) * block.size() + k);
+    take(carried, block, pass.like(0));
+    return carried;
+  });
+}
+
 }  // namespace
 
 Text::Text(const std::vector<Word>& words, size_t bytes)
@@ -55,7 +65,7 @@ Text widen(const Text& text) {
 Text change_case(const Text& text, bool to_upper, size_t unit_bytes) {
   return {text.length(), [=](Word index) {
             constexpr u64 each = 0x01010101;
-            const u64 first = to_upper ? 'a' : 'A';
+            const u64 first = u8(to_upper ? 'a' : 'A');
             const Word word = text.word(index), low = word & (0x7f * each);
             Word letters = (low + (0x80 - first) * each) & ~(low + (0x80 - 26 - first) * each) & ~word & (0x80 * each);
             if (unit_bytes == 2) letters = letters & 0x00800080 & ~(((word >> 8 & 0x00ff00ff) + 0x00ff00ff) >> 1);
@@ -105,6 +115,12 @@ std::vector<Word> absorb(const Text& text, const Padding& padding, std::vector<W
   const size_t last = (length.longest + padding.trailer_bytes) / padding.block_bytes;
   if ((length.shortest + padding.trailer_bytes) / padding.block_bytes == last) {
     for (size_t number = 0; number <= last; ++number) {
+      if (text.fixed_ending && number == divide_up(text.fixed_ending->from, padding.block_bytes) &&
+          number < length.longest / padding.block_bytes) {
+        const size_t end = length.longest / padding.block_bytes;
+        state = absorb_fixed(*text.fixed_ending, padding, number, end, state, take);
+        number = end;
+      }
       std::vector<Word> block = block_at(marker.like(number));
       take(state, block, marker.like(number == last ? ~0u : 0));
     }

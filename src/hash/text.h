@@ -32,6 +32,13 @@ class Text {
 
   const Length& length() const { return length_; }
   Graph& graph() const { return length_.bytes.graph(); }
+  // From some byte on, a long text may be the same for a whole launch, and have a cheaper reader.
+  struct Ending {
+    size_t from;
+    Reader reader;
+  };
+  std::optional<Ending> fixed_ending;
+
   Word word(Word index) const;
   Word word(size_t index) const { return word(constant(graph(), index)); }
 

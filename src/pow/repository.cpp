@@ -70,8 +70,8 @@ void Repository::replace_commit(const Bytes& commit, const std::string& new_id, 
   const Ended moved = try_git({"update-ref", "--no-deref", "--create-reflog", "-m", reason, ref_, new_id, id_});
   if (!moved.succeeded) {
     const bool has_moved = trim_spaces(try_git({"rev-parse", "--verify", "--quiet", ref_}).output) != id_;
-    throw Error("{} {}; it is left as it is", printable(ref_),
-                has_moved ? "has moved since the search began" : "cannot be moved: " + complaint_of(moved));
+    throw Error("{} {}; it is left as it is, and the new commit is {}", printable(ref_),
+                has_moved ? "has moved since the search began" : "cannot be moved: " + complaint_of(moved), new_id);
   }
   for (const std::string& notes : lines_of(try_git({"for-each-ref", "--format=%(refname)", "refs/notes"}).output)) {
     if (!try_git({"notes", "--ref", notes, "list", id_}).succeeded) continue;

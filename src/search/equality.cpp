@@ -89,7 +89,9 @@ class OneOf final : public Goal {
     const auto [first, second, print] = sums_of(digest.halves(), slots.like(0), next_input);
     const Word filter = load(table::goal, slots + mul_high(first, filter_words));
     const Word passes = (filter >> first) & (filter >> (second >> 27)) & 1, reach = passes * slots;
-    const auto holds_it = [&](Word sum) { return equal(load(table::goal, mul_high(sum, reach)), print); };
+    const auto holds_it = [&, wanted = print](Word sum) {
+      return equal(load(table::goal, mul_high(sum, reach)), wanted);
+    };
     program.score = (((holds_it(first) | holds_it(second)) & passes) ^ 1).id();
   }
 

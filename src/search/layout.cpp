@@ -42,6 +42,7 @@ Walk without_columns(Walk walk) {
 // PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
 Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
     : place_{placed.first, placed.first + placed.box.count},
+      is_lone_hash_(expression.is_lone_block_hash()),
       widens_(expression.widens_candidate()),
       has_routine_(placed.box.rules || (widens_ && !is_all_ascii(placed.box))),
       grid_(std::move(placed.box), has_routine_ || expression.salt_use() == Expression::SaltUse::pbkdf2
@@ -109,16 +110,21 @@ std::optional<Shape> Layout::special_shape(const Salts& salts) const {
   const size_t length = longest();
   Shape shape{
       {length, length}, {salts.length(), salts.length()}, {salts.wide_length(), salts.wide_length()}, salts.size() > 1};
-  size_t first_varying = length;
+  size_t first_varying = length, end_of_varying = 0;
   for (size_t i = 0; i <= row_parts; ++i) {
     Bytes& mask = shape.changed.emplace_back(length, '\0');
     for (const Position& position : (i == 0 ? grid_.column_part() : grid_.parts()[i - 1]).positions) {
       mask.replace(position.offset, position.width, position.width, '\xff');
       first_varying = std::min(first_varying, position.offset);
+      end_of_varying = std::max(end_of_varying, position.end());
     }
   }
   // Such a kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  if (has_routine_ || length - first_varying + salts.length() > size_t(12) * 64) return std::nullopt;
+  constexpr size_t most_bytes = size_t(12) * 64;
+  if (has_routine_) return std::nullopt;
+  if (length - first_varying + salts.length() <= most_bytes) return shape;
+  if (!is_lone_hash_ || end_of_varying > first_varying + most_bytes) return std::nullopt;
+  shape.loops_from = end_of_varying;
   return shape;
 }
 

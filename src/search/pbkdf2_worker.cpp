@@ -2,6 +2,7 @@
 // states are started, iterated in launches of the usual length, sifted, and audited by one that the host computes
 // meanwhile.
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <utility>
 
@@ -64,11 +65,8 @@ class Pbkdf2Worker final : public Worker {
         planner_(job, device),
         iterate_(compile_in_background(device, job.expression().name(),
                                        [&hash = hash_] { return pbkdf2_iterations(hash); })) {
-    // A whole number of waves, whichever number of blocks a compute unit holds. With many iterations a third of
-    // that will do, and a unit that is interrupted loses less.
-    const DeviceInfo& info = device->info();
-    const u64 rows = u64(info.compute_units) * (job.passes()->front().salts.iterations() <= 16384 ? 6144 : 2048) /
-                     (info.is_gpu ? 1 : 8);
+    // A whole number of waves, whichever number of blocks a compute unit holds.
+    const u64 rows = u64(device->info().compute_units) * (device->info().is_gpu ? 6144 : 768);
     most_rows_ = u32(std::min(rows, planner_.memory_bytes() / 8 / pbkdf2_state_words(hash_)));
     state_ = device->make_state(most_rows_, pbkdf2_state_words(hash_), {});
   }
@@ -123,11 +121,11 @@ class Pbkdf2Worker final : public Worker {
   std::optional<Launched> gather(const Interval& offer) {
     const bool redoing = !redo_.empty();
     const Interval wanted = redoing ? redo_.first() : offer;
-    if (!batch_ && wanted.empty()) return std::nullopt;
+    if ((!batch_ && wanted.empty()) || !iterate_.is_ready()) return std::nullopt;
     const Batch batch = batch_ ? *batch_ : first_batch(wanted.begin);
-    const u32 room = most_rows_ / batch.salts - std::min(most_rows_ / batch.salts, batch.unit->candidates);
-    if (batch_ &&
-        (room <= most_rows_ / batch.salts / 64 || wanted.empty() || wanted.begin != batch.unit->positions.end)) {
+    const u32 wanted_candidates = std::max(1u, rows_for(batch.pass()) / batch.salts);
+    const u32 room = wanted_candidates - std::min(wanted_candidates, batch.unit->candidates);
+    if (batch_ && (room <= wanted_candidates / 64 || wanted.empty() || wanted.begin != batch.unit->positions.end)) {
       finish_starting();
       return std::nullopt;
     }
@@ -147,17 +145,25 @@ class Pbkdf2Worker final : public Worker {
     return Launched{.taken = redoing ? 0 : cells};
   }
 
+  // With many iterations one wave will do, and a unit that is interrupted loses less.
+  u32 rows_for(const Pass& pass) const {
+    const double occupancy = iterate_.get()->kernel->occupancy;
+    const u32 wave = !device_->info().is_gpu ? 48 : occupancy > 0 ? u32(std::lround(8 * occupancy)) * 256 : 1024;
+    return pass.salts.iterations() <= 16384 ? most_rows_
+                                            : std::clamp(wave * device_->info().compute_units, 1u, most_rows_);
+  }
+
   Batch first_batch(const Big& position) {
     const Passes passes = job_.passes();
     return {std::make_shared<Unit>(Unit{passes, {position, position}}), 0, 0,
-            std::min(passes->front().salts.size(), most_rows_)};
+            std::min(passes->front().salts.size(), rows_for(passes->front()))};
   }
 
   bool start(const Batch& batch, const Piece& piece, u32 first_state_row) {
     const Shape shape = piece.layout->general_shape(batch.pass().salts);
     const auto compiled =
         planner_.kernel(shape, "start", [&hash = hash_, shape] { return start_program(hash, shape); });
-    if (!sieve_for(batch) || !compiled || !iterate_.is_ready()) return false;
+    if (!sieve_for(batch) || !compiled) return false;
     Launch launch{.first_state_row = first_state_row};
     piece.layout->fill(launch, {piece.patch, batch.first_salt, batch.salts}, batch.pass().salts);
     submit(std::move(launch), compiled, ", start");
@@ -183,7 +189,7 @@ class Pbkdf2Worker final : public Worker {
         [expression = job_.expression(), text = candidate, salt] { return expression.reference(text, salt); });
   }
 
-  // A card takes no less time for a few rows than for a quarter of what it can hold.
+  // A few rows take no less time than one group on each compute unit.
   std::optional<Launched> iterate(u64 budget) {
     if (budget == 0) return std::nullopt;
     const u64 rows = std::max(batch_->rows(), device_->info().compute_units * iterate_.get()->kernel->rows_at_once);
@@ -229,9 +235,10 @@ class Pbkdf2Worker final : public Worker {
     for (const Report& report : reports) {
       if (report.row >= batch.rows()) throw DeviceError("it reported a hit that its launch could not have had");
       auto [candidate, salt] = batch.cell(report.row);
-      Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]), first_block = key;
+      const Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]);
+      Bytes first_block = key;
       first_block.resize(hash_.digest_bytes);
-      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), std::move(key)))
+      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), key))
         batch.unit->hits.push_back(std::move(*hit));
       else if (interpret(sieve, {launch.inputs, launch.table_views(), hash_.to_halves(first_block)})[0] != 0)
         throw DeviceError("it reported a hit that is none");

@@ -122,8 +122,12 @@ class Recorder {
 
 Sources record_sources(Program& program, const Shape& shape) {
   const Recorder recorder(program.graph, shape);
-  if (!shape.has_routine)
-    return {recorder.candidate(), widen(recorder.candidate()), recorder.salt(false), recorder.salt(true)};
+  if (!shape.has_routine) {
+    Text candidate = recorder.candidate();
+    if (shape.loops_from != 0)
+      candidate.fixed_ending = {shape.loops_from, [](Word index) { return load(table::sheet, index + sheet_text); }};
+    return {candidate, widen(candidate), recorder.salt(false), recorder.salt(true)};
+  }
   const auto capacity = u32(divide_up<size_t>(shape.candidate.longest, 4));
   program.routine = make_routine(capacity, shape.routine_widens);
   return {recorder.from_scratch(scratch_length, scratch_text, 1),

@@ -1,7 +1,7 @@
 // How a kernel makes its candidates and salts. A candidate is its sheet XOR one entry of each part's table.
 #pragma once
 
-#include <compare>
+#include <tuple>
 
 #include "hash/expression.h"
 
@@ -17,8 +17,6 @@ constexpr size_t any_length = 1 << 27;
 struct Shape {
   struct Bounds {
     size_t shortest = 0, longest = 0;
-
-    auto operator<=>(const Bounds&) const = default;
   };
 
   Bounds candidate, salt, wide_salt;
@@ -28,8 +26,14 @@ struct Shape {
   // rows, as a mask.
   std::vector<Bytes> changed{};
 
+  size_t loops_from = 0;  // if not 0, such a kernel takes the fixed bytes from here on in a loop
+
+  auto fields() const {
+    return std::tie(candidate.shortest, candidate.longest, salt.shortest, salt.longest, wide_salt.shortest,
+                    wide_salt.longest, has_many_salts, has_routine, routine_widens, changed, loops_from);
+  }
   bool is_special() const { return !changed.empty(); }
-  auto operator<=>(const Shape&) const = default;
+  bool operator<(const Shape& other) const { return fields() < other.fields(); }
 };
 
 // The sources refer to the program's graph.

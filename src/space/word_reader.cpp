@@ -51,8 +51,9 @@ Block parse(const Bytes& text, const WordSource& source, std::optional<size_t> f
 struct WordReader::Queue {
   void read(const WordSource& source, size_t first_block, const FirstWord& first_word) {
     TextStream stream(source.path);
-    Bytes text;
-    for (size_t number = 0; wait_for_room() && !(text = stream.next_lines(block_bytes)).empty(); ++number) {
+    for (size_t number = 0; wait_for_room(); ++number) {
+      Bytes text = stream.next_lines(block_bytes);
+      if (text.empty()) return;
       if (number < first_block) continue;
       const std::lock_guard lock(mutex);
       blocks.emplace_back(
