@@ -40,7 +40,7 @@ class Emulator {
     const std::lock_guard lock(mutex_);
     const TableViews& tables = call.tables;
     send_all({Words{u32(call.function), call.count}, call.frame, call.uniforms, call.columns, tables[0], tables[1],
-              tables[2], tables[3], tables[4], tables[5]});
+              tables[2], tables[3], tables[4], tables[5], tables[6]});
     u32 result = 0;
     if (recv(socket_, &result, 4, MSG_WAITALL) != 4 ||
         recv(socket_, call.frame.data(), call.frame.size_bytes(), MSG_WAITALL) != ssize_t(call.frame.size_bytes()))

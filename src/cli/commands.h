@@ -29,7 +29,7 @@ int run_devices(const Options& options);
 int run_selftest(const Options& options);
 int run_bench(const Options& options);
 
-// That of -m, or else every built-in one.
+// That of -m, or else each built-in one that has a header of its own.
 std::vector<Expression> chosen_hashes(const Options& options);
 
 // `find --restore`.

@@ -57,10 +57,11 @@ bool names_a_file(const std::string& operand) {
 }
 
 std::shared_ptr<const Targets> read_targets(const Options& options) {
-  if (!options.hash) throw Error("choose a hash with -m, as in: quern find -m md5 TARGETS '?l?l?l?d'");
-  const Expression hash(*options.hash);
+  const std::optional<Expression> chosen = hash_of(options);
+  if (!chosen) throw Error("choose a hash with -m, as in: quern find -m md5 TARGETS '?l?l?l?d'");
+  const Expression& hash = *chosen;
   TargetSyntax syntax = options.find.syntax;
-  if (const auto& mask = options.find.digest_mask) syntax.mask = parse_digest(*mask, Expression(hash.outer().name));
+  if (const auto& mask = options.find.digest_mask) syntax.mask = parse_digest(*mask, Expression(hash.outer()));
   const auto targets = std::make_shared<Targets>(hash, syntax);
   const std::string& operand = options.operands[0];
   if (names_a_file(operand)) {

@@ -1,12 +1,33 @@
 #include "cli/commands.h"
-#include "search/target_line.h"
+#include "search/identify.h"
 #include "support/text.h"
 
 namespace quern::cli {
 
+namespace {
+
+int print_fits(const Path& path, const Options& options) {
+  if (options.hash || options.hash_source || !options.operands.empty())
+    throw Error("--identify takes one file, and no hash or text");
+  const Identified found = identify(path, options.find.syntax.decimal, warn);
+  for (const Fit& fit : found.fits)
+    print(options.json
+              ? event("fit").text("hash", fit.hash).integer("fitting", fit.pairs).integer("pairs", found.pairs).str()
+          : fit.pairs == found.pairs ? fit.hash
+                                     : fmt::format("{}\t{} of {}", fit.hash, fit.pairs, found.pairs));
+  if (found.fits.empty())
+    tell(fmt::format("no built-in hash fits these {} pairs; write yours for --hash-source", found.pairs));
+  return finished(options, found.fits.empty() ? exit_no : exit_ok);
+}
+
+}  // namespace
+
 int run_hash(const Options& options) {
-  if (!options.hash) throw Error("choose a hash with -m, as in: quern hash -m sha1 TEXT");
-  const Expression hash(*options.hash);
+  if (options.pairs) return print_fits(*options.pairs, options);
+  if (options.operands.empty()) throw Error("hash needs more: quern hash -m HASH TEXT...");
+  const std::optional<Expression> chosen = hash_of(options);
+  if (!chosen) throw Error("choose a hash with -m, as in: quern hash -m sha1 TEXT");
+  const Expression& hash = *chosen;
   if (hash.salt_use() == Expression::SaltUse::pbkdf2)
     throw Error("PBKDF2 is only for find, whose targets give its iterations");
   if ((hash.salt_use() == Expression::SaltUse::text) != options.salt.has_value())

@@ -70,7 +70,7 @@ NearGoal goal_of(const Options& options) {
   if (options.phrase.has_value() == options.target.has_value())
     throw Error("give either --phrase TEXT or --target HEX");
   if (options.all && !options.within) throw Error("--all needs --within D, to say which candidates to report");
-  const Expression hash(options.hash.value_or("sha1"));
+  const Expression hash = hash_of(options).value_or(Expression("sha1"));
   if (hash.needs_salt())
     throw Error("near has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", hash.name());
   if (options.within > 8 * hash.digest_bytes())

@@ -4,7 +4,9 @@
 
 #include "cli/option_table.h"
 #include "cli/values.h"
+#include "hash/source_hash.h"
 #include "space/sentences.h"
+#include "support/lines.h"
 #include "support/text.h"
 
 namespace quern::cli {
@@ -51,7 +53,12 @@ std::vector<Option> all_options() {
        [](Options& o, Value v) { o.score = v; }},
       {takes::hash, "-m", "--hash", "HASH", "a name, hashcat's number, or an expression such as md5(x + salt)",
        [](Options& o, Value v) { o.hash = v; }},
-      {takes::salt, "", "--salt", "TEXT", "the salt, for a hash that has one", [](Options& o, Value v) { o.salt = v; }},
+      {takes::hash, "", "--hash-source", "FILE", "your own hash function, in a language like C",
+       [](Options& o, Value v) { o.hash_source = v; }},
+      {takes::hashing, "", "--identify", "FILE", "say which built-in hashes fit these pairs of a hash and a name",
+       [](Options& o, Value v) { o.pairs = v; }},
+      {takes::hashing, "", "--salt", "TEXT", "the salt, for a hash that has one",
+       [](Options& o, Value v) { o.salt = v; }},
       {takes::spelling, "", "--hex-salt", "", "salts are in hex",
        [](Options& o, Value) { o.find.syntax.hex_salt = true; }},
       {takes::spelling, "", "--decimal", "", "digests are decimal numbers",
@@ -169,6 +176,13 @@ Options parse_options(std::vector<std::string> arguments, unsigned groups) {
     }
   }
   return options;
+}
+
+std::optional<Expression> hash_of(const Options& options) {
+  if (options.hash && options.hash_source) throw Error("give either -m or --hash-source");
+  if (options.hash_source)
+    return Expression(hash_from_source(name_of(*options.hash_source), read_text(*options.hash_source)));
+  return options.hash ? std::optional(Expression(*options.hash)) : std::nullopt;
 }
 
 std::string describe_options(unsigned groups) {

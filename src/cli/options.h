@@ -16,7 +16,7 @@ namespace quern::cli {
 // A command takes whole groups of options.
 namespace takes {
 constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
-constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, salt = 2048, pow = 4096, git = 8192;
+constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, hashing = 2048, pow = 4096, git = 8192;
 constexpr unsigned long_work = range | devices | pace | job;
 }  // namespace takes
 
@@ -57,7 +57,8 @@ struct Options {
   std::vector<std::string> operands;
   bool help = false, json = false, quiet = false;
 
-  std::optional<std::string> hash, salt;
+  std::optional<std::string> hash, hash_source, salt;
+  std::optional<Path> pairs;  // to identify a hash by
 
   std::vector<std::string> word_files;
   std::array<std::optional<std::string>, 8> custom_sets;
@@ -84,6 +85,9 @@ struct Options {
 
 // `arguments` starts with the command's name. An option's value follows it, or an equals sign; `--` ends options.
 Options parse_options(std::vector<std::string> arguments, unsigned groups);
+
+// That of -m or --hash-source, if either is given.
+std::optional<Expression> hash_of(const Options& options);
 
 std::string describe_options(unsigned groups);
 

@@ -21,7 +21,7 @@ Form form_named(const Options& options) {
 
 Expression hash_for(Form form, const Options& options) {
   const Expression own = form == Form::header ? header_hash() : Expression(form == Form::stamp ? "sha1" : "sha256");
-  Expression hash = options.hash ? Expression(*options.hash) : own;
+  Expression hash = hash_of(options).value_or(own);
   if (form != Form::plain && hash.name() != own.name())
     throw Error("this puzzle's hash is {}, so leave -m out", own.name());
   if (hash.needs_salt())
@@ -67,7 +67,7 @@ class HitPrinter final : public PowPresenter {
 Form form_of(const std::string& text, const Options& options) {
   if (options.pow.header || !options.operands.empty())
     throw Error("--check takes one text, and no pattern or --header");
-  if (const Form named = form_named(options); named != Form::plain || options.hash) return named;
+  if (const Form named = form_named(options); named != Form::plain || options.hash || options.hash_source) return named;
   if (text.size() >= 2 * header_bytes && text.find_first_not_of("0123456789abcdefABCDEFx \n") == std::string::npos)
     return Form::header;
   if (parse_stamp(text) || (text.starts_with("1:") && !has_goal(options.pow))) return Form::stamp;

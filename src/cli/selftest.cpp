@@ -6,9 +6,9 @@
 namespace quern::cli {
 
 std::vector<Expression> chosen_hashes(const Options& options) {
-  if (options.hash) return {Expression(*options.hash)};
+  if (const auto chosen = hash_of(options)) return {*chosen};
   std::vector<Expression> all;
-  for (const Hash& hash : all_hashes()) all.emplace_back(hash.name);
+  for (const Hash& hash : all_hashes()) all.emplace_back(hash);
   return all;
 }
 

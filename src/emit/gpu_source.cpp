@@ -37,7 +37,7 @@ FUNCTION u32 report(GLOBAL u32* out, u32 row, u32 column, u32 score, u32 bound, 
 
 KERNEL quern(const Arguments a, GLOBAL u32* state, GLOBAL u32* out, GLOBAL const u32* others,
 GLOBAL const u32* table0, GLOBAL const u32* table1, GLOBAL const u32* table2, GLOBAL const u32* table3,
-GLOBAL const u32* table4) {
+GLOBAL const u32* table4, GLOBAL const u32* table5) {
 const u32 spans = (a.columns - 1) / a.span + 1;
 const u32 first_offset = BLOCK / spans * THREADS * ROWS_PER_THREAD;
 const u32 begin = BLOCK % spans * a.span, end = min(begin + a.span, a.columns);

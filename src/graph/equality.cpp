@@ -30,8 +30,11 @@ class Deduction {
     }
   }
 
+  // Of those that compare the most bits.
   Word cheapest_test() {
-    const auto [value, target] = std::ranges::min(tests_, {}, [&](const Test& test) { return cost(test); });
+    const auto [value, target] = std::ranges::min(tests_, {}, [&](const Test& test) {
+      return std::pair(-std::popcount(u32(graph_.possible_bits(test.first))), cost(test));
+    });
     const Word a = resize(Word(graph_, value), 32), b = resize(Word(graph_, target), 32);
     return is_hot(target) ? a - b : a + (b.like(0) - b);  // the second can join the value's last sum
   }
@@ -54,7 +57,7 @@ class Deduction {
 
   void suppose(Id id, Id equal) {
     supposed_[id] = equal;
-    if (tests_.empty() || u32(graph_.possible_bits(id)) == ~0u) tests_.emplace_back(id, equal);
+    tests_.emplace_back(id, equal);
   }
 
   bool undo(Id id, u32 allowed) {

@@ -56,8 +56,8 @@ constexpr u8 job = 1, row = 2, column = 4, loop = 8;
 constexpr u8 cell = row | column;
 }  // namespace axis
 
-// A launch brings five tables. The sixth is what its program's routine has made for the cell.
-constexpr size_t launch_tables = 5, scratch_table = launch_tables;
+// A launch brings six tables. The seventh is what its program's routine has made for the cell.
+constexpr size_t launch_tables = 6, scratch_table = launch_tables;
 using TableViews = std::array<std::span<const u32>, launch_tables + 1>;
 
 // The truth tables of logic3's operands. Any expression in these is that expression's table.

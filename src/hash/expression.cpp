@@ -47,13 +47,22 @@ bool uses(const Term& term, Kind leaf, bool only_wide, bool wide = false) {
                              [&](const Term& part) { return uses(part, leaf, only_wide, parts_are_wide(term, wide)); });
 }
 
+void gather_constants(Term& term, std::shared_ptr<Words>& constants) {
+  for (Term& part : term.parts) gather_constants(part, constants);
+  if (term.hash == nullptr || !term.hash->constants) return;
+  if (!constants) constants = std::make_shared<Words>(1);
+  term.first_constant = constants->size();
+  std::ranges::copy(term.hash->constants(), std::back_inserter(*constants));
+}
+
 struct Recorder {
   const Sources& sources;
 
   Digest digest(const Term& term, std::optional<Word> seed = {}) const {
     const Text first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
-    return term.hash->record(first, {seed.value_or(constant(first.graph(), term.seed.value_or(0)))});
+    return term.hash->record(first,
+                             {seed.value_or(constant(first.graph(), term.seed.value_or(0))), {}, term.first_constant});
   }
 
   Text text(const Term& term, bool wide) const {
@@ -106,10 +115,14 @@ struct Reference {
 
 }  // namespace
 
-Expression::Expression(std::string_view text)
-    : root_(std::make_shared<Term>(parse_expression(text))),
-      name_(spell(*root_)),
-      widens_candidate_(uses(*root_, Kind::candidate, true)) {
+Expression::Expression(std::string_view text) : Expression(parse_expression(text)) {}
+
+Expression::Expression(const Hash& of_x)
+    : Expression(Term{.kind = Kind::hash, .parts = {{Kind::candidate}}, .hash = &of_x}) {}
+
+Expression::Expression(Term root) : name_(spell(root)), widens_candidate_(uses(root, Kind::candidate, true)) {
+  gather_constants(root, constants_);
+  root_ = std::make_shared<Term>(std::move(root));
   if (name_ == fmt::format("{}(x)", outer().name)) name_ = outer().name;
   if (outer().is_seeded && !root_->seed) salt_use_ = SaltUse::seed;
   if (uses(*root_, Kind::salt, false)) salt_use_ = SaltUse::text;
@@ -118,7 +131,7 @@ Expression::Expression(std::string_view text)
 
 Expression Expression::continuing(const Hash& hash, Bytes blocks) {
   require(hash.midstate != nullptr && blocks.size() % hash.block_bytes == 0, "this is no midstate");
-  Expression expression(hash.name);
+  Expression expression(hash);
   Bytes midstate = to_little_endian({u32(blocks.size())}) + to_little_endian(hash.midstate(blocks));
   expression.name_ += " after " + to_hex(midstate);
   expression.blocks_ = std::make_shared<Blocks>(Blocks{std::move(blocks), std::move(midstate)});

@@ -32,6 +32,7 @@ class Expression {
   struct Term;
 
   explicit Expression(std::string_view text);
+  explicit Expression(const Hash& of_x);
   // The hash of some whole blocks and then x. Kernels take `midstate` as their salt, so one serves any such blocks.
   static Expression continuing(const Hash& hash, Bytes blocks);
   Bytes midstate() const { return blocks_ ? blocks_->midstate : ""; }
@@ -44,6 +45,8 @@ class Expression {
   bool needs_salt() const { return salt_use_ == SaltUse::text || salt_use_ == SaltUse::pbkdf2; }
   // Whether it is one hash of x as it is, and that hash takes blocks.
   bool is_lone_block_hash() const;
+  // Null unless it has a hash from source. Its kernels then need this table, and texts of few lengths.
+  const std::shared_ptr<Words>& constants() const { return constants_; }
   bool widens_candidate() const { return widens_candidate_; }
 
   Digest record(const Sources& sources) const;
@@ -51,12 +54,15 @@ class Expression {
   Bytes reference(std::string_view candidate, const Salt& salt = {}) const;
 
  private:
+  explicit Expression(Term root);
+
   struct Blocks {
     Bytes bytes, midstate;
   };
 
   std::shared_ptr<const Term> root_;
   std::shared_ptr<const Blocks> blocks_;
+  std::shared_ptr<Words> constants_;
   std::string name_;
   SaltUse salt_use_ = SaltUse::none;
   bool widens_candidate_ = false;
@@ -70,6 +76,7 @@ struct Expression::Term {
   Bytes literal{};
   const Hash* hash = nullptr;
   std::optional<u32> seed{};
+  size_t first_constant = 0;
 };
 
 }  // namespace quern

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "hash/references.h"
+#include "hash/source_hash.h"
 #include "support/big.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -127,7 +128,8 @@ class Parser {
           "hashcat's mode {:.20} is not supported; if it is made of plain hashes, write it as in md5(sha1(x) + salt)",
           name);
     std::vector<std::string_view> known;
-    for (const Hash& one : all_hashes()) known.push_back(one.name);
+    for (const auto list : {all_hashes, name_hashes})
+      for (const Hash& one : list()) known.push_back(one.name);
     throw Error("unknown hash '{:.60}'; choose from {}, or put hmac- or pbkdf2- before one", printable(name),
                 fmt::join(known, ", "));
   }

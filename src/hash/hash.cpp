@@ -13,6 +13,7 @@
 #include "hash/sha1.h"
 #include "hash/sha256.h"
 #include "hash/sha512.h"
+#include "hash/source_hash.h"
 #include "support/gcrypt.h"
 #include "support/text.h"
 
@@ -60,7 +61,7 @@ constexpr auto midstate_of() {
 
 // Blocks of 16 words, of which the very last two hold the length in bits.
 template <class Definition>
-constexpr Hash merkle_damgard() {
+Hash merkle_damgard() {
   constexpr size_t word_bytes = sizeof Definition::initial[0];
   constexpr std::endian order = Definition::byte_order;
   return {Definition::name,
@@ -92,7 +93,7 @@ constexpr Hash merkle_damgard() {
 }
 
 template <class Definition>
-constexpr Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>) {
+Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>) {
   constexpr size_t rate = 200 - 2 * Definition::digest_bytes;
   return {
       Definition::name,
@@ -130,7 +131,7 @@ Bytes by_definition(std::string_view message, u32 seed) {
 
 // A number of 32 bits, from a state that takes a few bytes at a time.
 template <class Definition>
-constexpr Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definition>) {
+Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definition>) {
   return {Definition::name,
           4,
           0,
@@ -146,31 +147,35 @@ constexpr Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definitio
           reference};
 }
 
-constexpr Hash of_utf16(std::string_view name, Hash hash) {
+Hash of_utf16(std::string_view name, Hash hash) {
   hash.name = name;
   hash.block_bytes = 0;
   hash.reads_utf16 = true;
   return hash;
 }
 
-constexpr std::array registry = {
-    merkle_damgard<Md4>(),
-    merkle_damgard<Md5>(),
-    of_utf16("ntlm", merkle_damgard<Md4>()),
-    merkle_damgard<Sha1>(),
-    merkle_damgard<Sha224>(),
-    merkle_damgard<Sha256>(),
-    merkle_damgard<Sha384>(),
-    merkle_damgard<Sha512>(),
-    sponge<Sha3_256>(),
-    sponge<Sha3_512>(),
-    sponge<Keccak256>(keccak256_by_nettle),
-    stepwise<Crc32>(crc32_by_zlib),
-    stepwise<Fnv1>(),
-    stepwise<Fnv1a>(),
-    stepwise<Java>(),
-    stepwise<Murmur3>(),
-};
+// Never destroyed, since a compiler may still be running as the process ends.
+std::span<const Hash> registry() {
+  static const auto& all = *new std::vector<Hash>{
+      merkle_damgard<Md4>(),
+      merkle_damgard<Md5>(),
+      of_utf16("ntlm", merkle_damgard<Md4>()),
+      merkle_damgard<Sha1>(),
+      merkle_damgard<Sha224>(),
+      merkle_damgard<Sha256>(),
+      merkle_damgard<Sha384>(),
+      merkle_damgard<Sha512>(),
+      sponge<Sha3_256>(),
+      sponge<Sha3_512>(),
+      sponge<Keccak256>(keccak256_by_nettle),
+      stepwise<Crc32>(crc32_by_zlib),
+      stepwise<Fnv1>(),
+      stepwise<Fnv1a>(),
+      stepwise<Java>(),
+      stepwise<Murmur3>(),
+  };
+  return all;
+}
 
 std::string without_hyphens(std::string_view name) {
   std::string plain = ascii_lower(name);
@@ -191,7 +196,7 @@ std::vector<Word> Digest::halves() const {
 Text Digest::text() const {
   std::vector<Word> all = halves();
   if (byte_order == big) std::ranges::transform(all, all.begin(), byte_swap);
-  return {all, 4 * all.size()};
+  return {all, bytes != 0 ? bytes : 4 * all.size()};
 }
 
 Words Hash::to_halves(std::string_view bytes) const {
@@ -209,12 +214,14 @@ Digest Hash::from_halves(std::span<const Word> halves) const {
   return {join_halves(halves, word_bits, byte_order), byte_order};
 }
 
-std::span<const Hash> all_hashes() { return registry; }
+std::span<const Hash> all_hashes() { return registry(); }
 
 const Hash* hash_named(std::string_view name) {
-  const auto* found =
-      std::ranges::find(registry, without_hyphens(name), [](const Hash& hash) { return without_hyphens(hash.name); });
-  return found != registry.end() ? found : nullptr;
+  const std::string wanted = without_hyphens(name);
+  for (const auto list : {all_hashes, name_hashes})
+    for (const Hash& hash : list())
+      if (without_hyphens(hash.name) == wanted) return &hash;
+  return nullptr;
 }
 
 }  // namespace quern

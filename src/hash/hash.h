@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -10,10 +11,13 @@
 
 namespace quern {
 
+constexpr size_t constants_table = 5;
+
 // In the hash's own words, of 32 or 64 bits.
 struct Digest {
   std::vector<Word> words;
   std::endian byte_order;
+  size_t bytes = 0;  // if they end before the words do, which then end in zeros
 
   std::vector<Word> halves() const;  // of 32 bits each, in the order of their bytes
   Text text() const;
@@ -23,20 +27,23 @@ struct Digest {
 struct Start {
   Word seed;  // or, with a midstate, the number of bytes that led to it
   std::vector<Word> midstate{};
+  size_t first_constant = 0;  // where its own are in the table
 };
 
 struct Hash {
-  std::string_view name;
+  std::string name;
   size_t digest_bytes;
   size_t block_bytes;  // 0 for a hash that HMAC cannot use
   unsigned word_bits;
   std::endian byte_order;
   bool is_seeded;
   bool reads_utf16;  // its text is converted before it gets it
-  Digest (*record)(const Text& text, const Start& start);
-  Bytes (*reference)(std::string_view message, u32 seed);
+  std::function<Digest(const Text& text, const Start& start)> record;
+  std::function<Bytes(std::string_view message, u32 seed)> reference;
   // The state after some whole blocks. Null for a hash that cannot start from one.
   Words (*midstate)(std::string_view blocks) = nullptr;
+  // Only a hash from source has this: the words that its kernels look up. It is recorded length by length.
+  std::function<Words()> constants{};
 
   // Between a digest's bytes and Digest::halves.
   Words to_halves(std::string_view bytes) const;
@@ -46,6 +53,7 @@ struct Hash {
   Digest digest(const Text& text) const { return record(text, {constant(text.graph(), 0)}); }
 };
 
+// Those with a header of their own. See also name_hashes.
 std::span<const Hash> all_hashes();
 
 // In either case, with or without hyphens. Null if there is none.

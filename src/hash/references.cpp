@@ -10,7 +10,7 @@
 namespace quern {
 namespace {
 
-int algorithm_of(const Hash& hash) { return gcrypt_algorithm(std::string(hash.name).c_str()); }
+int algorithm_of(const Hash& hash) { return gcrypt_algorithm(hash.name.c_str()); }
 
 void check(gcry_error_t status) {
   if (status != 0) throw Error("libgcrypt failed: {}", gcry_strerror(status));
@@ -51,7 +51,7 @@ Bytes crc32_by_zlib(std::string_view message, u32 seed) {
   return to_little_endian({__builtin_bswap32(message.empty() ? seed : u32(crc32_z(seed, bytes, message.size())))});
 }
 
-bool has_hmac(const Hash& hash) { return hash.block_bytes != 0 && hash.reference != keccak256_by_nettle; }
+bool has_hmac(const Hash& hash) { return hash.block_bytes != 0 && hash.name != "keccak-256"; }
 
 Bytes reference_hmac(const Hash& hash, std::string_view key, std::string_view message) {
   const auto buffer = [](std::string_view bytes) {

@@ -75,12 +75,13 @@ Text change_case(const Text& text, bool to_upper, size_t unit_bytes) {
 
 Text hex_of(const Text& text) {
   std::vector<Word> words;
-  for (size_t i = 0; i < text.length().longest / 2; ++i) {
+  for (size_t i = 0; 2 * i < text.length().longest; ++i) {
     const Word pair = spread(text.word(i / 2) >> (i % 2 * 16));
     const Word digits = ((pair >> 4) ^ (pair << 8)) & 0x0f0f0f0f;
     words.push_back(digits + 0x30303030 + ((digits + 0x06060606) >> 4 & 0x01010101) * ('a' - '0' - 10));
   }
-  return {words, 4 * words.size()};
+  if (text.length().longest % 2 != 0) words.back() = words.back() & 0xffff;
+  return {words, 2 * text.length().longest};
 }
 
 Word fold(const Text& text, size_t unit_bytes, Word state, const std::function<Word(Word, Word)>& step) {

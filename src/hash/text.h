@@ -53,7 +53,7 @@ Text operator+(const Text& first, const Text& second);
 Text widen(const Text& text);
 // Of ASCII letters, among units of one byte or two.
 Text change_case(const Text& text, bool to_upper, size_t unit_bytes);
-// For a text of a fixed number of whole words.
+// For a text of a fixed length.
 Text hex_of(const Text& text);
 
 // Feeds a state the text's whole units, of one, two or four bytes.

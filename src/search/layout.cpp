@@ -42,6 +42,7 @@ Walk without_columns(Walk walk) {
 // PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
 Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
     : place_{placed.first, placed.first + placed.box.count},
+      constants_(expression.constants()),
       is_lone_hash_(expression.is_lone_block_hash()),
       widens_(expression.widens_candidate()),
       has_routine_(placed.box.rules || (widens_ && !is_all_ascii(placed.box))),
@@ -97,13 +98,19 @@ size_t Layout::longest() const {
 
 Shape Layout::general_shape(const Salts& salts) const {
   const size_t salt = length_class(salts.length(), {0, 28, longest_salt});
-  return {.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
-                                        : length_class(longest(), {27, 55, any_length})},
-          .salt = {0, salt},
-          .wide_salt = {0, 2 * salt},
-          .has_many_salts = salts.size() > 1,
-          .has_routine = has_routine_,
-          .routine_widens = has_routine_ && widens_};
+  Shape shape{.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
+                                            : length_class(longest(), {27, 55, any_length})},
+              .salt = {0, salt},
+              .wide_salt = {0, 2 * salt},
+              .has_many_salts = salts.size() > 1,
+              .has_routine = has_routine_,
+              .routine_widens = has_routine_ && widens_};
+  if (!constants_) return shape;
+  shape.candidate =
+      has_routine_ ? Shape::Bounds{0, round_up<size_t>(longest() + 1, 16)} : Shape::Bounds{longest(), longest()};
+  shape.salt = {salts.length(), salts.length()};
+  shape.wide_salt = {salts.wide_length(), salts.wide_length()};
+  return shape;
 }
 
 std::optional<Shape> Layout::special_shape(const Salts& salts) const {
@@ -142,6 +149,7 @@ void Layout::fill(Launch& launch, const Tile& tile, const Salts& salts) const {
   launch.area = {area.first_row, area.rows, 0, area.columns * tile.salts};
   launch.tables[table::parts] = parts_;
   launch.tables[table::sheet] = sheet;
+  launch.tables[constants_table] = constants_;
   if (salts.length() != 0) launch.tables[table::salts] = salts.table();
   if (has_routine_) launch.tables[table::rules] = grid_.box().rules ? grid_.box().rules->set->code() : no_rule;
 }

@@ -38,6 +38,7 @@ class Layout {
   size_t longest() const;
 
   Interval place_;
+  std::shared_ptr<const Words> constants_;
   bool is_lone_hash_, widens_, has_routine_;
   Grid grid_;
   std::shared_ptr<Words> parts_ = std::make_shared<Words>(1);

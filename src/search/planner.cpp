@@ -89,7 +89,8 @@ std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::s
                                                 std::function<Program()> record) {
   auto found = kernels_.find({shape, role});
   if (found == kernels_.end()) {
-    if (kernels_.size() >= 512) std::erase_if(kernels_, [](const auto& one) { return one.first.first.is_special(); });
+    if (kernels_.size() >= 512)
+      std::erase_if(kernels_, [](const auto& one) { return one.first.first.candidate.shortest != 0; });
     const std::string name =
         fmt::format("{:.24} of {}{}", job_.expression().name(),
                     shape.candidate.longest == any_length

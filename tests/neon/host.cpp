@@ -1,7 +1,7 @@
 // Runs generated NEON code under qemu-user, for tests on other processors.
 //
 // Standard input gives the code, and then for each call the function and count, the frame, the uniforms, the columns
-// and six tables. Each is a length in words and then the words. The answer is the result and the frame.
+// and seven tables. Each is a length in words and then the words. The answer is the result and the frame.
 #include <sys/mman.h>
 
 #include <array>
@@ -30,8 +30,8 @@ int main() {
     const Words call = receive();
     Words frame = receive();
     const Words uniforms = receive(), columns = receive();
-    std::array<Words, 6> contents;
-    std::array<const void*, 6> tables{};
+    std::array<Words, 7> contents;
+    std::array<const void*, 7> tables{};
     for (size_t k = 0; k < tables.size(); ++k) tables[k] = (contents[k] = receive()).data();
     using Function = std::uint32_t(void*, const void*, const void*, const void*, std::uint32_t);
     const std::uint32_t result = reinterpret_cast<Function*>(start + call[0])(frame.data(), uniforms.data(),

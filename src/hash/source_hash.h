@@ -1,0 +1,14 @@
+// Hashes that are written in the C-like language: a user's, and the built-in ones for names.
+#pragma once
+
+#include "hash/hash.h"
+
+namespace quern {
+
+// Throws an Error that names the line and column, if the source is wrong or runs too long. `file_name` is for that.
+const Hash& hash_from_source(const std::string& file_name, std::string_view text);
+
+// They are parsed when they are first used.
+std::span<const Hash> name_hashes();
+
+}  // namespace quern

@@ -1,0 +1,74 @@
+#include "source/arithmetic.h"
+
+namespace quern::source {
+namespace {
+
+// Granlund and Montgomery's, from "Division by invariant integers using multiplication", figure 4.1.
+Word quotient_by_constant(Word a, u64 divisor) {
+  const u64 bits = std::bit_width(divisor - 1);
+  if (std::has_single_bit(divisor)) return a >> bits;
+  const Word high = mul_high(a, u64((((__uint128_t(1) << bits) - divisor) << a.width()) / divisor + 1));
+  return (high + ((a - high) >> 1)) >> (bits - 1);
+}
+
+Word unsigned_quotient(Word a, Word b) {
+  if (const auto divisor = b.known()) return *divisor == 0 ? b : quotient_by_constant(a, *divisor);
+  Word quotient = a.like(0);
+  for (u64 bit = a.width(); bit-- > 0;) {
+    const Word fits = less(a >> bit, b) ^ 1;
+    a = a - (mask_of(fits) & (b << bit));
+    quotient = quotient | fits << bit;
+  }
+  return quotient & (equal(b, 0) - 1);
+}
+
+Word quotient(Word a, Word b, Type type) {
+  if (!type.is_signed) return unsigned_quotient(a, b);
+  const Word sign_of_a = shift_signed(a, type.bits - 1u), sign_of_b = shift_signed(b, type.bits - 1u),
+             sign = sign_of_a ^ sign_of_b;
+  return (unsigned_quotient((a ^ sign_of_a) - sign_of_a, (b ^ sign_of_b) - sign_of_b) ^ sign) - sign;
+}
+
+Word rotated(Word a, Word amount) {
+  if (amount.known() && !a.known()) return rotl(a, int(amount.known().value_or(0) % 64));
+  return a << amount | a >> (amount.like(0) - amount);
+}
+
+}  // namespace
+
+Word converted(Word value, Type from, Type to) {
+  const auto known = value.known();
+  const Word resized = from.bits == to.bits ? value
+                       : known              ? constant(value.graph(), *known, to.bits)
+                                            : resize(value, to.bits);
+  if (!from.is_signed || to.bits <= from.bits) return resized;
+  return shift_signed(resized << u64(to.bits - from.bits), u64(to.bits - from.bits));
+}
+
+Word either(Word condition, Word if_set, Word if_zero) {
+  if (condition.known() || if_set.id() == if_zero.id()) return condition.known() == 0 ? if_zero : if_set;
+  return select(resize(condition, if_set.width()), if_set, if_zero);
+}
+
+Word calculated(Expression::Kind kind, Word a, Word b, Type type) {
+  using Kind = Expression::Kind;
+  const Type as_unsigned{type.bits, false};
+  const u64 sign = type.is_signed ? u64(1) << (type.bits - 1) : 0;
+  switch (kind) {
+    case Kind::add: return a + b;
+    case Kind::subtract: return a - b;
+    case Kind::multiply: return a * b;
+    case Kind::divide: return quotient(a, b, type);
+    case Kind::remainder: return a - quotient(a, b, type) * b;
+    case Kind::bit_and: return a & b;
+    case Kind::bit_or: return a | b;
+    case Kind::bit_xor: return a ^ b;
+    case Kind::shift_left: return a << b;
+    case Kind::shift_right: return type.is_signed ? shift_signed(a, b) : a >> b;
+    case Kind::rotate_left: return rotated(a, b);
+    case Kind::equal: return converted(equal(a, b), as_unsigned, {});
+    default: return converted(less(a ^ sign, b ^ sign), as_unsigned, {});
+  }
+}
+
+}  // namespace quern::source
