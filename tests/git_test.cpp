@@ -1,4 +1,6 @@
 // git itself is the judge.
+#include <set>
+
 #include "harness.h"
 #include "pow/padded_commit.h"
 #include "search/planner.h"
@@ -173,15 +175,22 @@ TEST_F(Git, SaysOnceWhatIsWrongAndTouchesNothing) {
 }
 
 TEST(PaddedCommits, OfAnySizeShareOneKernel) {
-  std::optional<std::vector<Bytes>> changed;
-  for (size_t size = 0; size < 1200; ++size) {
-    const Puzzle puzzle = PaddedCommit("tree t\n\n" + Bytes(size, 'm') + '\n', *hash_named("sha1")).puzzle(Demand(20));
-    const PlacedBox placed = puzzle.space->box_at(0);
-    const Layout layout(placed, last_bytes_first(placed.box), puzzle.hash);
-    const Shape shape = layout.special_shape(Salts()).value_or(Shape{});
-    ASSERT_EQ(shape.candidate.longest, 119);
-    ASSERT_EQ(shape.changed, changed.value_or(shape.changed));
-    changed = shape.changed;
+  for (const auto& [bits, length] : {std::pair(32u, 55u), {33u, 119u}}) {
+    Demand demand(20);
+    demand.ask_leading_zeros(bits);
+    std::set<Shape> shapes;
+    for (size_t size = 0; size < 1200; ++size) {
+      const PaddedCommit padded("tree t\n\n" + Bytes(size, 'm') + '\n', *hash_named("sha1"));
+      const Puzzle puzzle = padded.puzzle(demand);
+      const PlacedBox placed = puzzle.space->box_at(0);
+      const Layout layout(placed, last_bytes_first(placed.box), puzzle.hash);
+      shapes.insert(layout.special_shape(Salts({puzzle.hash.midstate()})).value_or(Shape{}));
+      const Bytes commit = padded.commit_with(placed.box.base);
+      ASSERT_EQ(puzzle.hash.reference(placed.box.base),
+                Expression("sha1").reference(fmt::format("commit {}{}{}", commit.size(), '\0', commit)));
+    }
+    ASSERT_EQ(shapes.size(), 1);
+    EXPECT_EQ(shapes.begin()->candidate.longest, length);
   }
 }
 

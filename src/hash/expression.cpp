@@ -140,6 +140,8 @@ Expression Expression::continuing(const Hash& hash, Bytes blocks) {
 
 const Hash& Expression::outer() const { return *root_->hash; }
 
+bool Expression::widens_salt() const { return uses(*root_, Kind::salt, true); }
+
 bool Expression::is_lone_block_hash() const {
   return root_->kind == Kind::hash && root_->parts[0].kind == Kind::candidate && outer().block_bytes != 0;
 }

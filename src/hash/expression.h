@@ -48,6 +48,7 @@ class Expression {
   // Null unless it has a hash from source. Its kernels then need this table, and texts of few lengths.
   const std::shared_ptr<Words>& constants() const { return constants_; }
   bool widens_candidate() const { return widens_candidate_; }
+  bool widens_salt() const;
 
   Digest record(const Sources& sources) const;
   // By the hashes' references, and by string operations that share nothing with Text's.

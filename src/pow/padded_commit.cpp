@@ -52,15 +52,17 @@ PaddedCommit::PaddedCommit(std::string_view commit, const Hash& hash) : hash_(ha
   while ((header_for(size).size() + size) % block_bytes != fullest_last_block) ++size;
   object_ = header_for(size) + whole.replace(begin, end - begin, size - bare, ' ');
   padding_end_ = header_for(size).size() + begin + (size - bare);
-  candidate_start_ = (padding_end_ - varying_bytes) / block_bytes * block_bytes;
 }
 
 Puzzle PaddedCommit::puzzle(Demand demand) const {
   const auto space_or_tab = std::make_shared<Bytes>(Bytes{0, ' ' ^ '\t'});
-  Box box{object_.substr(candidate_start_)};
-  for (size_t at = padding_end_ - varying_bytes; at < padding_end_; ++at)
-    box.add(at - candidate_start_, 1, space_or_tab);
-  return {.hash = Expression::continuing(hash_, object_.substr(0, candidate_start_)),
+  // A short search is mostly its kernel's compilation, and a kernel for one block compiles in half the time.
+  const size_t in_last_block = padding_end_ % block_bytes;
+  const size_t varying = demand.expected_tries() <= 0x1p32 && in_last_block >= 48 ? in_last_block : varying_bytes;
+  const size_t start = (padding_end_ - varying) / block_bytes * block_bytes;
+  Box box{object_.substr(start)};
+  for (size_t at = padding_end_ - varying; at < padding_end_; ++at) box.add(at - start, 1, space_or_tab);
+  return {.hash = Expression::continuing(hash_, object_.substr(0, start)),
           .demand = std::move(demand),
           .space = std::make_shared<OneBox>(std::move(box)),
           .route = {.starts_anywhere = true},
@@ -68,7 +70,7 @@ Puzzle PaddedCommit::puzzle(Demand demand) const {
 }
 
 Bytes PaddedCommit::commit_with(std::string_view candidate) const {
-  return object_.substr(0, candidate_start_).append(candidate).substr(object_.find('\0') + 1);
+  return object_.substr(0, object_.size() - candidate.size()).append(candidate).substr(object_.find('\0') + 1);
 }
 
 }  // namespace quern

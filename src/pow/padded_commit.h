@@ -11,7 +11,7 @@ class PaddedCommit {
   // Any padding that the commit has is replaced.
   PaddedCommit(std::string_view commit, const Hash& hash);
 
-  // A candidate is the object from the first block with padding on. The blocks before it are a midstate, so all
+  // A candidate is the object from the first block that varies on. The blocks before it are a midstate, so all
   // unsigned commits share one kernel.
   Puzzle puzzle(Demand demand) const;
   Bytes commit_with(std::string_view candidate) const;
@@ -19,7 +19,7 @@ class PaddedCommit {
  private:
   const Hash& hash_;
   Bytes object_;  // as it is hashed
-  size_t padding_end_ = 0, candidate_start_ = 0;
+  size_t padding_end_ = 0;
 };
 
 }  // namespace quern

@@ -44,6 +44,7 @@ Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
     : place_{placed.first, placed.first + placed.box.count},
       constants_(expression.constants()),
       is_lone_hash_(expression.is_lone_block_hash()),
+      widens_salt_(expression.widens_salt()),
       widens_(expression.widens_candidate()),
       has_routine_(placed.box.rules || (widens_ && !is_all_ascii(placed.box))),
       grid_(std::move(placed.box), has_routine_ || expression.salt_use() == Expression::SaltUse::pbkdf2
@@ -96,6 +97,12 @@ size_t Layout::longest() const {
   return grid_.box().rules ? grid_.box().rules->longest_result : grid_.box().base.size();
 }
 
+// Where it is not used it must not count, or each commit's midstate would make another kernel.
+Shape::Bounds Layout::exact_wide_length(const Salts& salts) const {
+  const size_t length = widens_salt_ ? salts.wide_length() : 0;
+  return {length, length};
+}
+
 Shape Layout::general_shape(const Salts& salts) const {
   const size_t salt = length_class(salts.length(), {0, 28, longest_salt});
   Shape shape{.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
@@ -109,14 +116,13 @@ Shape Layout::general_shape(const Salts& salts) const {
   shape.candidate =
       has_routine_ ? Shape::Bounds{0, round_up<size_t>(longest() + 1, 16)} : Shape::Bounds{longest(), longest()};
   shape.salt = {salts.length(), salts.length()};
-  shape.wide_salt = {salts.wide_length(), salts.wide_length()};
+  shape.wide_salt = exact_wide_length(salts);
   return shape;
 }
 
 std::optional<Shape> Layout::special_shape(const Salts& salts) const {
   const size_t length = longest();
-  Shape shape{
-      {length, length}, {salts.length(), salts.length()}, {salts.wide_length(), salts.wide_length()}, salts.size() > 1};
+  Shape shape{{length, length}, {salts.length(), salts.length()}, exact_wide_length(salts), salts.size() > 1};
   size_t first_varying = length, end_of_varying = 0;
   for (size_t i = 0; i <= row_parts; ++i) {
     Bytes& mask = shape.changed.emplace_back(length, '\0');

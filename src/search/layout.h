@@ -36,10 +36,11 @@ class Layout {
  private:
   void add_part(const Part& part);
   size_t longest() const;
+  Shape::Bounds exact_wide_length(const Salts& salts) const;
 
   Interval place_;
   std::shared_ptr<const Words> constants_;
-  bool is_lone_hash_, widens_, has_routine_;
+  bool is_lone_hash_, widens_salt_, widens_, has_routine_;
   Grid grid_;
   std::shared_ptr<Words> parts_ = std::make_shared<Words>(1);
   Words header_;

@@ -8,9 +8,9 @@
 namespace quern::source {
 namespace {
 
-using Kind = Statement::Kind;
-
 class Parser : ExpressionReader {
+  using Kind = Statement::Kind;
+
  public:
   Parser(std::string name, std::string_view text) : ExpressionReader(std::move(name), text) {}
 
