@@ -198,6 +198,10 @@ class Emitter {
         pending_.push_back({value(id, stream), {in[0]}, [this, node, amount](Register out, const Operands& from) {
                               assembler_.shift_by_constant(node.op, out, from[0], unsigned(*amount % 32));
                             }});
+      else if (const auto number = assembler_.reads_memory(node.op) ? graph_.constant_value(node.in[1]) : std::nullopt)
+        pending_.push_back({value(id, stream), {in[0]}, [this, node, number](Register out, const Operands& from) {
+                              assembler_.compute_with_constant(node.op, out, from[0], u32(*number));
+                            }});
       else
         compute(node, value(id, stream), in);
       if (slots_[id] != none) store(slots_[id], stream, value(id, stream));
@@ -207,7 +211,8 @@ class Emitter {
   void compute(const Node& node, Value result, std::vector<Value> operands) {
     pending_.push_back({result, std::move(operands),
                         [this, node](Register out, const Operands& in) { assembler_.compute(node, out, in); },
-                        node.op == Op::logic3});
+                        node.op == Op::logic3,
+                        assembler_.reads_memory(node.op) ? std::optional(node.op) : std::nullopt});
   }
 
   void store(u32 slot, u32 stream, Value from) {

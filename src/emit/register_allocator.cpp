@@ -14,7 +14,7 @@ class Allocator {
   u32 run(const std::vector<Instruction>& code) {
     for (size_t at = code.size(); at-- > 0;)
       for (const Value value : code[at].in) values_[value].uses.push_back(at);
-    for (const Instruction& instruction : code) emit(instruction);
+    for (const Instruction& instruction : code) emit(with_an_operand_in_memory(instruction).value_or(instruction));
     return spill_end_;
   }
 
@@ -24,6 +24,23 @@ class Allocator {
     std::optional<Register> held_in;
     std::optional<u32> spilled_to;
   };
+
+  std::optional<Instruction> with_an_operand_in_memory(const Instruction& instruction) {
+    for (size_t i = 0; instruction.reads_memory && i < 2 && instruction.in[0] != instruction.in[1]; ++i) {
+      const Value value = instruction.in[i];
+      Whereabouts& place = values_[value];
+      if (place.held_in || (!place.spilled_to && homes_.at(value).area != Address::Area::frame)) continue;
+      const u32 word = place.spilled_to ? *place.spilled_to : homes_.at(value).word;
+      return Instruction{instruction.out,
+                         {instruction.in[1 - i]},
+                         [this, value, word, op = *instruction.reads_memory](Register out, const auto& in) {
+                           assembler_.compute_with_frame(op, out, in[0], word);
+                           values_[value].uses.pop_back();
+                           release_if_dead(value);
+                         }};
+    }
+    return std::nullopt;
+  }
 
   void emit(const Instruction& instruction) {
     std::array<Register, 3> in{};

@@ -16,7 +16,8 @@ struct Instruction {
   std::optional<Value> out;
   std::vector<Value> in;
   std::function<void(Register out, const std::array<Register, 3>& in)> emit;
-  bool overwrites_first = false;  // cheapest if `out` takes over the first operand's register
+  bool overwrites_first = false;     // cheapest if `out` takes over the first operand's register
+  std::optional<Op> reads_memory{};  // its operation, if the assembler says so
 };
 
 // Where values live between runs of straight-line code.

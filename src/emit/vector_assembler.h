@@ -35,6 +35,11 @@ class VectorAssembler {
   virtual void store(u32 frame_word, Register from) = 0;
   // `out` may be the first operand's register, but no other operand's.
   virtual void compute(const Node& node, Register out, const std::array<Register, 3>& in) = 0;
+  // Whether an operation commutes, and can take one operand straight from the frame or as a constant. That saves an
+  // instruction, and a long hash is limited by how fast they are decoded.
+  virtual bool reads_memory(Op /*op*/) const { return false; }
+  virtual void compute_with_frame(Op /*op*/, Register /*out*/, Register /*in*/, u32 /*frame_word*/) {}
+  virtual void compute_with_constant(Op /*op*/, Register /*out*/, Register /*in*/, u32 /*value*/) {}
   virtual void shift_by_constant(Op op, Register out, Register in, unsigned amount) = 0;
 
   virtual void begin_loop(u32 count_uniform) = 0;

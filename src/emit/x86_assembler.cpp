@@ -100,6 +100,17 @@ class X86Assembler final : public VectorAssembler {
     }
   }
 
+  bool reads_memory(Op op) const override {
+    return op == Op::add || op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
+  }
+
+  void compute_with_frame(Op op, Register out, Register in, u32 frame_word) override {
+    with_memory(op, out, in, word(frame, frame_word));
+  }
+  void compute_with_constant(Op op, Register out, Register in, u32 value) override {
+    with_memory(op, out, in, splat(value));
+  }
+
   void shift_by_constant(Op op, Register out, Register in, unsigned amount) override {
     as_.emit(op == Op::shl   ? Inst::kIdVpslld
              : op == Op::shr ? Inst::kIdVpsrld
@@ -171,6 +182,13 @@ class X86Assembler final : public VectorAssembler {
                                 : op == Op::bit_xor ? std::pair(Inst::kIdVpxor, Inst::kIdVpxord)
                                                     : std::pair(Inst::kIdVpandn, Inst::kIdVpandnd);
     as_.emit(wide_ ? wide : narrow, out, a, b);
+  }
+
+  void with_memory(Op op, Register out, Register in, const x86::Mem& other) {
+    if (op == Op::add)
+      as_.vpaddd(vector(out), vector(in), other);
+    else
+      logic(op, vector(out), vector(in), other);
   }
 
   Vec nonzero_where_less(const Vec& a, const Vec& b) {

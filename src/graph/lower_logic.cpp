@@ -88,6 +88,14 @@ Id spell(Graph& graph, const Formulas& best, u8 truth, const std::array<Id, 3>& 
   return graph.add(node);
 }
 
+// In this form, each round of SHA-2 finds one of the XORs made by the round before.
+Id majority(Graph& graph, std::array<Id, 3> leaves) {
+  std::ranges::sort(leaves);
+  const Id older = graph.add(Op::bit_xor, {leaves[0], leaves[1]}),
+           newer = graph.add(Op::bit_xor, {leaves[1], leaves[2]});
+  return graph.add(Op::bit_xor, {leaves[1], graph.add(Op::bit_and, {older, newer})});
+}
+
 }  // namespace
 
 Program lower_logic(const Program& program, Logic logic) {
@@ -116,6 +124,7 @@ Program lower_logic(const Program& program, Logic logic) {
     leaves.fill(cone->leaves.empty() ? node.in[0] : cone->leaves[0]);
     std::ranges::copy(cone->leaves, leaves.begin());
     if (logic == Logic::three_input) return graph.add({Op::logic3, 32, leaves, cone->truth});
+    if (logic == Logic::two_input && cone->truth == 0xe8) return majority(graph, leaves);
     return spell(graph, formulas(logic), cone->truth, leaves);
   });
 }
