@@ -177,6 +177,13 @@ TEST(Find, LosesNothingWhenHitsOverflowTheBuffer) {
   }
 }
 
+TEST(Find, GetsThroughAFloodOfHitsWithManySalts) {
+  const auto targets = targets_for("md5(x + salt)");
+  for (const char* salt : {":a", ":b", ":c"}) targets->add(std::string(32, '_') + salt);
+  for (const char* salt : {"w", "x", "y", "z"}) plant(*targets, "12a0", {salt});
+  expect_as_brute_force(targets, {{parse_pattern("?d?d?l?h", {})}}, cpu(), {.manners = {.slice = 1}});
+}
+
 TEST(Find, MatchesPartialTargetsOfSeveralMasks) {
   const auto targets = targets_for("sha256");
   for (const char* start : {"abc", "123", "__f00", "0_______1_______2_______3"})

@@ -17,6 +17,8 @@ struct Unit {
   std::shared_ptr<const Layout> layout;
   Patch patch;
   Passes passes;
+  u64 most_cells;                              // in one of its launches
+  std::shared_ptr<const Compiled> compiled{};  // for the next pass, once it is ready
   size_t next_pass = 0;
   u32 next_salt = 0;
   std::vector<Hit> hits{};
@@ -117,7 +119,7 @@ class SearchWorker final : public Worker {
     const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
     if (!stretch) return false;
     const u32 columns = stretch->layout->grid().columns();
-    unit_ = std::make_shared<Unit>(Unit{{}, stretch->layout, stretch->patch(columns), job_.passes()});
+    unit_ = std::make_shared<Unit>(Unit{{}, stretch->layout, stretch->patch(columns), job_.passes(), most_cells_});
     const std::optional<Flight> sample = next_flight(~u64(0));
     if (!sample) {
       unit_.reset();
@@ -133,13 +135,13 @@ class SearchWorker final : public Worker {
   // With as many salts as fit the budget. Nothing while the kernel compiles.
   std::optional<Flight> next_flight(u64 budget) {
     const Pass& pass = (*unit_->passes)[unit_->next_pass];
-    Flight flight{
-        unit_, &pass, planner_.search_kernel(*unit_->layout, pass), pass.goal, {unit_->patch, unit_->next_salt}};
-    if (!flight.compiled) return std::nullopt;
+    if (!unit_->compiled) unit_->compiled = planner_.search_kernel(*unit_->layout, pass);
+    if (!unit_->compiled) return std::nullopt;
+    Flight flight{unit_, &pass, unit_->compiled, pass.goal, {unit_->patch, unit_->next_salt}};
     const Rectangle& area = unit_->patch.area;
     const u64 left = std::min<u64>(
-        {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, divide_up(most_cells_, area.cells() + 1)});
-    if (left == 1) return flight;
+        {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->most_cells / area.cells()});
+    if (left <= 1) return flight;
     flight.tile.salts = u32(left);
     const u64 launches =
         std::max<u64>(1, u64(0.75 + double(cost_of(flight.launch())) / double(budget + (budget == 0))));
@@ -156,7 +158,7 @@ class SearchWorker final : public Worker {
     if (!flight) return std::nullopt;
     unit_->next_salt += flight->tile.salts;
     if (unit_->next_salt == flight->pass->salts.size())
-      std::tie(unit_->next_pass, unit_->next_salt) = std::pair(unit_->next_pass + 1, 0);
+      std::tie(unit_->next_pass, unit_->next_salt, unit_->compiled) = std::tuple(unit_->next_pass + 1, 0, nullptr);
     flight->is_last = unit_->next_pass == unit_->passes->size();
     if (flight->is_last) unit_.reset();
 
