@@ -284,9 +284,10 @@ TEST(NameHashes, AreIdentifiedFromPairsInAnyListFormat) {
 }
 
 TEST(Language, WorksInEveryCommand) {
-  const Arguments own = {"--hash-source", write_scratch("own.c",
-                                                        "\xef\xbb\xbfu16 hash(bytes text) {\r\n u32 s = 21;\r\n for "
-                                                        "(u8 c : text) s = (s + c) * 10007;\r\n return s >> 9;\r\n}")};
+  const Arguments own = {"--hash-source",
+                         write_scratch("own.c",
+                                       "\xef\xbb\xbfu16 hash(bytes text) {\r\n u32 s = 21; // start\r for "
+                                       "(u8 c : text) s = (s + c) * 10007;\r\n return s >> 9;\r\n}")};
   const std::string digest = lines_of(quern(Arguments{"hash", "Fig1"} + own).out).at(0);
   ASSERT_EQ(digest.size(), 4);
   for (const Arguments& search :

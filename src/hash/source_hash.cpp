@@ -9,6 +9,7 @@
 #include "source/parser.h"
 #include "source/recorder.h"
 #include "support/gcrypt.h"
+#include "support/lines.h"
 #include "support/text.h"
 
 namespace quern {
@@ -59,7 +60,9 @@ Hash hash_of(std::string name, size_t digest_bytes, bool is_seeded, const LazySo
 
 }  // namespace
 
-const Hash& hash_from_source(const std::string& file_name, std::string_view text) {
+const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved) {
+  std::string text;
+  for_each_line(as_saved, [&](std::string_view line, size_t) { text.append(line) += '\n'; });
   const LazySource source = std::async(std::launch::deferred, source::parse, file_name, text);
   const size_t digest_bytes = source.get().main.result.bits / 8;
   Hash hash = hash_of("source-" + to_hex(checksum(text)).substr(0, 16), digest_bytes, source.get().is_seeded, source);
