@@ -5,6 +5,7 @@
 #include "cli/find_output.h"
 #include "cli/long_command.h"
 #include "cli/patterns.h"
+#include "run/job_store.h"
 #include "search/find_job.h"
 #include "search/potfile.h"
 #include "support/text.h"
@@ -24,14 +25,17 @@ class FindPresenter final : public Presenter {
     output_.flush();
   }
 
-  std::string describe_goal(const Status&) const override {
-    return fmt::format("{} of {} solved", job_.solved(), job_.targets().size());
+  std::string describe_goal(const Status& status) const override {
+    const std::string solved = fmt::format("{} of {} solved", job_.solved(), job_.targets().size());
+    if (2 * job_.hashed() >= status.tested) return solved;
+    return fmt::format("{} hashed, {}", trim_spaces(with_si_prefix(job_.hashed().get_d())), solved);
   }
 
   void add_goal(Json& object, const Status&) const override {
     object.integer("targets", job_.targets().size())
         .integer("solved", job_.solved())
         .integer("skipped", attack_.skipped_lines());
+    if (job_.uses_algebra()) object.count("hashed", job_.hashed());
   }
 
   std::string last_word() const override { return describe_goal({}); }
@@ -89,6 +93,22 @@ std::optional<Path> potfile_for(const Options& options, const Targets& targets, 
   return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(default_potfile())) : std::nullopt;
 }
 
+bool has_checkpoint(const Job& job, const Options& options) {
+  RunOptions run = options.run;
+  if (options.shard && !run.seed) run.seed = 0;
+  std::error_code ignored;
+  return !run.fresh && !options.mpi && fs::exists(jobs_folder() / job_id(job_identity(job, run)), ignored);
+}
+
+void warn_of_a_flood(const Targets& targets, const Big& candidates) {
+  const double hits = std::min(candidates, Big(Big(1) << 1000)).get_d() * targets.chance_of_a_hit();
+  if (hits >= 1e9)
+    warn(
+        fmt::format("--all would print about {:.2g} collisions, which is billions or more; narrow the pattern, "
+                    "rank them with --known, or set --time",
+                    hits));
+}
+
 int show(const Options& options, const Targets& targets) {
   if (options.find.show && options.find.left) throw Error("give either --show or --left");
   const std::optional<Path> potfile = potfile_for(options, targets, 0);
@@ -136,6 +156,9 @@ int run_find(const Options& options) {
   const Attack attack(options, {options.operands.begin() + 1, options.operands.end()}, !options.shard && !options.mpi);
   const std::shared_ptr<Space> space = attack.space();
   FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);
+  // A search that was begun by brute force goes on in that order.
+  if (options.find.uses_algebra && !has_checkpoint(job, options)) job.use_algebra();
+  if (options.all) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
   std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();

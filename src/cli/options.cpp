@@ -65,6 +65,8 @@ std::vector<Option> all_options() {
        [](Options& o, Value) { o.find.syntax.decimal = true; }},
       {takes::finding, "", "--digest-mask", "HEX", "compare only these bits",
        [](Options& o, Value v) { o.find.digest_mask = v; }},
+      {takes::finding, "", "--brute-force", "", "hash every candidate, even where algebra could rule it out",
+       [](Options& o, Value) { o.find.uses_algebra = false; }},
       {takes::patterns, "", "--words", "FILE", "a list with one word a line; - is standard input",
        [](Options& o, Value v) { o.word_files.push_back(v); }},
       {takes::patterns, "", "--hex-charset", "", "read those sets as hex",

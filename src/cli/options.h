@@ -33,7 +33,7 @@ struct FindOptions {
   std::optional<std::string> digest_mask;
   std::optional<Path> potfile, outfile;
   std::vector<u64> fields = {1, 2};  // of a result, by hashcat's numbers
-  bool uses_potfile = true, removes = false;
+  bool uses_potfile = true, removes = false, uses_algebra = true;
   bool show = false, left = false, lists = false, counts = false, restores = false;  // each instead of a search
   std::string session;
 };

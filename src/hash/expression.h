@@ -33,6 +33,7 @@ class Expression {
 
   explicit Expression(std::string_view text);
   explicit Expression(const Hash& of_x);
+  explicit Expression(const std::shared_ptr<const Hash>& of_x) : Expression(*of_x) { own_hash_ = of_x; }
   // The hash of some whole blocks and then x. Kernels take `midstate` as their salt, so one serves any such blocks.
   static Expression continuing(const Hash& hash, Bytes blocks);
   Bytes midstate() const { return blocks_ ? blocks_->midstate : ""; }
@@ -62,6 +63,7 @@ class Expression {
   };
 
   std::shared_ptr<const Term> root_;
+  std::shared_ptr<const Hash> own_hash_;
   std::shared_ptr<const Blocks> blocks_;
   std::shared_ptr<Words> constants_;
   std::string name_;

@@ -45,6 +45,7 @@ class EqualTo final : public Goal {
 
 // A digest's halves, those that a kernel has soonest first.
 Words earliest_halves(const Hash& hash) {
+  if (hash.digest_bytes <= 8) return hash.digest_bytes <= 4 ? Words{0} : Words{0, 1};  // both are needed anyway
   static std::mutex mutex;
   static std::map<const Hash*, Words> known;
   const std::lock_guard lock(mutex);

@@ -18,9 +18,13 @@ FindJob::FindJob(std::shared_ptr<const Targets> targets, std::shared_ptr<Space> 
   for (u32 target = 0; target < targets_->size(); ++target) ++open_in_group_[targets_->group_of(target)];
 }
 
+void FindJob::use_algebra(CostModel costs) {
+  if (expression().digest_bytes() <= 8 && targets_->groups() == 1) costs_ = std::move(costs);
+}
+
 Bytes FindJob::identity() const {
-  return fmt::format("find walk {} {} targets {} all {} {}", walk_order_version, expression().name(),
-                     targets_->fingerprint(), all_, describe_route());
+  return fmt::format("find walk {} {} targets {} all {} {}", uses_algebra() ? text_order_version : walk_order_version,
+                     expression().name(), targets_->fingerprint(), all_, describe_route());
 }
 
 Hit FindJob::confirm(const Bytes& record) const {
@@ -39,6 +43,33 @@ bool FindJob::accept(const Hit& hit) {
   ++solved_;
   if (--open_in_group_[targets_->group_of(hit.score)] == 0) --open_groups_;
   return true;
+}
+
+Walk FindJob::walk(const Box& box) const {
+  return uses_algebra() ? in_text_order(box) : one_word_first(box, expression());
+}
+
+// A table is sized for the work that is likely left: enough to hit each target by chance, or far more than has failed.
+std::optional<Prospect> FindJob::prospect(const PlacedBox& placed, const Big& index, const DeviceInfo& device) const {
+  if (!uses_algebra() || goal_met()) return std::nullopt;
+  const Big left = placed.first + placed.box.count - index;
+  const Big ahead = all_ ? left : std::min(left, std::max(Big(Big(4) << targets_->fewest_bits()), Big(64 * index)));
+  const Costs costs = costs_(device, memory_budget(), all_ ? targets_->size() : targets_->size() - solved_);
+  const double candidates = std::min(ahead, Big(Big(1) << 512)).get_d();
+  if (candidates * costs.candidate < 2 * (costs.setup + costs.entry * targets_->size())) return std::nullopt;
+
+  Wanted wanted{expression(), targets_->salt(0), {}, word_of_digest(targets_->mask(0))};
+  Words open;
+  for (u32 target = 0; target < targets_->size(); ++target) {
+    if (is_solved_[target] && !all_) continue;
+    open.push_back(target);
+    wanted.digests.push_back(word_of_digest(targets_->digest(target)));
+  }
+  const auto make = [=, box = placed.box, targets = targets_, all = all_]() -> std::shared_ptr<const Shortcut> {
+    std::optional<Meeting> meeting = Meeting::plan(wanted, box, candidates, costs);
+    return meeting ? std::make_shared<Shortcut>(std::move(*meeting), targets, open, all) : nullptr;
+  };
+  return Prospect{Background<std::shared_ptr<const Shortcut>>(make), index + ahead};
 }
 
 // A solved target costs only its reports, but a solved salt its share of the work. Making the passes anew takes
@@ -79,8 +110,7 @@ Passes FindJob::make_passes() const {
   for (size_t i = 0; i < passes->size(); ++i) {
     Pass& pass = (*passes)[i];
     const std::string_view mask = targets_->mask(pass.tags[0]);
-    const bool is_one_digest = digests[i].size() == 1 && mask.find_first_not_of('\xff') == std::string_view::npos &&
-                               pass.salts.iterations() == 0;
+    const bool is_one_digest = digests[i].size() == 1 && is_whole(mask) && pass.salts.iterations() == 0;
     pass.goal = is_one_digest ? equal_to(expression().outer(), Bytes(digests[i][0]))
                               : one_of(expression().outer(), digests[i], mask);
   }

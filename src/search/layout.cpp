@@ -42,11 +42,8 @@ Walk without_columns(Walk walk) {
 // PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
 Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
     : place_{placed.first, placed.first + placed.box.count},
-      constants_(expression.constants()),
-      is_lone_hash_(expression.is_lone_block_hash()),
-      widens_salt_(expression.widens_salt()),
-      widens_(expression.widens_candidate()),
-      has_routine_(placed.box.rules || (widens_ && !is_all_ascii(placed.box))),
+      expression_(expression),
+      has_routine_(placed.box.rules || (expression.widens_candidate() && !is_all_ascii(placed.box))),
       grid_(std::move(placed.box), has_routine_ || expression.salt_use() == Expression::SaltUse::pbkdf2
                                        ? without_columns(std::move(walk))
                                        : std::move(walk)),
@@ -99,7 +96,7 @@ size_t Layout::longest() const {
 
 // Where it is not used it must not count, or each commit's midstate would make another kernel.
 Shape::Bounds Layout::exact_wide_length(const Salts& salts) const {
-  const size_t length = widens_salt_ ? salts.wide_length() : 0;
+  const size_t length = expression_.widens_salt() ? salts.wide_length() : 0;
   return {length, length};
 }
 
@@ -111,8 +108,8 @@ Shape Layout::general_shape(const Salts& salts) const {
               .wide_salt = {0, 2 * salt},
               .has_many_salts = salts.size() > 1,
               .has_routine = has_routine_,
-              .routine_widens = has_routine_ && widens_};
-  if (!constants_) return shape;
+              .routine_widens = has_routine_ && expression_.widens_candidate()};
+  if (!expression_.constants()) return shape;
   shape.candidate =
       has_routine_ ? Shape::Bounds{0, round_up<size_t>(longest() + 1, 16)} : Shape::Bounds{longest(), longest()};
   shape.salt = {salts.length(), salts.length()};
@@ -136,7 +133,7 @@ std::optional<Shape> Layout::special_shape(const Salts& salts) const {
   constexpr size_t most_bytes = size_t(12) * 64;
   if (has_routine_) return std::nullopt;
   if (length - first_varying + salts.length() <= most_bytes) return shape;
-  if (!is_lone_hash_ || end_of_varying > first_varying + most_bytes) return std::nullopt;
+  if (!expression_.is_lone_block_hash() || end_of_varying > first_varying + most_bytes) return std::nullopt;
   shape.loops_from = end_of_varying;
   return shape;
 }
@@ -155,7 +152,7 @@ void Layout::fill(Launch& launch, const Tile& tile, const Salts& salts) const {
   launch.area = {area.first_row, area.rows, 0, area.columns * tile.salts};
   launch.tables[table::parts] = parts_;
   launch.tables[table::sheet] = sheet;
-  launch.tables[constants_table] = constants_;
+  launch.tables[constants_table] = expression_.constants();
   if (salts.length() != 0) launch.tables[table::salts] = salts.table();
   if (has_routine_) launch.tables[table::rules] = grid_.box().rules ? grid_.box().rules->set->code() : no_rule;
 }

@@ -21,6 +21,7 @@ class Layout {
  public:
   Layout(PlacedBox placed, Walk walk, const Expression& expression);
 
+  const Expression& expression() const { return expression_; }
   const Interval& place() const { return place_; }  // in the space
   const Grid& grid() const { return grid_; }
 
@@ -39,8 +40,8 @@ class Layout {
   Shape::Bounds exact_wide_length(const Salts& salts) const;
 
   Interval place_;
-  std::shared_ptr<const Words> constants_;
-  bool is_lone_hash_, widens_salt_, widens_, has_routine_;
+  Expression expression_;
+  bool has_routine_;
   Grid grid_;
   std::shared_ptr<Words> parts_ = std::make_shared<Words>(1);
   Words header_;

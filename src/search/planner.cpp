@@ -39,21 +39,42 @@ u64 cell_cost(const Launch& launch) {
          cost_of(Stage::row) / launch.area.columns;
 }
 
-Planner::Planner(const SearchJob& job, std::shared_ptr<Device> device) : job_(job), device_(std::move(device)) {}
+Planner::Planner(SearchJob& job, std::shared_ptr<Device> device) : job_(job), device_(std::move(device)) {}
+
+// A table is made anew when the job's passes are, since many of its targets have then been solved.
+Planner::Outlook* Planner::outlook_at(const Big& index) {
+  const Passes passes = job_.passes();
+  for (Outlook& outlook : outlooks_)
+    if (outlook.place.contains(index) && (!outlook.prospect || outlook.passes == passes)) return &outlook;
+  if (!job_.space().is_at_hand(index)) return nullptr;
+  outlooks_.resize(std::min<size_t>(outlooks_.size(), 1));
+  PlacedBox placed = job_.space().box_at(index);
+  std::optional<Prospect> prospect = job_.prospect(placed, index, device_->info());
+  const Interval place{placed.first, prospect ? prospect->horizon : placed.first + placed.box.count};
+  return &outlooks_.emplace_front(Outlook{place, std::move(placed), prospect ? passes : nullptr, std::move(prospect)});
+}
 
 std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   const Interval indices = job_.locate(positions.begin);
-  if (!layout_ || !layout_->place().contains(indices.begin)) {
-    if (!job_.space().is_at_hand(indices.begin)) return std::nullopt;
-    PlacedBox placed = job_.space().box_at(indices.begin);
+  Outlook* const outlook = outlook_at(indices.begin);
+  if (outlook == nullptr || (outlook->prospect && !outlook->prospect->shortcut.is_ready())) return std::nullopt;
+  const std::shared_ptr<const Shortcut> shortcut = outlook->prospect ? outlook->prospect->shortcut.get() : nullptr;
+  if (shortcut && !std::exchange(outlook->is_counted, true)) job_.add_hashed(shortcut->meeting().work());
+
+  const Big &first = outlook->placed.first, endings = shortcut ? shortcut->meeting().endings() : 1;
+  const Big cell = first + (indices.begin - first) / endings, lead = (indices.begin - first) % endings;
+  if (layout_box_ != first || shortcut_ != shortcut || !layout_->place().contains(cell)) {
+    PlacedBox placed{shortcut ? shortcut->meeting().starts() : outlook->placed.box, first};
     Walk walk = job_.walk(placed.box);
     // A few boxes are in flight, each with a few parts, in buffers of up to twice their size.
-    narrow(placed, walk, indices.begin, std::min<u64>(memory_bytes() / 32, 1 << 28));
-    layout_ = std::make_shared<Layout>(std::move(placed), std::move(walk), job_.expression());
+    narrow(placed, walk, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
+    layout_ = std::make_shared<Layout>(std::move(placed), std::move(walk),
+                                       shortcut ? shortcut->expression() : job_.expression());
+    std::tie(layout_box_, shortcut_) = std::pair(first, shortcut);
   }
   const Interval& place = layout_->place();
-  return Stretch{layout_, indices.begin - place.begin,
-                 std::min({positions.size(), indices.size(), Big(place.end - indices.begin)})};
+  const Big end = lead + std::min({positions.size(), indices.size(), Big((place.end - cell) * endings - lead)});
+  return Stretch{layout_, cell - place.begin, (end + endings - 1) / endings, shortcut, {lead, end}};
 }
 
 bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key) {
@@ -73,9 +94,9 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
 }
 
 std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, const Pass& pass) {
-  const std::string role = pass.goal->kernel_key();
+  const std::string role = layout.expression().name() + ';' + pass.goal->kernel_key();
   const auto kernel_for = [&](const Shape& shape) {
-    return kernel(shape, role, [expression = job_.expression(), shape, goal = pass.goal] {
+    return kernel(shape, role, [expression = layout.expression(), shape, goal = pass.goal] {
       return search_program(expression, shape, *goal);
     });
   };
@@ -92,7 +113,7 @@ std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::s
     if (kernels_.size() >= 512)
       std::erase_if(kernels_, [](const auto& one) { return one.first.first.candidate.shortest != 0; });
     const std::string name =
-        fmt::format("{:.24} of {}{}", job_.expression().name(),
+        fmt::format("{:.24} of {}{}", role.substr(0, role.rfind(';')),
                     shape.candidate.longest == any_length
                         ? "any length"
                         : fmt::format("{}{} bytes", shape.is_special() ? "" : "up to ", shape.candidate.longest),

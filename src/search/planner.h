@@ -1,11 +1,11 @@
 // Makes boxes and kernels ready for one device, without ever waiting for a file or a compiler.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "search/layout.h"
-#include "search/search_job.h"
-#include "support/background.h"
+#include "search/shortcut.h"
 
 namespace quern {
 
@@ -27,19 +27,22 @@ u64 cell_cost(const Launch& launch);
 
 class Planner {
  public:
-  // Candidates of one box that follow each other in a job's positions.
+  // Cells of one box that follow each other in a job's positions. With a shortcut, a cell is a start with all its
+  // endings.
   struct Stretch {
     std::shared_ptr<const Layout> layout;
     Big offset, size;
+    std::shared_ptr<const Shortcut> shortcut;
+    Interval candidates;  // counted from the first cell's first
 
     Patch patch(u64 most_cells) const { return layout->grid().patch_at(offset, at_most(size, most_cells)); }
   };
 
-  Planner(const SearchJob& job, std::shared_ptr<Device> device);
+  Planner(SearchJob& job, std::shared_ptr<Device> device);
 
   u64 memory_bytes() const { return std::min(device_->info().memory_bytes, job_.memory_budget()); }
 
-  // From the start of these positions. Nothing while its words are being read.
+  // From the start of these positions. Nothing while its words are being read, or its table is being made.
   std::optional<Stretch> stretch_at(const Interval& positions);
 
   // Null while it compiles. A box gets a kernel of its own once its shape has work enough to repay one, and the
@@ -55,11 +58,24 @@ class Planner {
     u64 boxes = 0;
   };
 
+  // What is known of the box that `place` is the rest of, up to its horizon.
+  struct Outlook {
+    Interval place;
+    PlacedBox placed;
+    Passes passes;  // the job's, when it was made
+    std::optional<Prospect> prospect;
+    bool is_counted = false;
+  };
+
+  Outlook* outlook_at(const Big& index);
   bool repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key);
 
-  const SearchJob& job_;
+  SearchJob& job_;
   std::shared_ptr<Device> device_;
+  std::deque<Outlook> outlooks_;              // the latest first; work may have to be redone in the one before
+  std::shared_ptr<const Shortcut> shortcut_;  // that the layout is for
   std::shared_ptr<const Layout> layout_;
+  Big layout_box_ = -1;
   std::map<Key, Compiling> kernels_;
   std::map<Key, Demand> demands_;
 };

@@ -20,7 +20,8 @@ void SearchJob::set_seed(u64 seed) {
   if (route_.starts_anywhere) origin_ = space_->box_at(0).box.count * (seed * 0x9e3779b97f4a7c15) >> 65;
 }
 
-std::unique_ptr<Worker> SearchJob::open(const std::shared_ptr<Device>& device, const Bytes&) {
+std::unique_ptr<Worker> SearchJob::open(const std::shared_ptr<Device>& device, const Bytes& state) {
+  hashed_ = std::max(hashed_, parse_big(state).value_or(0));
   const bool is_slow = expression_.salt_use() == Expression::SaltUse::pbkdf2;
   return is_slow ? make_pbkdf2_worker(*this, device) : make_search_worker(*this, device);
 }

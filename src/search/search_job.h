@@ -7,6 +7,7 @@
 #include "search/salts.h"
 #include "search/walk_order.h"
 #include "space/pattern_space.h"
+#include "support/background.h"
 
 namespace quern {
 
@@ -24,6 +25,14 @@ struct Pass {
   Words tags{};  // what the job knows each salt by
 };
 using Passes = std::shared_ptr<const std::vector<Pass>>;
+
+class Shortcut;
+
+// What algebra makes of a box.
+struct Prospect {
+  Background<std::shared_ptr<const Shortcut>> shortcut;  // null if brute force is better
+  Big horizon;                                           // the index in the space at which to think again
+};
 
 class SearchJob : public Job {
  public:
@@ -46,6 +55,15 @@ class SearchJob : public Job {
   virtual Passes passes() = 0;
   // What a candidate that a kernel has reported is worth. The digest is the reference's.
   virtual std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
+  // For a box from `index` on. Nothing if algebra is not worth a try.
+  virtual std::optional<Prospect> prospect(const PlacedBox& /*placed*/, const Big& /*index*/,
+                                           const DeviceInfo& /*device*/) const {
+    return std::nullopt;
+  }
+
+  // The states that were computed, forwards or backwards. A worker's state carries the count from run to run.
+  const Big& hashed() const { return hashed_; }
+  void add_hashed(u64 count) { hashed_ += count; }
 
  protected:
   const Big& finished() const { return finished_; }
@@ -59,7 +77,7 @@ class SearchJob : public Job {
   std::shared_ptr<Space> space_;
   Route route_;
   u64 memory_budget_;
-  Big origin_ = 0, finished_ = 0;
+  Big origin_ = 0, finished_ = 0, hashed_ = 0;
 };
 
 }  // namespace quern

@@ -17,6 +17,8 @@ struct Unit {
   std::shared_ptr<const Layout> layout;
   Patch patch;
   Passes passes;
+  std::shared_ptr<const Shortcut> shortcut;
+  Interval candidates;                         // its positions, counted from its first cell's first
   u64 most_cells;                              // in one of its launches
   std::shared_ptr<const Compiled> compiled{};  // for the next pass, once it is ready
   size_t next_pass = 0;
@@ -42,6 +44,13 @@ struct Flight {
   }
 };
 
+struct Reported {
+  Report report;
+  Bytes candidate, digest;
+  u32 salt;
+  bool is_scored;  // its digest bears its score out
+};
+
 class SearchWorker final : public Worker {
  public:
   SearchWorker(SearchJob& job, const std::shared_ptr<Device>& device)
@@ -61,9 +70,9 @@ class SearchWorker final : public Worker {
       unit_.reset();
       return Launched{};
     }
-    const u64 cells = unit_->patch.area.cells();
+    const u64 taken = redoing ? 0 : unit_->positions.size().get_ui();
     redo_.remove(unit_->positions);
-    return Launched{redoing ? 0 : cells, go_on(budget).value_or(Launched{}).cost};
+    return Launched{taken, go_on(budget).value_or(Launched{}).cost};
   }
 
   std::optional<Landed> poll() override {
@@ -81,20 +90,22 @@ class SearchWorker final : public Worker {
                   .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
                   .kernel = flight.compiled->kernel};
     if (flight.planted) {
-      const std::vector<Hit> hits = confirm(flight, outcome->reports);
-      if (std::ranges::find(hits, *flight.planted, &Hit::candidate) == hits.end())
+      const std::vector<Reported> reported = check(flight, outcome->reports);
+      if (std::ranges::find(reported, *flight.planted, &Reported::candidate) == reported.end())
         throw DeviceError("it missed the known answer in an audit");
       landed.audited = flight.is_last;
+      landed.state = job_.hashed().get_str();
       return landed;
     }
     Unit& unit = *flight.unit;
+    job_.add_hashed(cells);
     if (outcome->overflowed) {
       most_cells_ = std::min(most_cells_, std::max<u64>(cells / 8, report_capacity));
       unit.overflowed = true;
     } else {
       if (const u64 hits = outcome->reports.size(); hits > report_capacity / 2 || 2 * cells > most_cells_)
         most_cells_ = std::min(cells * (report_capacity / 2) / (hits + 1), 2 * cells) + 1;
-      std::ranges::move(confirm(flight, outcome->reports), std::back_inserter(unit.hits));
+      confirm(flight, check(flight, outcome->reports));
     }
     if (!flight.is_last) return landed;
     if (!unit.overflowed)
@@ -119,7 +130,14 @@ class SearchWorker final : public Worker {
     const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
     if (!stretch) return false;
     const u32 columns = stretch->layout->grid().columns();
-    unit_ = std::make_shared<Unit>(Unit{{}, stretch->layout, stretch->patch(columns), job_.passes(), most_cells_});
+    const std::shared_ptr<const Shortcut>& shortcut = stretch->shortcut;
+    unit_ = std::make_shared<Unit>(Unit{{},
+                                        stretch->layout,
+                                        stretch->patch(columns),
+                                        shortcut ? shortcut->passes() : job_.passes(),
+                                        shortcut,
+                                        stretch->candidates,
+                                        most_cells_});
     const std::optional<Flight> sample = next_flight(~u64(0));
     if (!sample) {
       unit_.reset();
@@ -127,8 +145,13 @@ class SearchWorker final : public Worker {
     }
     const u64 group = u64(sample->compiled->kernel->rows_at_once) * columns, salts = sample->pass->salts.size();
     const u64 cells = budget / cell_cost(sample->launch()) / salts;
-    unit_->patch = stretch->patch(std::min(std::max(group, (cells + group / 2) / group * group), most_cells_));
-    unit_->positions = {wanted.begin, wanted.begin + unit_->patch.area.cells()};
+    const Big endings = shortcut ? shortcut->meeting().endings() : 1;
+    Interval& candidates = unit_->candidates;
+    candidates.end = std::min(candidates.end, Big(candidates.begin + most_candidates_));
+    unit_->patch = stretch->patch(at_most((candidates.end + endings - 1) / endings,
+                                          std::min(std::max(group, (cells + group / 2) / group * group), most_cells_)));
+    candidates.end = std::min(candidates.end, Big(endings * unit_->patch.area.cells()));
+    unit_->positions = {wanted.begin, wanted.begin + candidates.size()};
     return true;
   }
 
@@ -195,15 +218,16 @@ class SearchWorker final : public Worker {
     cut(tile.first_salt, tile.salts, 2);
     auto [candidate, salt] =
         flight.unit->layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
-    flight.goal = flight.goal->met_by(job_.expression().reference(candidate, flight.pass->salts[salt]), random_);
+    flight.goal =
+        flight.goal->met_by(flight.unit->layout->expression().reference(candidate, flight.pass->salts[salt]), random_);
     flight.planted = std::move(candidate);
     flight.is_last = is_last;
     device_->submit(flight.launch());
     flying_.push_back(std::move(flight));
   }
 
-  // Improvements come out from the worst to the best, and other hits in the order of the walk.
-  std::vector<Hit> confirm(const Flight& flight, std::vector<Report> reports) const {
+  // Computes each report again. Improvements come out from the worst to the best, and others in the order of the walk.
+  static std::vector<Reported> check(const Flight& flight, std::vector<Report> reports) {
     if (reports.empty()) return {};
     const Launch launch = flight.launch();
     const auto place = [&](const Report& one) {
@@ -211,27 +235,56 @@ class SearchWorker final : public Worker {
     };
     std::ranges::sort(reports, {}, place);
     if (std::ranges::adjacent_find(reports, {}, place) != reports.end()) throw DeviceError("it reported one hit twice");
-    std::vector<Hit> hits;
+    std::vector<Reported> checked;
     for (const Report& report : reports) {
       if (report.row - launch.area.first_row >= launch.area.rows || report.column >= launch.area.columns ||
           report.score >= launch.bound)
         throw DeviceError("it reported a hit that its launch could not have had");
-      auto [candidate, salt] = flight.unit->layout->cell(flight.tile, report.row, report.column);
-      Bytes digest = job_.expression().reference(candidate, flight.pass->salts[salt]);
+      const Layout& layout = *flight.unit->layout;
+      auto [candidate, salt] = layout.cell(flight.tile, report.row, report.column);
+      Bytes digest = layout.expression().reference(candidate, flight.pass->salts[salt]);
       const std::optional<u32> score = flight.goal->score_of(digest);
       if (score && *score != report.score)
         throw DeviceError("it gave a candidate the score {}, but the host says {}", report.score, *score);
-      if (flight.planted)
-        hits.push_back({std::move(candidate), {}});
-      else if (auto hit = job_.judge(*flight.pass, salt, std::move(candidate), std::move(digest)))
-        hits.push_back(std::move(*hit));
-      // A sieve lets a stranger through now and then. Its program says whether this is one.
-      else if (!score &&
-               interpret(flight.compiled->program,
-                         {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] != report.score)
-        throw DeviceError("it reported a hit that is none");
+      checked.push_back({report, std::move(candidate), std::move(digest), salt, score.has_value()});
     }
-    return hits;
+    return checked;
+  }
+
+  // A sieve lets a stranger through now and then. Its program says whether this is one.
+  static void require_stranger(const Flight& flight, const Reported& one) {
+    if (one.is_scored) return;
+    const Launch launch = flight.launch();
+    const Report& report = one.report;
+    if (interpret(flight.compiled->program, {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] !=
+        report.score)
+      throw DeviceError("it reported a hit that is none");
+  }
+
+  void confirm(const Flight& flight, std::vector<Reported> reported) {
+    Unit& unit = *flight.unit;
+    const Rectangle& area = unit.patch.area;
+    std::vector<Shortcut::Match> matches;
+    for (Reported& one : reported) {
+      if (unit.shortcut && unit.shortcut->is_met_by(one.digest))
+        matches.push_back({std::move(one.candidate), std::move(one.digest),
+                           u64(one.report.row - area.first_row) * area.columns + one.report.column});
+      else if (auto hit = unit.shortcut ? std::nullopt
+                                        : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest))
+        unit.hits.push_back(std::move(*hit));
+      else
+        require_stranger(flight, one);
+    }
+    if (!unit.shortcut) return;
+    // One start of a weak hash may have millions of hits, and even those are then taken a part at a time.
+    auto hits = unit.shortcut->hits_of(matches, unit.candidates, report_capacity);
+    const Big size = unit.candidates.size();
+    if (!hits)
+      most_candidates_ = std::min(most_candidates_, Big(size / 8 + 1));
+    else if (2 * size > most_candidates_ && hits->size() < report_capacity / 4)
+      most_candidates_ = std::min(Big(2 * size), Big(Big(1) << 63));
+    unit.overflowed = !hits;
+    if (hits) unit.hits = std::move(*hits);
   }
 
   SearchJob& job_;
@@ -242,6 +295,7 @@ class SearchWorker final : public Worker {
   std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
   IntervalSet redo_;                             // units whose hits did not fit
   u64 most_cells_ = ~u64(0);                     // so that they do
+  Big most_candidates_ = Big(1) << 63;           // likewise
   bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };

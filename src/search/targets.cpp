@@ -9,8 +9,6 @@ namespace {
 
 Bytes key_of(u32 number, std::string_view bytes) { return to_little_endian({number}).append(bytes); }
 
-bool is_whole(std::string_view mask) { return mask.find_first_not_of('\xff') == std::string_view::npos; }
-
 }  // namespace
 
 u32 Targets::number_in(std::string_view key) {

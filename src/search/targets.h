@@ -9,6 +9,8 @@
 
 namespace quern {
 
+inline bool is_whole(std::string_view mask) { return mask.find_first_not_of('\xff') == std::string_view::npos; }
+
 class Targets {
  public:
   Targets(Expression expression, TargetSyntax syntax)

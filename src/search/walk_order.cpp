@@ -8,7 +8,7 @@ namespace quern {
 namespace {
 
 constexpr size_t block_bytes = 64;
-constexpr u64 enough_columns = 1 << 9;
+constexpr u64 enough_columns = 1 << 9, few_columns = 32, few_rows = 4096;
 
 // Moves the wanted positions to the walk, until `size` is `enough`. It never gets over `most`.
 void deal(std::vector<Position>& positions, Walk& walk, u64& size, u64 enough, u64 most,
@@ -53,7 +53,6 @@ Walk last_bytes_first(const Box& box) {
 }
 
 Walk one_word_first(const Box& box, const Expression& expression) {
-  constexpr u64 few_columns = 32, few_rows = 4096;
   constexpr size_t straddling = ~size_t(0);
   const size_t scale = expression.widens_candidate() ? 2 : 1;
   const auto word_of = [&](const Position& position) {
@@ -81,6 +80,15 @@ Walk one_word_first(const Box& box, const Expression& expression) {
   walk.columns = walk.positions.size();
   walk.rows = left.size();
   walk.positions.insert(walk.positions.end(), left.begin(), left.end());
+  return walk;
+}
+
+Walk in_text_order(const Box& box) {
+  Walk walk{{box.positions.rbegin(), box.positions.rend()}};
+  const u64 most = box.rules ? 0 : at_most(box.count / few_rows, most_columns);
+  for (u64 columns = 1; walk.columns < walk.positions.size() && columns < enough_columns; ++walk.columns)
+    if ((columns *= walk.positions[walk.columns].radix()) > most) break;
+  walk.rows = walk.positions.size() - walk.columns;
   return walk;
 }
 

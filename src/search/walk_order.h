@@ -7,7 +7,7 @@
 
 namespace quern {
 
-constexpr int walk_order_version = 1;
+constexpr int walk_order_version = 1, text_order_version = 2;
 constexpr u32 most_columns = 1 << 14;
 
 // A box's rules change fastest, and then these positions, from the first to the last.
@@ -21,5 +21,9 @@ Walk last_bytes_first(const Box& box);
 
 // For a known digest: the columns take one word of the message, so that the steps after its last use can be undone.
 Walk one_word_first(const Box& box, const Expression& expression);
+
+// For algebra: the last position fastest and the first slowest, so that any cut leaves each start's candidates in a
+// row.
+Walk in_text_order(const Box& box);
 
 }  // namespace quern
