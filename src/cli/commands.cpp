@@ -18,12 +18,16 @@ struct CommandEntry {
 
 constexpr size_t any = ~size_t(0);
 
-constexpr std::array<CommandEntry, 13> commands = {{
+constexpr std::array<CommandEntry, 14> commands = {{
     {"find", "-m HASH TARGETS [PATTERN | LIST]...",
      "Recover texts from their digests. Takes hashcat's files and flags.",
      "-m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'", 0, any,
-     takes::finding | takes::attack | takes::spelling | takes::all | takes::hash | takes::patterns | takes::long_work,
+     takes::finding | takes::naming | takes::attack | takes::spelling | takes::all | takes::hash | takes::patterns |
+         takes::long_work,
      run_find},
+    {"guess", "-m HASH TARGETS --known FILE", "Recover names from small hashes, by learning from names that are known.",
+     "-m 'joaat(lower(x))' unnamed.txt --known names.csv", 1, 1,
+     takes::guessing | takes::naming | takes::spelling | takes::all | takes::hash | takes::long_work, run_guess},
     {"near", "(--phrase TEXT | --target HEX) (--words FILE | PATTERN...)",
      "Find the candidate whose digest is the fewest bits from a target (SHA-1 by default).",
      "--phrase 'grind exceeding small' --words data/words.txt --time 10s", 0, any,

@@ -17,6 +17,7 @@ struct FailedRun : Error {
 
 int run_near(const Options& options);
 int run_find(const Options& options);
+int run_guess(const Options& options);
 int run_pow(const Options& options);
 int run_git(const Options& options);
 int run_hash(const Options& options);

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
+#include "cli/names.h"
 #include "cli/patterns.h"
 #include "run/job_store.h"
 #include "search/find_job.h"
@@ -17,12 +18,24 @@ namespace fs = std::filesystem;
 
 class FindPresenter final : public Presenter {
  public:
-  FindPresenter(const FindJob& job, const Attack& attack, FindOutput& output, bool all)
-      : job_(job), attack_(attack), output_(output), all_(all) {}
+  // With a ranking, hits are held until the end.
+  FindPresenter(const FindJob& job, const Attack& attack, FindOutput& output, const Options& options, Ranking* ranking)
+      : job_(job), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
 
   void print_hits(const std::vector<Hit>& hits) override {
-    for (const Hit& hit : hits) output_.add_hit(hit);
+    for (const Hit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
     output_.flush();
+  }
+
+  void print_held_hits(const Status& status) {
+    if (ranking_ == nullptr) return;
+    ranking_->rank(status.tested.get_d());
+    for (u32 target = 0; target < job_.targets().size(); ++target)
+      for (size_t index = 0; const Ranking::Entry& entry : ranking_->of(target))
+        if (entry.chance >= options_.names.least_chance.value_or(0))
+          output_.add_hit(entry.hit, {}, Standing{index++, entry.chance});
+    output_.flush();
+    if (ranking_->dropped() != 0) warn(fmt::format("the {} least likely hits are left out", ranking_->dropped()));
   }
 
   std::string describe_goal(const Status& status) const override {
@@ -43,7 +56,7 @@ class FindPresenter final : public Presenter {
   int conclude(Ending ending) override {
     is_over = ending != Ending::time;
     if (job_.solved() == job_.targets().size()) return exit_ok;
-    return is_over ? exit_no : all_ && job_.solved() != 0 ? exit_ok : exit_time;
+    return is_over ? exit_no : options_.all && job_.solved() != 0 ? exit_ok : exit_time;
   }
 
   bool is_over = false;
@@ -52,34 +65,9 @@ class FindPresenter final : public Presenter {
   const FindJob& job_;
   const Attack& attack_;
   FindOutput& output_;
-  bool all_;
+  const Options& options_;
+  Ranking* ranking_;
 };
-
-bool names_a_file(const std::string& operand) {
-  std::error_code ignored;
-  return operand == "-" || fs::exists(operand, ignored);
-}
-
-std::shared_ptr<const Targets> read_targets(const Options& options) {
-  const std::optional<Expression> chosen = hash_of(options);
-  if (!chosen) throw Error("choose a hash with -m, as in: quern find -m md5 TARGETS '?l?l?l?d'");
-  const Expression& hash = *chosen;
-  TargetSyntax syntax = options.find.syntax;
-  if (const auto& mask = options.find.digest_mask) syntax.mask = parse_digest(*mask, Expression(hash.outer()));
-  const auto targets = std::make_shared<Targets>(hash, syntax);
-  const std::string& operand = options.operands[0];
-  if (names_a_file(operand)) {
-    take_good_lines(operand, warn, [&](std::string_view line) { targets->add(line); });
-    if (targets->size() == 0) throw Error("{} has no target for {}", name_of(operand), hash.name());
-    return targets;
-  }
-  try {
-    targets->add(operand);
-  } catch (const BadLine& error) {
-    throw Error("there is no file '{:.130}', and it is no target either: {}", printable(operand), error.what());
-  }
-  return targets;
-}
 
 // A chance hit is a true collision, but seldom the text that was meant, and in a potfile it would hide that text.
 std::optional<Path> potfile_for(const Options& options, const Targets& targets, const Big& candidates) {
@@ -142,12 +130,17 @@ int run_find(const Options& options) {
   if (options.find.lists) return print_candidates(options, Attack(options, options.operands, false).recipe());
   if (options.find.counts) return print_count(options, Attack(options, options.operands, false).recipe());
   if (options.operands.empty()) throw Error("find needs more: quern find -m HASH TARGETS [PATTERN | LIST]...");
-  if (options.find.show || options.find.left) return show(options, *read_targets(options));
+  if (options.find.show || options.find.left) return show(options, *read_problem(options, false).targets);
   if (options.operands[0] == "-" &&
       (std::ranges::count(options.operands, "-") + std::ranges::count(options.word_files, "-") > 1 ||
        options.operands.size() + options.word_files.size() == 1))
     throw Error("standard input cannot give both the targets and the words");
-  const std::shared_ptr<const Targets> targets = read_targets(options);
+  const bool ranks = !options.names.known.empty();
+  if (ranks && !options.all) throw Error("--known ranks all the hits of each target, so it needs --all");
+  if (!ranks && (options.names.shows_chances || options.names.least_chance))
+    throw Error("chances come from names that are known; give a list of them with --known");
+  const Problem problem = read_problem(options, ranks);
+  const std::shared_ptr<const Targets>& targets = problem.targets;
 
   const std::string& target_file = options.operands[0];
   std::error_code ignored;
@@ -158,7 +151,7 @@ int run_find(const Options& options) {
   FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);
   // A search that was begun by brute force goes on in that order.
   if (options.find.uses_algebra && !has_checkpoint(job, options)) job.use_algebra();
-  if (options.all) warn_of_a_flood(*targets, job.size());
+  if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
   std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
@@ -171,7 +164,9 @@ int run_find(const Options& options) {
   Options settled = options;
   settled.saves &= attack.can_be_read_again() && (has_target_file || !names_a_file(target_file));
   settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
-  FindPresenter presenter(job, attack, output, options.all);
+  std::optional<Ranking> ranking;
+  if (ranks) ranking.emplace(*targets, folded_for(targets->expression(), problem.names), StringList(), 1);
+  FindPresenter presenter(job, attack, output, options, ranking ? &*ranking : nullptr);
   const int exit_code = run_long_command(job, settled, presenter);
   attack.tell_of_skipped_in_pipe();
   if (options.find.removes && presenter.is_over && job.solved() != 0) remove_solved(target_file, job);

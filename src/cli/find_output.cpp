@@ -44,15 +44,14 @@ void FindOutput::add_to_outfile(const std::string& line) {
   if (outfile_ && !in_outfile_.find(line)) for_outfile_ += line + '\n';
 }
 
-void FindOutput::add_hit(const Hit& hit, std::optional<std::string_view> user) {
+void FindOutput::add_hit(const Hit& hit, std::optional<std::string_view> user, std::optional<Standing> standing) {
   if (potfile_ && !is_in_potfile_[hit.score]) for_potfile_ += potfile_line(targets_, hit) + '\n';
   is_in_potfile_[hit.score] = true;
   std::string line = with_user(user, line_of(hit));
+  if (standing && options_.names.shows_chances) line += fmt::format(":{:.4f}", standing->chance);
   add_to_outfile(line);
   if (options_.json) {
-    Json object =
-        event("hit").text("text", hit.candidate).text("hex", to_hex(hit.candidate)).text("digest", to_hex(hit.digest));
-    object.text("target", targets_.spell(hit.score));
+    Json object = hit_event(targets_, hit, standing);
     line = (user ? object.text("user", *user) : object).str();
   }
   for_reader_.push_back(std::move(line));

@@ -1,7 +1,7 @@
 // Where `find` puts its results: standard output, the file of -o, and the potfile.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/names.h"
 #include "run/clock.h"
 #include "search/targets.h"
 
@@ -14,7 +14,7 @@ class FindOutput {
              const std::vector<Hit>& known);
 
   // `user` is for --show and --left with --username.
-  void add_hit(const Hit& hit, std::optional<std::string_view> user = {});
+  void add_hit(const Hit& hit, std::optional<std::string_view> user = {}, std::optional<Standing> standing = {});
   void add_unsolved(u32 target, std::optional<std::string_view> user);
   // Files are written only now.
   void flush();

@@ -17,6 +17,7 @@ namespace quern::cli {
 namespace takes {
 constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
 constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, hashing = 2048, pow = 4096, git = 8192;
+constexpr unsigned naming = 65536, guessing = 131072;
 constexpr unsigned long_work = range | devices | pace | job;
 }  // namespace takes
 
@@ -36,6 +37,12 @@ struct FindOptions {
   bool uses_potfile = true, removes = false, uses_algebra = true;
   bool show = false, left = false, lists = false, counts = false, restores = false;  // each instead of a search
   std::string session;
+};
+
+struct NameOptions {
+  std::vector<Path> known;
+  std::optional<double> least_chance;
+  bool shows_chances = false;
 };
 
 struct PowOptions {
@@ -67,6 +74,7 @@ struct Options {
   AttackOptions attack;
   bool has_attack_options = false;
   FindOptions find;
+  NameOptions names;
   PowOptions pow;
   GitOptions git;
 

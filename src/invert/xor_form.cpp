@@ -25,8 +25,7 @@ class Prover {
     for (const Id id : std::span(nodes_).subspan(1)) {
       const Node node = graph_[id];
       for (const Id operand : node.operands())
-        if (!std::ranges::binary_search(nodes_, operand) && !add_unknowns(operand))
-          return std::nullopt;
+        if (!std::ranges::binary_search(nodes_, operand) && !add_unknowns(operand)) return std::nullopt;
       std::optional<Forms> forms = by_rule(node);
       if (!forms) forms = by_table(id);
       if (forms) forms_[id] = *forms;
@@ -40,7 +39,7 @@ class Prover {
 
  private:
   bool add_unknowns(Id id) {
- const u64 bits = graph_.possible_bits(id);
+    const u64 bits = graph_.possible_bits(id);
     const auto [place, is_new] = forms_.try_emplace(id);
     const bool is_known = graph_[id].op == Op::constant;
     if (is_new && !is_known && unknowns_ + size_t(std::popcount(bits)) > Form().size()) return false;

@@ -4,6 +4,7 @@
 
 #include "hash/expression.h"
 #include "hash/source_hash.h"
+#include "search/name_list.h"
 #include "support/big.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -17,12 +18,6 @@ struct Pair {
   std::vector<Big> readings;
   Bytes name;
 };
-
-std::string_view unquoted(std::string_view field) {
-  field = trim_spaces(field);
-  return field.size() >= 2 && field.starts_with('"') && field.ends_with('"') ? field.substr(1, field.size() - 2)
-                                                                             : field;
-}
 
 std::vector<Big> readings_of(std::string_view number, bool only_decimal) {
   std::vector<Big> readings;
@@ -39,14 +34,11 @@ std::vector<Big> readings_of(std::string_view number, bool only_decimal) {
 std::vector<Pair> read_pairs(const Path& path, bool only_decimal, const Warn& warn) {
   std::vector<Pair> pairs;
   size_t seen = 0, stride = 1;
-  take_good_lines(path, warn, [&](std::string_view line) {
-    line = trim_spaces(line);
-    const size_t end = std::min(line.find_first_of(",:;\t "), line.size());
-    std::string_view name = trim_spaces(line.substr(end));
-    if (name.find_first_of(",:;") == 0) name.remove_prefix(1);
-    Pair pair{readings_of(unquoted(line.substr(0, end)), only_decimal), from_printable(unquoted(name))};
-    if (pair.readings.empty() && seen != 0) throw BadLine("'{:.40}' does not start with a number", printable(line));
-    if (pair.readings.empty() || pair.name.empty() || seen++ % stride != 0) return;
+  for_each_row(path, false, warn, [&](const NameRow& row) {
+    Pair pair{readings_of(row.number, only_decimal), row.name};
+    if (pair.readings.empty())
+      throw BadLine("'{:.40}' does not start with a number", printable(row.number.empty() ? row.name : row.number));
+    if (pair.name.empty() || seen++ % stride != 0) return;
     pairs.push_back(std::move(pair));
     if (pairs.size() < most_pairs) return;
     for (size_t i = 1; i < most_pairs / 2; ++i) pairs[i] = std::move(pairs[2 * i]);

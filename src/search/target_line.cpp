@@ -48,10 +48,10 @@ class Parser {
     return target_;
   }
 
-  // "digest  name", "\digest  escaped name" or "MD5 (name) = digest".
+  // "digest  name", "digest,name", "\digest  escaped name" or "MD5 (name) = digest".
   static std::string_view without_file_name(std::string_view line) {
     line = trim_spaces(line);
-    const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+    const std::string_view first = line.substr(0, line.find_first_of(" \t,"));
     const size_t equals = line.rfind("= ");
     const bool is_tagged = first.find('(') != npos || line.substr(first.size()).starts_with(" (");
     if (is_tagged && equals != npos) return line.substr(equals + 2);

@@ -1,0 +1,99 @@
+#include "cli/names.h"
+
+#include "search/name_list.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+class ProblemReader {
+ public:
+  ProblemReader(const Expression& hash, const TargetSyntax& syntax)
+      : hash_(hash), targets_(std::make_shared<Targets>(hash, syntax)) {}
+
+  void read_targets(const std::string& operand, bool has_names) {
+    if (!names_a_file(operand)) return read_target(operand);
+    if (has_names && !hash_.needs_salt())
+      read_rows(operand, true);
+    else
+      take_good_lines(operand, warn, [&](std::string_view line) { targets_->add(line); });
+    if (targets_->size() == 0)
+      throw Error("{} has no target for {}{}", name_of(operand), hash_.name(),
+                  names_.size() != 0 ? "; a target is a row with no name" : "");
+  }
+
+  // Some rows are checked, since a wrong choice of hash would otherwise look like bad luck.
+  void read_rows(const Path& path, bool has_targets) {
+    size_t named = 0, checked = 0, wrong = 0;
+    for_each_row(path, hash_.salt_use() == Expression::SaltUse::seed, warn, [&](const NameRow& row) {
+      if (row.name.empty() && has_targets) targets_->add(row.number);
+      if (row.name.empty()) return;
+      if (row.number.empty() && has_targets) return targets_->add(row.name);
+      if (row.name.size() > longest_name) throw BadLine("a name may have {} bytes", longest_name);
+      names_.add(row.name);
+      if (row.number.empty() || hash_.needs_salt() || (++named > 64 && named % 256 != 0)) return;
+      ++checked;
+      wrong += size_t(!fits(row));
+    });
+    if (2 * wrong > checked)
+      warn(fmt::format("most names in {} do not give their hashes with {}; see `quern hash --identify`", name_of(path),
+                       hash_.name()));
+  }
+
+  Problem problem() { return {targets_, std::move(names_)}; }
+
+ private:
+  void read_target(const std::string& text) {
+    try {
+      targets_->add(text);
+    } catch (const BadLine& error) {
+      throw Error("there is no file '{:.130}', and it is no target either: {}", printable(text), error.what());
+    }
+  }
+
+  bool fits(const NameRow& row) const {
+    for (const bool decimal : {false, true}) {
+      const TargetLine target = parse_target(row.number, hash_, {.decimal = decimal, .mask = targets_->syntax().mask});
+      if (!target.problem.empty()) continue;
+      Bytes digest = hash_.reference(row.name, target.salt);
+      std::ranges::transform(digest, target.mask, digest.begin(), std::bit_and<char>());
+      if (digest == target.digest) return true;
+    }
+    return false;
+  }
+
+  const Expression& hash_;
+  std::shared_ptr<Targets> targets_;
+  StringList names_;
+};
+
+}  // namespace
+
+bool names_a_file(const std::string& operand) {
+  std::error_code ignored;
+  return operand == "-" || std::filesystem::exists(operand, ignored);
+}
+
+Problem read_problem(const Options& options, bool has_names) {
+  const std::optional<Expression> hash = hash_of(options);
+  if (!hash) throw Error("choose a hash with -m, as in: quern {} -m md5 TARGETS ...", options.as_typed[0]);
+  TargetSyntax syntax = options.find.syntax;
+  if (const auto& mask = options.find.digest_mask) syntax.mask = parse_digest(*mask, Expression(hash->outer()));
+  ProblemReader reader(*hash, syntax);
+  reader.read_targets(options.operands[0], has_names);
+  for (const Path& path : options.names.known) reader.read_rows(path, false);
+  Problem problem = reader.problem();
+  if (has_names && problem.names.size() == 0)
+    throw Error("{}; give a list of names with --known", options.names.known.empty()
+                                                             ? "there are no names to learn from"
+                                                             : name_of(options.names.known[0]) + " has no names");
+  return problem;
+}
+
+Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing) {
+  Json object = event("hit").text("text", hit.candidate).text("hex", to_hex(hit.candidate));
+  object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.score));
+  return standing ? object.integer("rank", standing->index + 1).number("chance", standing->chance) : object;
+}
+
+}  // namespace quern::cli

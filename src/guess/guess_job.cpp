@@ -1,0 +1,76 @@
+#include "guess/guess_job.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace quern {
+namespace {
+
+// Of the model, the guesser and the ranking, which together decide what a position means.
+constexpr int guess_order_version = 1;
+
+}  // namespace
+
+GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, const StringList& names, const StringList& dictionary,
+                   std::optional<Big> limit, u64 memory_budget)
+    : GuessJob(targets, std::make_shared<ProductSpace>(), folded_for(targets->expression(), names),
+               folded_for(targets->expression(), dictionary), std::move(limit), memory_budget) {}
+
+// A guess that is a thousand times less likely than luck could never stand out from collisions.
+GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, std::shared_ptr<ProductSpace> products,
+                   const StringList& names, const StringList& dictionary, std::optional<Big> limit, u64 memory_budget)
+    : FindJob(targets, products, true, {}, memory_budget),
+      products_(std::move(products)),
+      limit_(std::move(limit)),
+      identity_(fmt::format("guess {} {} targets {} names {} words {} limit {} memory {}", guess_order_version,
+                            expression().name(), targets->fingerprint(), names.fingerprint(), dictionary.fingerprint(),
+                            limit_.value_or(-1).get_str(), memory_budget)),
+      ranking_(*targets, names, dictionary, 0.01),
+      guesser_(ranking_.model(), ranking_.least_luck() / 1000, memory_budget) {}
+
+bool GuessJob::grow() {
+  constexpr u64 first_round = 1 << 20;
+  while (finished() >= size()) {
+    rank_round();
+    if (is_sure_of_all_ || limit_ == size()) return false;
+    ranking_.learn();
+    if (!guesser_.extend(*products_, std::max(first_round, size().get_ui()))) return false;
+    ++rounds_;
+  }
+  return true;
+}
+
+// Hits arrive in an order that depends on the devices.
+void GuessJob::rank_round() {
+  std::vector<Hit> hits = std::exchange(unranked_[rounds_], {});
+  std::ranges::sort(hits, {}, &Hit::candidate);
+  for (Hit& hit : hits) ranking_.add(std::move(hit));
+  ranking_.rank(std::min(finished(), size()).get_d());
+  is_sure_of_all_ = true;
+  for (u32 target = 0; target < targets().size(); ++target)
+    is_sure_of_all_ &= !ranking_.of(target).empty() && ranking_.of(target)[0].chance >= sure_chance;
+}
+
+void GuessJob::conclude() { rank_round(); }
+
+Bytes GuessJob::record_of(const Hit& hit) const { return to_little_endian({rounds_}) + FindJob::record_of(hit); }
+
+Hit GuessJob::confirm(const Bytes& record) const {
+  Hit hit = FindJob::confirm(record.substr(std::min<size_t>(4, record.size())));
+  saved_round_ = from_little_endian(record)[0];
+  return hit;
+}
+
+bool GuessJob::accept(const Hit& hit) {
+  unranked_[std::exchange(saved_round_, std::nullopt).value_or(rounds_)].push_back(hit);
+  return FindJob::accept(hit);
+}
+
+// Whichever there are more of are the rows.
+Walk GuessJob::walk(const Box& box) const {
+  Walk walk{box.positions, box.positions.size() / 2, divide_up<size_t>(box.positions.size(), 2)};
+  std::ranges::stable_sort(walk.positions, {}, &Position::radix);
+  return walk;
+}
+
+}  // namespace quern

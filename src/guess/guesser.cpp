@@ -1,0 +1,175 @@
+#include "guess/guesser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace quern {
+namespace {
+
+// Rough shares, which decide only the order of the guesses.
+namespace share {
+constexpr double filled = 0.9, spliced = 0.1;
+constexpr double swap = 0.65, gap = 0.05, longer = 0.2, joined = 0.1;              // of frames
+constexpr double known = 0.8, number = 0.05, dictionary = 0.075, spelled = 0.075;  // of words
+}  // namespace share
+
+struct Likely {
+  std::string_view text;
+  double chance;
+};
+
+std::vector<Likely> likeliest_first(const Tally& tally) {
+  std::vector<Likely> all;
+  for (size_t i = 0; i < tally.size(); ++i) all.push_back({tally[i], tally.share(i)});
+  std::ranges::stable_sort(all, std::greater(), &Likely::chance);
+  return all;
+}
+
+// Visits the pairs whose chances multiply to at least `least`, and less than `most`.
+void for_each_pair(const std::vector<Likely>& firsts, const std::vector<Likely>& seconds, double least, double most,
+                   const std::function<void(std::string_view, std::string_view, double)>& visit) {
+  for (const Likely& first : firsts) {
+    const auto is_done = [&](const Likely& second) { return first.chance * second.chance >= most; };
+    for (auto second = std::ranges::partition_point(seconds, is_done);
+         second != seconds.end() && first.chance * second->chance >= least; ++second)
+      visit(first.text, second->text, first.chance * second->chance);
+  }
+}
+
+double best_chance(const Shelf& shelf) {
+  double best = 0;
+  for (const auto& batch : shelf.batches()) best = std::max(best, batch->chance());
+  return best;
+}
+
+}  // namespace
+
+Guesser::Guesser(const NameModel& model, double least_chance, u64 memory_budget)
+    : model_(model),
+      least_chance_(least_chance),
+      most_invented_((memory_budget == ~u64(0) ? u64(1) << 30 : memory_budget) / 256),
+      filled_{Shelf(1e-4), Shelf(1e-4), share::filled},
+      spliced_{Shelf(1e-4), Shelf(1e-4), share::spliced},
+      frames_down_to_(1),
+      words_down_to_(1) {
+  shelve_news();
+  for (size_t digits = 1, numbers = 10; digits <= 3; ++digits, numbers *= 10)
+    for (size_t i = 0; i < numbers; ++i)
+      filled_.fillers.add({fmt::format("{:0{}}", i, digits), ""}, share::number / double(numbers));
+  const Tally& dictionary = model.dictionary();
+  for (size_t i = 0; i < dictionary.size(); ++i)
+    filled_.fillers.add({dictionary[i], ""}, share::dictionary * dictionary.share(i));
+}
+
+// Gaps come last, since a frame keeps the level that it first gets.
+void Guesser::shelve_news() {
+  const StringList& names = model_.names();
+  for (size_t i = shelved_names_; i < names.size(); ++i) shelve_name(names[i]);
+  const std::vector<Likely> separators = likeliest_first(model_.separators());
+  const auto usual = std::ranges::find_if(separators, [](const Likely& one) { return !one.text.empty(); });
+  const Bytes separator(usual == separators.end() ? "" : usual->text);
+  const double chance = share::gap / double(model_.frames().total());
+  for (; shelved_names_ < names.size(); ++shelved_names_) {
+    const std::string_view name = names[shelved_names_];
+    filled_.frames.add({"", separator + Bytes(name)}, chance);
+    for (const Piece piece : model_.split(name))
+      if (piece.end == name.size() || name.substr(piece.end).starts_with(separator))
+        filled_.frames.add({Bytes(name.substr(0, piece.end)) + separator, name.substr(piece.end)}, chance);
+  }
+}
+
+void Guesser::shelve_name(std::string_view name) {
+  const std::vector<Piece> pieces = model_.split(name);
+  const auto add_frame = [&](size_t begin, size_t end) {
+    const Frame frame{name.substr(0, begin), name.substr(end)};
+    filled_.frames.add(frame, share::swap * model_.frames().share_of(frame.key()));
+    const std::string_view word = name.substr(begin, end - begin);
+    const double chance = model_.words().share_of(word);
+    filled_.fillers.add({word, ""}, share::known * (chance != 0 ? chance : 0.1 / double(model_.words().total())));
+  };
+  for (size_t last = 0, first = 0; last < pieces.size(); ++last) {
+    const Piece piece = pieces[last];
+    if (!piece.is_joined) first = last;
+    add_frame(piece.begin, piece.end);
+    if (first != last && (last + 1 == pieces.size() || !pieces[last + 1].is_joined))
+      add_frame(pieces[first].begin, piece.end);
+    const std::string_view head = name.substr(0, piece.begin), tail = name.substr(piece.begin);
+    if (const double chance = model_.heads().share_of(head); chance != 0) spliced_.frames.add({head, ""}, chance);
+    if (const double chance = model_.tails().share_of(tail); chance != 0) spliced_.fillers.add({tail, ""}, chance);
+  }
+}
+
+void Guesser::invent_frames() {
+  const double most = frames_down_to_, least = std::min(most / 8, 1e-4 / 8);
+  const auto add = [&](Frame frame, double chance) {
+    if (filled_.frames.size() < model_.frames().total() + most_invented_) filled_.frames.add(frame, chance);
+  };
+  const std::vector<Likely> frames = likeliest_first(model_.frames()), words = likeliest_first(model_.words()),
+                            heads = likeliest_first(model_.heads()), tails = likeliest_first(model_.tails());
+  for (const Likely& separator : likeliest_first(model_.separators())) {
+    const double longer = share::longer * separator.chance, joined = share::joined * separator.chance;
+    for_each_pair(frames, words, least / longer, most / longer, [&](auto key, auto word, double chance) {
+      const Frame frame = Frame::of(key);
+      add({Bytes(frame.head).append(word).append(separator.text), frame.tail}, longer * chance);
+    });
+    for_each_pair(heads, tails, least / joined, most / joined, [&](auto head, auto tail, double chance) {
+      add({head, Bytes(separator.text).append(tail)}, joined * chance);
+    });
+  }
+  frames_down_to_ = filled_.frames.size() < model_.frames().total() + most_invented_ ? least : 0;
+}
+
+void Guesser::invent_words() {
+  const double least = std::min(words_down_to_ / 8, 1e-4 / 8);
+  std::set<char> letters;
+  for (size_t i = 0; i < model_.words().size(); ++i)
+    if (const std::string_view word = model_.words()[i]; !is_number(word)) letters.insert(word.begin(), word.end());
+  const size_t most_words = model_.words().size() + model_.dictionary().size() + most_invented_ / 4;
+  const std::function<void(const Bytes&, double)> spell = [&](const Bytes& word, double chance) {
+    if (chance < least || filled_.fillers.size() >= most_words) return;
+    if (const double whole = chance * model_.next_letter(word, std::nullopt); whole >= least && !word.empty())
+      filled_.fillers.add({word, ""}, whole);
+    for (const char letter : letters) spell(word + letter, chance * model_.next_letter(word, letter));
+  };
+  spell("", share::spelled);
+  words_down_to_ = filled_.fillers.size() < most_words && least > 1e-9 ? least : 0;
+}
+
+Guesser::Choice Guesser::likeliest() {
+  Choice best;
+  for (Kind* kind : {&filled_, &spliced_})
+    for (const auto& frames : kind->frames.batches())
+      for (const auto& fillers : kind->fillers.batches())
+        if (const double chance = kind->share * frames->chance() * fillers->chance();
+            chance > best.chance && !tried_.contains({frames.get(), fillers.get()}))
+          best = {kind, frames, fillers, chance};
+  return best;
+}
+
+bool Guesser::extend(ProductSpace& space, u64 guesses) {
+  shelve_news();
+  const Big before = space.size();
+  while (space.size() < before + guesses) {
+    const Choice next = likeliest();
+    // A level's mean is about a third of its top.
+    const double to_beat = 3 * std::max(next.chance, least_chance_) / filled_.share;
+    if (frames_down_to_ * best_chance(filled_.fillers) > to_beat) {
+      invent_frames();
+    } else if (words_down_to_ * best_chance(filled_.frames) > to_beat) {
+      invent_words();
+    } else if (next.chance > least_chance_) {
+      next.kind->frames.close(next.frames.get());
+      next.kind->fillers.close(next.fillers.get());
+      tried_.emplace(next.frames.get(), next.fillers.get());
+      space.add(next.frames, next.fillers);
+    } else {
+      break;
+    }
+  }
+  return space.size() != before;
+}
+
+}  // namespace quern

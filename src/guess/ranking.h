@@ -1,0 +1,66 @@
+// Sorts each target's hits by how much they look like the known names, and gives each its chance of being the true one.
+//
+// A target's name came from one of the model's three ways, or was any of the candidates tried, or was not tried at all.
+// By Bayes' rule a hit's chance is its likelihood over that of all its target's hits and of an untried name giving this
+// digest. How often each of the five happens is fitted to the targets themselves.
+#pragma once
+
+#include "guess/name_model.h"
+#include "run/job.h"
+#include "search/targets.h"
+
+namespace quern {
+
+class Ranking {
+ public:
+  struct Entry {
+    Hit hit;
+    Likelihoods likelihoods;
+    double chance = 0;
+    bool is_learnt = false;
+  };
+
+  // `prior_for_any` is how many targets' worth of belief there is that names are just any of the candidates.
+  Ranking(const Targets& targets, const StringList& names, const StringList& dictionary, double prior_for_any);
+
+  const NameModel& model() const { return model_; }
+
+  // Only so many are kept for each target; the least likely give way.
+  void add(Hit hit);
+  u64 dropped() const;
+
+  // Brings the order and the chances up to date, after so many candidates.
+  void rank(double tried);
+  // Teaches the model the hits that are all but sure, and says whether there were any.
+  bool learn();
+
+  // The likeliest first.
+  const std::vector<Entry>& of(u32 target) const { return targets_[target].entries; }
+  // Of an untried name giving a target's digest, for the target where that is least.
+  double least_luck() const;
+
+ private:
+  using Weights = std::array<double, 5>;
+
+  struct Target {
+    std::vector<Entry> entries;
+    double luck = 1;
+    u64 dropped = 0;
+    Likelihoods of_dropped{};
+  };
+
+  Weights evidence_of(const Target& target, double tried) const;
+  double weighted(const Entry& entry) const;
+  void trim(Target& target, size_t kept);
+
+  NameModel model_;
+  std::vector<Target> targets_;
+  size_t most_kept_;
+  Weights priors_, weights_;
+  bool is_stale_ = false;
+};
+
+// Known names as a hash that ignores case sees them. Otherwise two spellings of one name would compete.
+StringList folded_for(const Expression& expression, const StringList& names);
+
+}  // namespace quern
