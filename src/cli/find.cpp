@@ -165,7 +165,7 @@ int run_find(const Options& options) {
   settled.saves &= attack.can_be_read_again() && (has_target_file || !names_a_file(target_file));
   settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
   std::optional<Ranking> ranking;
-  if (ranks) ranking.emplace(*targets, folded_for(targets->expression(), problem.names), StringList(), 1);
+  if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);
   FindPresenter presenter(job, attack, output, options, ranking ? &*ranking : nullptr);
   const int exit_code = run_long_command(job, settled, presenter);
   attack.tell_of_skipped_in_pipe();

@@ -84,6 +84,7 @@ int finish(const Result& result, const Options& options, Presenter& presenter, C
   constexpr std::array names = {"found", "exhausted", "time", "interrupted", "error"};
   constexpr std::array phrases = {"found after", "exhausted after", "stopped after", "interrupted after"};
   const auto ending = size_t(result.ending);
+  console.write_results([&] { presenter.print_held_hits(result.status); });
   if (options.profile) tell_profiles(result.profiles);
   if (result.ending != Ending::error) {
     console.on_note(fmt::format("{} {}: {} tested, at {}H/s", phrases[ending], describe_seconds(result.status.seconds),

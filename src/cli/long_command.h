@@ -14,6 +14,8 @@ class Presenter {
   // A line for standard error before the work starts, or nothing.
   virtual std::string first_word(const std::vector<Equipment>& /*equipment*/) const { return ""; }
   virtual void print_hits(const std::vector<Hit>& hits) = 0;
+  // For hits that are printed only at the end, however the run ended.
+  virtual void print_held_hits(const Status& /*status*/) {}
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
   virtual std::string describe_goal(const Status& status) const = 0;
   virtual void add_goal(Json& object, const Status& status) const = 0;

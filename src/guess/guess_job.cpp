@@ -13,8 +13,7 @@ constexpr int guess_order_version = 1;
 
 GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, const StringList& names, const StringList& dictionary,
                    std::optional<Big> limit, u64 memory_budget)
-    : GuessJob(targets, std::make_shared<ProductSpace>(), folded_for(targets->expression(), names),
-               folded_for(targets->expression(), dictionary), std::move(limit), memory_budget) {}
+    : GuessJob(targets, std::make_shared<ProductSpace>(), names, dictionary, std::move(limit), memory_budget) {}
 
 // A guess that is a thousand times less likely than luck could never stand out from collisions.
 GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, std::shared_ptr<ProductSpace> products,

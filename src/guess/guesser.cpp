@@ -128,14 +128,28 @@ void Guesser::invent_words() {
   for (size_t i = 0; i < model_.words().size(); ++i)
     if (const std::string_view word = model_.words()[i]; !is_number(word)) letters.insert(word.begin(), word.end());
   const size_t most_words = model_.words().size() + model_.dictionary().size() + most_invented_ / 4;
+  // What may follow some last letters, the likeliest first. A word ends with the empty text.
+  std::unordered_map<Bytes, std::vector<Likely>> followers;
+  const Bytes alphabet(letters.begin(), letters.end());
+  const auto followers_of = [&](const Bytes& word) -> const std::vector<Likely>& {
+    std::vector<Likely>& known = followers[word.substr(word.size() - std::min(word.size(), spelling_memory))];
+    if (!known.empty()) return known;
+    known.push_back({"", model_.next_letter(word, std::nullopt)});
+    for (const char& letter : alphabet) known.push_back({{&letter, 1}, model_.next_letter(word, letter)});
+    std::ranges::stable_sort(known, std::greater(), &Likely::chance);
+    known.resize(std::min<size_t>(known.size(), word.size() < 3 ? 256 : 16));
+    known.shrink_to_fit();
+    return known;
+  };
   const std::function<void(const Bytes&, double)> spell = [&](const Bytes& word, double chance) {
-    if (chance < least || filled_.fillers.size() >= most_words) return;
-    if (const double whole = chance * model_.next_letter(word, std::nullopt); whole >= least && !word.empty())
-      filled_.fillers.add({word, ""}, whole);
-    for (const char letter : letters) spell(word + letter, chance * model_.next_letter(word, letter));
+    for (const Likely& next : followers_of(word)) {
+      if (chance * next.chance < least || filled_.fillers.size() >= most_words) return;
+      if (next.text.empty() && !word.empty()) filled_.fillers.add({word, ""}, chance * next.chance);
+      if (!next.text.empty()) spell(word + next.text[0], chance * next.chance);
+    }
   };
   spell("", share::spelled);
-  words_down_to_ = filled_.fillers.size() < most_words && least > 1e-9 ? least : 0;
+  words_down_to_ = filled_.fillers.size() < most_words && least > 1e-7 ? least : 0;
 }
 
 Guesser::Choice Guesser::likeliest() {

@@ -7,13 +7,13 @@ namespace {
 
 constexpr u64 end_of_word = 256;
 
-std::array<u64, 5> spelling_contexts(std::string_view so_far) {
+std::array<u64, spelling_memory + 1> spelling_contexts(std::string_view so_far) {
   const auto last = [&](size_t letters) {
     return symbol_of(so_far.substr(so_far.size() - std::min(so_far.size(), letters)));
   };
   const u64 of_digits = is_number(so_far) ? so_far.size() : 0;
-  if (of_digits != 0) return {of_digits, of_digits, of_digits, of_digits, 1};
-  return {last(4), last(3), last(2), last(1), 0};
+  if (of_digits != 0) return {of_digits, of_digits, of_digits, 1};
+  return {last(3), last(2), last(1), 0};
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Frame {
 };
 
 constexpr size_t longest_name = 255;
+constexpr size_t spelling_memory = 3;  // letters
 
 // A name's chance if it is written from left to right, from right to left, or by filling a known frame. Each adds up
 // to at most 1 over all names.

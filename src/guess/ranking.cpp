@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include "support/text.h"
 
@@ -27,10 +28,16 @@ std::vector<std::array<double, 256>> byte_shares(const Targets& targets, const S
   return shares;
 }
 
+bool ignores_case(const Expression& hash) {
+  const auto same = [&](const char* a, const char* b) { return hash.reference(a) == hash.reference(b); };
+  return !hash.needs_salt() && same("Quern_Mill", "qUERN_mILL") && same("FIG", "fig");
+}
+
 }  // namespace
 
 Ranking::Ranking(const Targets& targets, const StringList& names, const StringList& dictionary, double prior_for_any)
     : model_(names, dictionary),
+      ignores_case_(ignores_case(targets.expression())),
       targets_(targets.size()),
       most_kept_(std::max<size_t>(16, (1 << 18) / targets_.size())),
       priors_{1, 1, 1, prior_for_any, 1},
@@ -58,14 +65,17 @@ void Ranking::add(Hit hit) {
   if (target.entries.size() >= 2 * most_kept_) trim(target, most_kept_);
 }
 
-// A name that came twice is kept once, as it was when it was learnt.
+// A name that came twice is kept once: as it was learnt, or else in its likeliest spelling.
 void Ranking::trim(Target& target, size_t kept) {
   std::vector<Entry>& entries = target.entries;
-  std::ranges::stable_sort(entries, {}, [](const Entry& one) { return std::string_view(one.hit.candidate); });
-  entries.erase(
-      std::ranges::unique(entries, {}, [](const Entry& one) { return std::string_view(one.hit.candidate); }).begin(),
-      entries.end());
-  std::ranges::stable_sort(entries, std::greater(), [&](const Entry& one) { return weighted(one); });
+  const auto likelihood = [&](const Entry& one) { return weighted(one); };
+  std::ranges::stable_sort(entries, std::greater(),
+                           [&](const Entry& one) { return std::pair(one.is_learnt, weighted(one)); });
+  std::unordered_set<Bytes> names;
+  std::erase_if(entries, [&](const Entry& one) {
+    return !names.insert(ignores_case_ ? ascii_lower(one.hit.candidate) : one.hit.candidate).second;
+  });
+  std::ranges::stable_sort(entries, std::greater(), likelihood);
   for (; entries.size() > kept; entries.pop_back(), ++target.dropped)
     std::ranges::transform(target.of_dropped, entries.back().likelihoods, target.of_dropped.begin(), std::plus());
 }
@@ -127,13 +137,5 @@ bool Ranking::learn() {
 }
 
 double Ranking::least_luck() const { return std::ranges::min_element(targets_, {}, &Target::luck)->luck; }
-
-StringList folded_for(const Expression& expression, const StringList& names) {
-  const auto same = [&](const char* a, const char* b) { return expression.reference(a) == expression.reference(b); };
-  if (expression.needs_salt() || !same("Quern_Mill", "qUERN_mILL") || !same("FIG", "fig")) return names;
-  StringList folded;
-  for (size_t i = 0; i < names.size(); ++i) folded.add(ascii_lower(names[i]));
-  return folded;
-}
 
 }  // namespace quern

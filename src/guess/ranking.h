@@ -54,13 +54,11 @@ class Ranking {
   void trim(Target& target, size_t kept);
 
   NameModel model_;
+  bool ignores_case_;
   std::vector<Target> targets_;
   size_t most_kept_;
   Weights priors_, weights_;
   bool is_stale_ = false;
 };
-
-// Known names as a hash that ignores case sees them. Otherwise two spellings of one name would compete.
-StringList folded_for(const Expression& expression, const StringList& names);
 
 }  // namespace quern
