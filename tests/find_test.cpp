@@ -1,70 +1,10 @@
 // `find`'s job on devices, against brute force by the references.
 #include <cstring>
-#include <set>
 
-#include "search/find_job.h"
-#include "searching.h"
-#include "space/ruled_space.h"
+#include "finding.h"
 
 namespace quern::test {
 namespace {
-
-using Found = std::multiset<std::pair<u32, Bytes>>;
-
-std::string to_base64(std::string_view bytes) {
-  std::string digits;
-  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
-    const u32 pair = u32(u8(bytes[bit / 8])) << 8 | (bit / 8 + 1 < bytes.size() ? u8(bytes[bit / 8 + 1]) : 0);
-    digits += "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[pair >> (10 - bit % 8) & 63];
-  }
-  return digits;
-}
-
-void plant(Targets& targets, const Bytes& text, const Salt& salt = {}) {
-  const Expression& hash = targets.expression();
-  const Bytes digest = hash.reference(text, salt);
-  targets.add(salt.iterations != 0 ? fmt::format("{}:{}:{}:{}", hash.outer().name, salt.iterations,
-                                                 to_base64(salt.bytes), to_base64(digest))
-                                   : spell_target(digest, salt, hash, {}));
-}
-
-std::shared_ptr<Targets> targets_for(const std::string& hash) {
-  return std::make_shared<Targets>(Expression(hash), TargetSyntax{});
-}
-
-Element list_of(const std::vector<Bytes>& words) {
-  StringList list;
-  for (const Bytes& word : words) list.add(word);
-  return {.choices = nullptr, .list = hold(std::move(list))};
-}
-
-std::vector<Bytes> candidates_of(const Recipe& recipe) {
-  std::vector<Bytes> all;
-  list_candidates(recipe, [&](std::string_view text) { all.emplace_back(text); });
-  return all;
-}
-
-Found found_by(FindJob& job, const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
-  Recorder recorder;
-  const Result result = run(job, {device}, recorder, options);
-  EXPECT_TRUE(result.ending == Ending::exhausted || result.ending == Ending::found) << result.error;
-  Found found;
-  for (const Hit& hit : recorder.hits) found.emplace(hit.score, hit.candidate);
-  return found;
-}
-
-void expect_as_brute_force(const std::shared_ptr<Targets>& targets, const Recipe& recipe,
-                           const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
-  Found expected;
-  for (const Bytes& text : candidates_of(recipe))
-    for (u32 group = 0; group < targets->groups(); ++group)
-      if (const auto target = targets->find(group, targets->expression().reference(text, targets->salt(group))))
-        expected.emplace(*target, text);
-  EXPECT_GE(expected.size(), targets->size());
-  FindJob job(targets, make_space(recipe), true);
-  const Found found = found_by(job, device, options);
-  EXPECT_TRUE(found == expected) << targets->expression().name() << ": " << found.size() << " of " << expected.size();
-}
 
 // Any box gets a kernel of its own.
 class Eager final : public Device {

@@ -173,6 +173,7 @@ TEST_P(EveryBackend, RunsFunctionsFromSource) {
   }
   if (GetParam() == "opencl") return;
   for (const Hash& hash : name_hashes()) {
+    if (is_slow && hash.name.ends_with("-signed") && hash.name != "joaat-signed") continue;
     const std::vector<size_t> lengths = is_slow ? std::vector<size_t>{13} : std::vector<size_t>{0, 3, 4, 15, 33, 56};
     EXPECT_NO_THROW(check_lengths(*device, Expression(hash), KernelKind::general, lengths)) << hash.name;
   }
@@ -252,6 +253,13 @@ TEST(NameHashes, GiveTheirCheckValues) {
                                            ' '))
     EXPECT_EQ(to_hex(Expression(split(pair, '=')[0]).reference("quern_mill")), split(pair, '=')[1]) << pair;
   EXPECT_EQ(Expression("fromsoft-32").reference(" \\Map\\A b \n"), Expression("fromsoft-32").reference("map/a b"));
+  EXPECT_EQ(to_hex(Expression("joaat").reference("café")), "9096adf2");
+  EXPECT_EQ(to_hex(Expression("joaat-signed").reference("café")), "d99c709e");
+  for (const char* name : {"fnv1-32", "fnv1a-32", "djb2"})
+    EXPECT_EQ(Expression(name + std::string("-signed")).reference("quern_mill"),
+              Expression(name).reference("quern_mill"));
+  EXPECT_EQ(Expression("fnv1a-64-cod").reference("Maps\\Mill"), Expression("fnv1a-64").reference("maps/mill"));
+  EXPECT_EQ(Expression("FNV1-32-lower").name(), Expression("fnv1-32(lower(x))").name());
   const Bytes path(120, 'p');
   EXPECT_EQ(Expression("hitman").reference(path).substr(1), Expression("md5").reference(path).substr(1, 7));
 }
@@ -280,6 +288,7 @@ TEST(NameHashes, AreIdentifiedFromPairsInAnyListFormat) {
     EXPECT_EQ(quern({"hash", "--identify", write_scratch("pairs", pairs)}).out, "joaat(lower(x))\n") << pairs;
   EXPECT_EQ(quern({"hash", "--identify", write_scratch("pairs", "c02bbe5d,quern_mill\n1,other\n")}).out,
             "djb2\t1 of 2\n");
+  EXPECT_EQ(quern({"hash", "--identify", write_scratch("pairs", "d99c709e,café\n")}).out, "joaat-signed\n");
   EXPECT_EQ(quern({"hash", "--identify", write_scratch("pairs", "12345678,quern_mill\n")}).exit_code, 1);
 }
 

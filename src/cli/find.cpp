@@ -27,7 +27,7 @@ class FindPresenter final : public Presenter {
     output_.flush();
   }
 
-  void print_held_hits(const Status& status) {
+  void print_held_hits(const Status& status) override {
     if (ranking_ == nullptr) return;
     ranking_->rank(status.tested.get_d());
     for (u32 target = 0; target < job_.targets().size(); ++target)

@@ -38,7 +38,7 @@ class GuessPresenter final : public Presenter {
     return fmt::format("{}; of all first answers, about {:.0f} should be true", describe_goal({}), expected);
   }
 
-  void print_held_hits(const Status&) {
+  void print_held_hits(const Status&) override {
     job_.conclude();
     Words order;
     for (u32 target = 0; target < printed_.size(); ++target) order.push_back(target);

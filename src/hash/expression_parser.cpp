@@ -135,8 +135,14 @@ class Parser {
   }
 
   Term lone_hash() {
-    Term root = hash_called(ascii_lower(trim_spaces(std::exchange(rest_, {}))));
-    root.parts.push_back({Kind::candidate});
+    std::string name = ascii_lower(trim_spaces(std::exchange(rest_, {})));
+    Term text{Kind::candidate};
+    if (name.ends_with("-lower") || name.ends_with("-upper")) {
+      text = {name.ends_with("-lower") ? Kind::lower : Kind::upper, {text}};
+      name.resize(name.rfind('-'));
+    }
+    Term root = hash_called(name);
+    root.parts.push_back(text);
     if (root.kind != Kind::hash) root.parts.push_back({Kind::salt});
     uses_candidate_ = true;
     return root;

@@ -12,21 +12,18 @@ std::function<std::string()> given(std::string text) {
 }
 
 // `step` gives the next h from h and the byte c.
-std::function<std::string()> byte_by_byte(std::string_view type, std::string_view start, std::string_view step) {
-  return given(
-      fmt::format("{0} hash(bytes text) {{ {0} h = {1}; for (u8 c : text) h = {2}; return h; }}", type, start, step));
-}
+struct Bytewise {
+  std::string name;
+  size_t digest_bytes;
+  std::string_view start, step, finish = "h";
 
-constexpr const char* joaat = R"(
-u32 hash(bytes text) {
-  u32 h = 0;
-  for (u8 c : text) {
-    h = (h + c) * 1025;
-    h ^= h >> 6;
+  NameSource source(std::string_view suffix, std::string_view byte_type) const {
+    return {name + std::string(suffix), digest_bytes,
+            given(fmt::format("u{0} fold(u{0} x, int n) {{ return x ^ x >> n; }}\n"
+                              "u{0} hash(bytes text) {{ u{0} h = {1}; for ({2} c : text) h = {3}; return {4}; }}",
+                              8 * digest_bytes, start, byte_type, step, finish))};
   }
-  h *= 9;
-  return (h ^ h >> 11) * 32769;
-})";
+};
 
 constexpr const char* hash40 = R"(
 u64 hash(bytes text) {
@@ -171,15 +168,9 @@ std::string md5_sines() {
 
 std::vector<NameSource> name_sources() {
   std::vector<NameSource> all = {
-      {"joaat", 4, given(joaat)},
-      {"fnv1-64", 8, byte_by_byte("u64", "0xcbf29ce484222325", "h * 0x100000001b3 ^ c")},
-      {"fnv1a-64", 8, byte_by_byte("u64", "0xcbf29ce484222325", "(h ^ c) * 0x100000001b3")},
       {"hash40", 5, given(hash40)},
       {"fromsoft-32", 4, given(std::string("typedef u32 Hash; const Hash factor = 37;") + fromsoft)},
       {"fromsoft-64", 8, given(std::string("typedef u64 Hash; const Hash factor = 133;") + fromsoft)},
-      {"djb2", 4, byte_by_byte("u32", "5381", "h * 33 + c")},
-      {"djb2-xor", 4, byte_by_byte("u32", "5381", "h * 33 ^ c")},
-      {"sdbm", 4, byte_by_byte("u32", "0", "h * 65599 + c")},
       {"elf", 4, given(elf)},
       {"xxh64", 8, given(xxh64), true},
       {"murmur2", 4, given(murmur2), true},
@@ -188,6 +179,22 @@ std::vector<NameSource> name_sources() {
   };
   for (size_t which = 0; const char* name : {"mpq-slot", "mpq-a", "mpq-b", "mpq-key"})
     all.push_back({name, 4, [table = which++] { return mpq_table(table) + mpq; }});
+  constexpr std::string_view fnv32 = "0x811c9dc5", fnv64 = "0xcbf29ce484222325", joaat = "fold((h + c) * 1025, 6)";
+  const std::vector<Bytewise> bytewise = {{"joaat", 4, "0", joaat, "fold(h * 9, 11) * 32769"},
+                                          {"joaat-unfinished", 4, "0", joaat},
+                                          {"fnv1-32", 4, fnv32, "h * 0x01000193 ^ c"},
+                                          {"fnv1a-32", 4, fnv32, "(h ^ c) * 0x01000193"},
+                                          {"fnv1-64", 8, fnv64, "h * 0x100000001b3 ^ c"},
+                                          {"fnv1a-64", 8, fnv64, "(h ^ c) * 0x100000001b3"},
+                                          {"djb2", 4, "5381", "h * 33 + c"},
+                                          {"djb2-xor", 4, "5381", "h * 33 ^ c"},
+                                          {"sdbm", 4, "0", "h * 65599 + c"}};
+  for (const Bytewise& one : bytewise) {
+    if (one.start != fnv32) all.push_back(one.source("", "u8"));  // those have headers, which serve any length
+    all.push_back(one.source("-signed", "char"));
+  }
+  all.push_back(
+      Bytewise{"fnv1a-64", 8, fnv64, R"((h ^ (c == '\\' ? '/' : tolower(c))) * 0x100000001b3)"}.source("-cod", "char"));
   return all;
 }
 

@@ -24,34 +24,34 @@ double ways_of(std::span<const Position> positions) {
 // Moves the cut towards the start of the text, for as long as that saves more than it costs.
 class MeetingPlanner {
  public:
-  MeetingPlanner(const Wanted& wanted, const Box& box, BoxGraph hash, double candidates, const Costs& costs)
-      : wanted_(wanted),
+  MeetingPlanner(const Sought& sought, const Box& box, BoxGraph hash, double candidates, const Costs& costs)
+      : sought_(sought),
         box_(box),
         positions_(box.positions),
         hash_(std::move(hash)),
         steps_(last_steps(hash_)),
         candidates_(candidates),
         costs_(costs),
-        cut_{.split = positions_.size(), .known = wanted.mask} {
-    for (const u64 digest : wanted.digests) entries_.push_back({digest, entries_.size()});
+        cut_{.split = positions_.size(), .known = sought.mask} {
+    for (const u64 digest : sought.digests) entries_.push_back({digest, entries_.size()});
     std::mt19937_64 random(box.base.size());
     for (Sample& sample : samples_) {
       sample.text = box.base;
       for (const Position& position : positions_) position.apply(random() % position.radix(), sample.text);
-      sample.state = word_of_digest(wanted.expression.reference(sample.text, wanted.salt)) & wanted.mask;
+      sample.state = word_of_digest(sought.expression.reference(sample.text, sought.salt)) & sought.mask;
     }
   }
 
   std::optional<Meeting> plan() {
     const double by_brute_force =
-        candidates_ * (costs_.candidate + costs_.match * share(double(entries_.size()), wanted_.mask));
+        candidates_ * (costs_.candidate + costs_.match * share(double(entries_.size()), sought_.mask));
     if (!move_to(cut_before(positions_.size()))) return std::nullopt;
     for (size_t split = cut_.split; split-- > 0 && !entries_.empty();) {
       const Cut next = cut_before(split);
       if (!hash_.spans[state_at(next)].ends_before(offset_of(split))) continue;
       const double tries = double(entries_.size()) * ways_of(between(split, cut_.split));
       const double entries = std::ldexp(tries, -next.checks), building = std::max(entries, tries / 8) * costs_.entry;
-      if (double(wanted_.digests.size()) * ways_of(between(split, positions_.size())) > 0x1p55 ||
+      if (double(sought_.digests.size()) * ways_of(between(split, positions_.size())) > 0x1p55 ||
           entries > double(costs_.most_entries) || building > by_brute_force / 2 ||
           building + searching(next, entries) >= searching(cut_, double(entries_.size())) || !move_to(next))
         break;
@@ -148,7 +148,7 @@ class MeetingPlanner {
     };
 
     const std::span<const Position> added = between(next.split, cut_.split);
-    u64 stride = wanted_.digests.size(), ways = 1;
+    u64 stride = sought_.digests.size(), ways = 1;
     for (const Position& position : between(cut_.split, positions_.size())) stride *= position.radix();
     for (const Position& position : added) ways *= position.radix();
     std::vector<Entry> entries;
@@ -190,7 +190,7 @@ class MeetingPlanner {
     meeting.endings_ = box_.count / meeting.starts_.count;
     meeting.known_ = cut_.known;
     meeting.key_mask_ = key_mask(cut_);
-    meeting.digests_ = wanted_.digests.size();
+    meeting.digests_ = sought_.digests.size();
     meeting.nudges_ = cut_.nudges;
     meeting.nudges_add_ = nudges_add(cut_);
     meeting.work_ = work_;
@@ -209,7 +209,7 @@ class MeetingPlanner {
     return meeting;
   }
 
-  const Wanted& wanted_;
+  const Sought& sought_;
   const Box& box_;
   std::span<const Position> positions_;
   BoxGraph hash_;
@@ -223,11 +223,11 @@ class MeetingPlanner {
   u64 work_ = 0;
 };
 
-std::optional<Meeting> Meeting::plan(const Wanted& wanted, const Box& box, double candidates, const Costs& costs) {
+std::optional<Meeting> Meeting::plan(const Sought& sought, const Box& box, double candidates, const Costs& costs) {
   const auto overlaps = [](const Position& one, const Position& next) { return one.end() > next.offset; };
   if (box.rules || std::ranges::adjacent_find(box.positions, overlaps) != box.positions.end()) return std::nullopt;
-  std::optional<BoxGraph> hash = graph_for_box(wanted.expression, wanted.salt, box);
-  return hash ? MeetingPlanner(wanted, box, std::move(*hash), candidates, costs).plan() : std::nullopt;
+  std::optional<BoxGraph> hash = graph_for_box(sought.expression, sought.salt, box);
+  return hash ? MeetingPlanner(sought, box, std::move(*hash), candidates, costs).plan() : std::nullopt;
 }
 
 Bytes Meeting::candidate(Bytes start, u64 ending) const {

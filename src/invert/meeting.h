@@ -10,7 +10,7 @@
 namespace quern {
 
 // Targets of one salt and mask.
-struct Wanted {
+struct Sought {
   Expression expression;
   Salt salt;
   std::vector<u64> digests;  // these and the mask as `word_of_digest` gives them
@@ -30,7 +30,7 @@ struct Costs {
 class Meeting {
  public:
   // The cut that is cheapest for so many of a box's candidates. Nothing if brute force is cheaper still.
-  static std::optional<Meeting> plan(const Wanted& wanted, const Box& box, double candidates, const Costs& costs);
+  static std::optional<Meeting> plan(const Sought& sought, const Box& box, double candidates, const Costs& costs);
 
   // With the last position fastest, candidate `s * endings() + e` is start s with ending e. A start has the first
   // ending in place.

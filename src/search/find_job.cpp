@@ -58,15 +58,15 @@ std::optional<Prospect> FindJob::prospect(const PlacedBox& placed, const Big& in
   const double candidates = std::min(ahead, Big(Big(1) << 512)).get_d();
   if (candidates * costs.candidate < 2 * (costs.setup + costs.entry * targets_->size())) return std::nullopt;
 
-  Wanted wanted{expression(), targets_->salt(0), {}, word_of_digest(targets_->mask(0))};
+  Sought sought{expression(), targets_->salt(0), {}, word_of_digest(targets_->mask(0))};
   Words open;
   for (u32 target = 0; target < targets_->size(); ++target) {
     if (is_solved_[target] && !all_) continue;
     open.push_back(target);
-    wanted.digests.push_back(word_of_digest(targets_->digest(target)));
+    sought.digests.push_back(word_of_digest(targets_->digest(target)));
   }
   const auto make = [=, box = placed.box, targets = targets_, all = all_]() -> std::shared_ptr<const Shortcut> {
-    std::optional<Meeting> meeting = Meeting::plan(wanted, box, candidates, costs);
+    std::optional<Meeting> meeting = Meeting::plan(sought, box, candidates, costs);
     return meeting ? std::make_shared<Shortcut>(std::move(*meeting), targets, open, all) : nullptr;
   };
   return Prospect{Background<std::shared_ptr<const Shortcut>>(make), index + ahead};

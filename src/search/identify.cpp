@@ -1,6 +1,7 @@
 #include "search/identify.h"
 
 #include <algorithm>
+#include <map>
 
 #include "hash/expression.h"
 #include "hash/source_hash.h"
@@ -65,10 +66,13 @@ size_t count_fitting(const Expression& hash, const std::vector<Pair>& pairs) {
 Identified identify(const Path& path, bool only_decimal, const Warn& warn) {
   const std::vector<Pair> pairs = read_pairs(path, only_decimal, warn);
   std::vector<Fit> fits;
+  std::map<std::string, size_t> best_by_family;
   for (const auto list : {all_hashes, name_hashes}) {
     for (const Hash& hash : list()) {
-      // A folding is named only if it explains more than the plain hash does.
-      size_t best = (pairs.size() - 1) / 2;
+      // A folding or a variant is named only if it explains more than the plain hash does.
+      const bool is_variant = hash.name.ends_with("-signed") || hash.name.ends_with("-cod");
+      const std::string family = hash.name.substr(0, is_variant ? hash.name.rfind('-') : std::string::npos);
+      size_t& best = best_by_family.try_emplace(family, (pairs.size() - 1) / 2).first->second;
       for (const char* form : {"{}", "{}(lower(x))", "{}(upper(x))"}) {
         const Expression expression(fmt::format(fmt::runtime(form), hash.name));
         const size_t fitting = count_fitting(expression, pairs);
