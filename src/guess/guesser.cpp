@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <functional>
 
 namespace quern {
@@ -14,7 +15,10 @@ namespace share {
 constexpr double filled = 0.9, spliced = 0.1;
 constexpr double swap = 0.65, gap = 0.05, longer = 0.2, joined = 0.1;              // of frames
 constexpr double known = 0.8, number = 0.05, dictionary = 0.075, spelled = 0.075;  // of words
+constexpr double longer_head = 0.3;                                                // beside the known heads
 }  // namespace share
+
+constexpr double rarest_new_head = 1e-6;
 
 struct Likely {
   std::string_view text;
@@ -108,8 +112,19 @@ void Guesser::invent_frames() {
     if (filled_.frames.size() < model_.frames().total() + most_invented_) filled_.frames.add(frame, chance);
   };
   const std::vector<Likely> frames = likeliest_first(model_.frames()), words = likeliest_first(model_.words()),
-                            heads = likeliest_first(model_.heads()), tails = likeliest_first(model_.tails());
-  for (const Likely& separator : likeliest_first(model_.separators())) {
+                            tails = likeliest_first(model_.tails()), separators = likeliest_first(model_.separators());
+  std::vector<Likely> heads = likeliest_first(model_.heads());
+  std::deque<Bytes> new_heads;
+  std::vector<Likely> more_heads;
+  for (const Likely& separator : separators) {
+    const double longer = share::longer_head * separator.chance;
+    for_each_pair(heads, words, rarest_new_head / longer, 2, [&](auto head, auto word, double chance) {
+      more_heads.push_back({new_heads.emplace_back(Bytes(head).append(word).append(separator.text)), longer * chance});
+    });
+  }
+  heads.insert(heads.end(), more_heads.begin(), more_heads.end());
+  std::ranges::stable_sort(heads, std::greater(), &Likely::chance);
+  for (const Likely& separator : separators) {
     const double longer = share::longer * separator.chance, joined = share::joined * separator.chance;
     for_each_pair(frames, words, least / longer, most / longer, [&](auto key, auto word, double chance) {
       const Frame frame = Frame::of(key);

@@ -1,6 +1,7 @@
 // Decides what to try next. There are two kinds of guess: a word in a frame, and a known head before a known tail.
 // Frames are known names without one of their words, or with a gap put in; and then, the likeliest first, frames with
-// a word more, and common heads with common tails. Words are known ones, numbers, and then new spellings.
+// a word more, and common heads, perhaps a word longer, with common tails. Words are known ones, numbers, and then new
+// spellings.
 #pragma once
 
 #include <set>
