@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Measures `quern find`: bench/find.sh DEVICE RULES [PART...]
 # RULES is a folder with hashcat's best66.rule (or best64.rule) and rockyou-30000.rule.
-# The parts are masks, pbkdf2, shapes, whole, memory, rules and peer. HASHCAT names the peer, and QUERN the program.
+# The parts are masks, pbkdf2, shapes, whole, memory, rules, small, algebra and peer.
+# HASHCAT names the peer, QUERN the program, and UNKNOWN the numbers of characters for algebra.
 set -euo pipefail
 device=$1 rules=$2
 shift 2
@@ -40,6 +41,16 @@ peak_memory() {
 subprocess.run(sys.argv[1:])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, "MiB")' \
     "$quern" find --device "$device" --fresh --quiet --time 3 -m md5 "${@:2}"
+}
+
+# Of a whole command, which must find its target.
+cost() {
+  printf '%-44s' "$1"
+  python3 -c 'import resource, subprocess, sys, time
+start = time.time()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(f"{time.time() - start:.2f} s,", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, "MiB")' \
+    "$quern" find --device "$device" --fresh "${@:2}"
 }
 
 peer_rate() {
@@ -105,6 +116,23 @@ for part in ${*:-masks pbkdf2 shapes whole memory rules}; do
         rate "Mode $hash, 30,000 rules" -m $hash "$(absent md5)" "$(words 40000000)" -r "$rules/rockyou-30000.rule"
       done
       peer_rate "mode 0, 30,000 rules" -m 0 "$(absent md5)" "$(words 40000000)" -r "$rules/rockyou-30000.rule"
+      ;;
+    small)
+      for hash in java crc32 joaat fnv1a-64; do
+        rate "$hash, 8 of ?a" -m $hash "$(absent $hash)" "$eight" --brute-force --all 2>/dev/null
+      done
+      ;;
+    algebra)
+      echo 'u32 hash(bytes text) { u32 s = 21; for (u8 c : text) s = (s + c) * 10; return s; }' >"$work/ten.c"
+      for ((i = 1; i <= 40; ++i)); do
+        cost "Times ten, the slowest of 40 even targets" --hash-source "$work/ten.c" "$(printf %08x $((i * 107374182)))" \
+          -1 '?l?u?d_' '?1?{1,50}'
+      done | sort -k 9 -g | tail -n 1
+      for unknown in ${UNKNOWN:-9}; do
+        target=$("$quern" hash -m fnv1a-64 "play_$(head -c "$unknown" <<<zq_9x_k2mill7)_loop")
+        rm -rf "$work/quern/kernels"
+        cost "FNV-1a 64, all of $unknown unknown characters" -m fnv1a-64 "$target" --all -1 '?l?d_' "play_?1?{$unknown}_loop"
+      done
       ;;
     peer)
       for hash in 0 1400 0 1400; do

@@ -155,7 +155,7 @@ TEST(Faults, NeverEndASearchForTargetsAsExhausted) {
       plant(*targets, "absent", {"", iterations, 16});
       FindJob job(targets, space_of("?l?l"));
       Recorder recorder;
-      const Result result = run(job, {std::make_shared<FaultyDevice>(fault, 1)}, recorder);
+      const Result result = run(job, {std::make_shared<FaultyDevice>(fault, iterations == 0 ? 1 : 2)}, recorder);
       EXPECT_TRUE(mentions(result.error, reason));
       EXPECT_EQ(result.status.tested, 0);
     }

@@ -124,7 +124,6 @@ Element Attack::list(const std::string& file, const Words& rule) {
     one_word.add(" ");
     pipe_ = source;
     known = stand_in_ = hold(std::move(one_word));
-    can_be_read_again_ = false;
   }
   return {.choices = nullptr, .list = known};
 }

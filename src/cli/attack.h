@@ -17,7 +17,7 @@ class Attack {
   const Recipe& recipe() const { return recipe_; }
   std::shared_ptr<Space> space() const { return piped_ ? piped_ : make_space(recipe_); }
 
-  bool can_be_read_again() const { return can_be_read_again_; }
+  bool can_be_read_again() const { return !pipe_; }
   u64 skipped_lines() const { return skipped_ + (piped_ ? piped_->skipped().lines : 0); }
   // A file's were told of at the start.
   void tell_of_skipped_in_pipe() const;
@@ -41,7 +41,6 @@ class Attack {
   std::shared_ptr<PipedSpace> piped_;
   std::string empty_list_;
   u64 skipped_ = 0;
-  bool can_be_read_again_ = true;
 };
 
 }  // namespace quern::cli

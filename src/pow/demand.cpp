@@ -77,15 +77,9 @@ void Demand::ask_bit(size_t from_top, bool value) {
   if (value) known |= bit;
 }
 
-void Demand::ask_leading_zeros(size_t bits) {
+void Demand::ask_zeros(size_t bits, bool at_end) {
   if (bits > 8 * mask_.size()) throw Error("{} bits are asked for, but a digest has only {}", bits, 8 * mask_.size());
-  for (size_t i = 0; i < bits; ++i) ask_bit(i, false);
-  is_open_ = false;
-}
-
-void Demand::ask_trailing_zeros(size_t bits) {
-  if (bits > 8 * mask_.size()) throw Error("{} bits are asked for, but a digest has only {}", bits, 8 * mask_.size());
-  for (size_t i = 1; i <= bits; ++i) ask_bit(8 * mask_.size() - i, false);
+  for (size_t i = 0; i < bits; ++i) ask_bit(at_end ? 8 * mask_.size() - 1 - i : i, false);
   is_open_ = false;
 }
 

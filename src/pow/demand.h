@@ -12,8 +12,8 @@ class Demand {
       : mask_(digest_bytes, '\0'), value_(mask_), reversed_(reversed) {}
 
   // These add up, and throw an Error if they cannot be met. In hex, _ is any digit.
-  void ask_leading_zeros(size_t bits);
-  void ask_trailing_zeros(size_t bits);
+  void ask_leading_zeros(size_t bits) { ask_zeros(bits, false); }
+  void ask_trailing_zeros(size_t bits) { ask_zeros(bits, true); }
   void ask_prefix(std::string_view hex);
   void ask_ending(std::string_view hex);
   // This one stands alone.
@@ -30,6 +30,7 @@ class Demand {
   std::shared_ptr<const Goal> goal(const std::optional<Bytes>& best) const;
 
  private:
+  void ask_zeros(size_t bits, bool at_end);
   void ask_bit(size_t from_top, bool value);
   void ask_digits(std::string_view hex, bool at_end);
 

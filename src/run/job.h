@@ -18,7 +18,7 @@ struct Hit {
 };
 
 struct Launched {
-  u64 taken = 0;  // positions, from the start of the offer
+  Big taken = 0;  // positions, from the start of the offer
   u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
 };
 

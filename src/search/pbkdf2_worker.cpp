@@ -7,10 +7,11 @@
 #include <utility>
 
 #include "emit/gpu_source.h"
-#include "graph/interpreter.h"
+
 #include "hash/pbkdf2.h"
 #include "run/interval_set.h"
 #include "search/planner.h"
+#include "search/reports.h"
 #include "search/workers.h"
 
 namespace quern {
@@ -86,11 +87,11 @@ class Pbkdf2Worker final : public Worker {
   }
 
   std::optional<Landed> poll() override {
-    const std::optional<Outcome> outcome = device_->poll();
+    std::optional<Outcome> outcome = device_->poll();
     if (!outcome) return std::nullopt;
     const Flight flight = std::move(flying_.front());
     flying_.pop_front();
-    if (outcome->cells != flight.cells) throw DeviceError("a launch came back without having done its work");
+    check_outcome(flight.launch, *outcome);
     Landed landed{.start = outcome->start,
                   .end = outcome->end,
                   .kernel_name = flight.compiled->name + flight.role,
@@ -113,7 +114,7 @@ class Pbkdf2Worker final : public Worker {
   struct Flight {
     std::shared_ptr<const Compiled> compiled;
     const char* role;
-    u32 cells;
+    Launch launch;
     std::function<void(const Outcome&, Landed&)> on_landing;
   };
 
@@ -221,27 +222,24 @@ class Pbkdf2Worker final : public Worker {
     submit(launch, sieve, ", sift", [this, launch, sieve, batch = *batch_](const Outcome& outcome, Landed&) {
       batch.unit->overflowed |= outcome.overflowed;
       if (!outcome.overflowed) return confirm(batch, launch, sieve->program, outcome.reports);
-      if (batch.rows() <= report_capacity) throw DeviceError("it reported more hits than it had candidates");
+
       most_rows_ = std::min(most_rows_, report_capacity);
     });
     step_ = Step::audit;
     return {};
   }
 
-  void confirm(const Batch& batch, const Launch& launch, const Program& sieve, std::vector<Report> reports) const {
-    std::ranges::sort(reports, {}, &Report::row);
-    if (std::ranges::adjacent_find(reports, {}, &Report::row) != reports.end())
-      throw DeviceError("it reported one hit twice");
+  void confirm(const Batch& batch, const Launch& launch, const Program& sieve,
+               const std::vector<Report>& reports) const {
     for (const Report& report : reports) {
-      if (report.row >= batch.rows()) throw DeviceError("it reported a hit that its launch could not have had");
       auto [candidate, salt] = batch.cell(report.row);
       const Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]);
       Bytes first_block = key;
       first_block.resize(hash_.digest_bytes);
       if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), key))
         batch.unit->hits.push_back(std::move(*hit));
-      else if (interpret(sieve, {launch.inputs, launch.table_views(), hash_.to_halves(first_block)})[0] != 0)
-        throw DeviceError("it reported a hit that is none");
+      else
+        check_stranger(sieve, launch, report, hash_.to_halves(first_block));
     }
   }
 
@@ -252,8 +250,7 @@ class Pbkdf2Worker final : public Worker {
     submit(std::move(launch), sieve_for(*batch_), ", audit",
            [this, batch = *batch_, row = planted_row_](const Outcome& outcome, Landed& landed) {
              Unit& unit = *batch.unit;
-             unit.overflowed |=
-                 outcome.overflowed && batch.rows() > report_capacity;  // a list may repeat one word that often
+             unit.overflowed |= outcome.overflowed;  // a list may repeat one word that often
              if (unit.overflowed) most_rows_ = std::min(most_rows_, report_capacity);
              if (!unit.overflowed && std::ranges::count(outcome.reports, row, &Report::row) == 0)
                throw DeviceError("it missed the known answer in an audit");
@@ -283,9 +280,8 @@ class Pbkdf2Worker final : public Worker {
               std::function<void(const Outcome&, Landed&)> on_landing = {}) {
     launch.kernel = compiled->kernel;
     launch.state = state_;
-    const auto cells = u32(launch.area.cells());
-    device_->submit(std::move(launch));
-    flying_.push_back({compiled, role, cells, std::move(on_landing)});
+    device_->submit(launch);
+    flying_.push_back({compiled, role, std::move(launch), std::move(on_landing)});
   }
 
   SearchJob& job_;

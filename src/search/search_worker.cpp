@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "emit/gpu_source.h"
-#include "graph/interpreter.h"
+
 #include "run/interval_set.h"
 #include "search/planner.h"
+#include "search/reports.h"
 #include "search/workers.h"
 
 namespace quern {
@@ -35,12 +36,13 @@ struct Flight {
   Tile tile;
   bool is_last = false;            // of its unit, or of a round of audits
   std::optional<Bytes> planted{};  // the candidate that an audit must find
+  Launch launch{};
 
-  Launch launch() const {
-    Launch launch{.kernel = compiled->kernel};
+  // After each change to the tile or the goal.
+  void prepare() {
+    launch = {.kernel = compiled->kernel};
     unit->layout->fill(launch, tile, pass->salts);
     goal->aim(launch);
-    return launch;
   }
 };
 
@@ -70,27 +72,25 @@ class SearchWorker final : public Worker {
       unit_.reset();
       return Launched{};
     }
-    const u64 taken = redoing ? 0 : unit_->positions.size().get_ui();
+    const Big taken = redoing ? 0 : unit_->positions.size();
     redo_.remove(unit_->positions);
     return Launched{taken, go_on(budget).value_or(Launched{}).cost};
   }
 
   std::optional<Landed> poll() override {
-    const std::optional<Outcome> outcome = device_->poll();
+    std::optional<Outcome> outcome = device_->poll();
     if (!outcome) return std::nullopt;
     const Flight flight = std::move(flying_.front());
     flying_.pop_front();
     const u64 cells = flight.tile.cells();
-    if (outcome->cells != u32(cells)) throw DeviceError("a launch came back without having done its work");
-    if (outcome->overflowed && cells <= report_capacity)
-      throw DeviceError("it reported more hits than it had candidates");
+    check_outcome(flight.launch, *outcome);
 
     Landed landed{.start = outcome->start,
                   .end = outcome->end,
                   .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
                   .kernel = flight.compiled->kernel};
     if (flight.planted) {
-      const std::vector<Reported> reported = check(flight, outcome->reports);
+      const std::vector<Reported> reported = compute_again(flight, outcome->reports);
       if (std::ranges::find(reported, *flight.planted, &Reported::candidate) == reported.end())
         throw DeviceError("it missed the known answer in an audit");
       landed.audited = flight.is_last;
@@ -105,7 +105,7 @@ class SearchWorker final : public Worker {
     } else {
       if (const u64 hits = outcome->reports.size(); hits > report_capacity / 2 || 2 * cells > most_cells_)
         most_cells_ = std::min(cells * (report_capacity / 2) / (hits + 1), 2 * cells) + 1;
-      confirm(flight, check(flight, outcome->reports));
+      confirm(flight, compute_again(flight, outcome->reports));
     }
     if (!flight.is_last) return landed;
     if (!unit.overflowed)
@@ -144,10 +144,10 @@ class SearchWorker final : public Worker {
       return false;
     }
     const u64 group = u64(sample->compiled->kernel->rows_at_once) * columns, salts = sample->pass->salts.size();
-    const u64 cells = budget / cell_cost(sample->launch()) / salts;
+    const u64 cells = budget / cell_cost(sample->launch) / salts;
     const Big endings = shortcut ? shortcut->meeting().endings() : 1;
     Interval& candidates = unit_->candidates;
-    candidates.end = std::min(candidates.end, Big(candidates.begin + most_candidates_));
+    if (most_candidates_) candidates.end = std::min(candidates.end, Big(candidates.begin + *most_candidates_));
     unit_->patch = stretch->patch(at_most((candidates.end + endings - 1) / endings,
                                           std::min(std::max(group, (cells + group / 2) / group * group), most_cells_)));
     candidates.end = std::min(candidates.end, Big(endings * unit_->patch.area.cells()));
@@ -164,11 +164,12 @@ class SearchWorker final : public Worker {
     const Rectangle& area = unit_->patch.area;
     const u64 left = std::min<u64>(
         {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->most_cells / area.cells()});
+    flight.tile.salts = u32(std::max<u64>(1, left));
+    flight.prepare();
     if (left <= 1) return flight;
-    flight.tile.salts = u32(left);
-    const u64 launches =
-        std::max<u64>(1, u64(0.75 + double(cost_of(flight.launch())) / double(budget + (budget == 0))));
+    const u64 launches = std::max<u64>(1, u64(0.75 + double(cost_of(flight.launch)) / double(budget + (budget == 0))));
     flight.tile.salts = u32(divide_up(left, launches));
+    flight.prepare();
     return flight;
   }
 
@@ -185,11 +186,11 @@ class SearchWorker final : public Worker {
     flight->is_last = unit_->next_pass == unit_->passes->size();
     if (flight->is_last) unit_.reset();
 
-    Launch launch = flight->launch();
+    const Launch& launch = flight->launch;
     if (launch.tables[table::goal] && 4 * launch.tables[table::goal]->size() > planner_.memory_bytes() / 2)
       throw DeviceError("it has too little memory for these targets; raise --max-memory, or split them");
     const u64 cost = cost_of(launch);
-    device_->submit(std::move(launch));
+    device_->submit(launch);
     unaudited_.insert_or_assign(flight->compiled.get(), *flight);
     flying_.push_back(std::move(*flight));
     return Launched{0, cost};
@@ -222,24 +223,14 @@ class SearchWorker final : public Worker {
         flight.goal->met_by(flight.unit->layout->expression().reference(candidate, flight.pass->salts[salt]), random_);
     flight.planted = std::move(candidate);
     flight.is_last = is_last;
-    device_->submit(flight.launch());
+    flight.prepare();
+    device_->submit(flight.launch);
     flying_.push_back(std::move(flight));
   }
 
-  // Computes each report again. Improvements come out from the worst to the best, and others in the order of the walk.
-  static std::vector<Reported> check(const Flight& flight, std::vector<Report> reports) {
-    if (reports.empty()) return {};
-    const Launch launch = flight.launch();
-    const auto place = [&](const Report& one) {
-      return std::tuple(launch.improving ? ~one.score : 0, one.row, one.column);
-    };
-    std::ranges::sort(reports, {}, place);
-    if (std::ranges::adjacent_find(reports, {}, place) != reports.end()) throw DeviceError("it reported one hit twice");
+  static std::vector<Reported> compute_again(const Flight& flight, const std::vector<Report>& reports) {
     std::vector<Reported> checked;
     for (const Report& report : reports) {
-      if (report.row - launch.area.first_row >= launch.area.rows || report.column >= launch.area.columns ||
-          report.score >= launch.bound)
-        throw DeviceError("it reported a hit that its launch could not have had");
       const Layout& layout = *flight.unit->layout;
       auto [candidate, salt] = layout.cell(flight.tile, report.row, report.column);
       Bytes digest = layout.expression().reference(candidate, flight.pass->salts[salt]);
@@ -249,16 +240,6 @@ class SearchWorker final : public Worker {
       checked.push_back({report, std::move(candidate), std::move(digest), salt, score.has_value()});
     }
     return checked;
-  }
-
-  // A sieve lets a stranger through now and then. Its program says whether this is one.
-  static void require_stranger(const Flight& flight, const Reported& one) {
-    if (one.is_scored) return;
-    const Launch launch = flight.launch();
-    const Report& report = one.report;
-    if (interpret(flight.compiled->program, {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] !=
-        report.score)
-      throw DeviceError("it reported a hit that is none");
   }
 
   void confirm(const Flight& flight, std::vector<Reported> reported) {
@@ -272,17 +253,17 @@ class SearchWorker final : public Worker {
       else if (auto hit = unit.shortcut ? std::nullopt
                                         : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest))
         unit.hits.push_back(std::move(*hit));
-      else
-        require_stranger(flight, one);
+      else if (!one.is_scored)
+        check_stranger(flight.compiled->program, flight.launch, one.report);
     }
     if (!unit.shortcut) return;
     // One start of a weak hash may have millions of hits, and even those are then taken a part at a time.
     auto hits = unit.shortcut->hits_of(matches, unit.candidates, report_capacity);
     const Big size = unit.candidates.size();
     if (!hits)
-      most_candidates_ = std::min(most_candidates_, Big(size / 8 + 1));
-    else if (2 * size > most_candidates_ && hits->size() < report_capacity / 4)
-      most_candidates_ = std::min(Big(2 * size), Big(Big(1) << 63));
+      most_candidates_ = std::min(most_candidates_.value_or(size), Big(size / 8 + 1));
+    else if (most_candidates_ && 2 * size > *most_candidates_ && hits->size() < report_capacity / 4)
+      most_candidates_ = 2 * size;
     unit.overflowed = !hits;
     if (hits) unit.hits = std::move(*hits);
   }
@@ -295,7 +276,7 @@ class SearchWorker final : public Worker {
   std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
   IntervalSet redo_;                             // units whose hits did not fit
   u64 most_cells_ = ~u64(0);                     // so that they do
-  Big most_candidates_ = Big(1) << 63;           // likewise
+  std::optional<Big> most_candidates_;           // likewise
   bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };

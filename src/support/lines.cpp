@@ -12,9 +12,7 @@ std::string read_text(const Path& path) {
   Bytes text;
   for (Bytes lines; !(lines = stream.next_lines(limit)).empty();)
     if ((text += lines).size() >= limit) throw Error("{} is larger than the limit of 1 GiB; split it", name_of(path));
-  if (text.find('\0') != Bytes::npos)
-    throw Error("{} holds zero bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8",
-                name_of(path));
+  if (text.find('\0') != Bytes::npos) refuse_zero_bytes(name_of(path));
   return text;
 }
 

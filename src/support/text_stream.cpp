@@ -38,11 +38,14 @@ void refuse_if_not_text(std::string_view start, const std::string& name) {
        {"PK\3\4"sv, "\3757zXZ"sv, "7z\xbc\xaf"sv, "\x28\xb5\x2f\xfd"sv, "Rar!\x1a"sv, "BZh91AY&"sv})
     if (start.starts_with(mark)) throw Error("{} is an archive that quern cannot read; unpack it, or use gzip", name);
   // Real word lists have the odd zero byte.
-  if (size_t(std::ranges::count(start, '\0')) > start.size() / 8)
-    throw Error("{} holds zero bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8", name);
+  if (size_t(std::ranges::count(start, '\0')) > start.size() / 8) refuse_zero_bytes(name);
 }
 
 }  // namespace
+
+void refuse_zero_bytes(const std::string& name) {
+  throw Error("{} holds zero bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8", name);
+}
 
 class TextStream::Inflater {
  public:

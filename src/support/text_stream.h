@@ -7,6 +7,8 @@
 
 namespace quern {
 
+[[noreturn]] void refuse_zero_bytes(const std::string& name);
+
 class TextStream {
  public:
   explicit TextStream(const Path& path);
