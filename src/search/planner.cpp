@@ -103,7 +103,18 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
   const Shape general = layout.general_shape(pass.salts);
   if (const auto special = layout.special_shape(pass.salts); special && repays_a_kernel(layout, pass, {*special, role}))
     if (auto own = kernel_for(*special); own || !kernels_.contains({general, role})) return own;
-  return kernel_for(general);
+  const bool is_new = !kernels_.contains({general, role});
+  auto compiled = kernel_for(general);
+  // A hash from source has a kernel for each length, and lists go from length to length. So the next are made at once.
+  const bool is_one_length = general.candidate.shortest == general.candidate.longest;
+  if (is_new && is_one_length && device_->info().is_gpu && std::exchange(last_role_, role) == role) {
+    Shape next = general;
+    for (unsigned more = 1; more < std::min(16u, std::thread::hardware_concurrency()); ++more) {
+      next.candidate.shortest = ++next.candidate.longest;
+      kernel_for(next);
+    }
+  }
+  return compiled;
 }
 
 std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::string& role,

@@ -78,6 +78,7 @@ class Planner {
   Big layout_box_ = -1;
   std::map<Key, Compiling> kernels_;
   std::map<Key, Demand> demands_;
+  std::string last_role_;  // of a general kernel for one length
 };
 
 }  // namespace quern
