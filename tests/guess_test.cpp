@@ -181,15 +181,16 @@ TEST(GuessCli, ReadsEveryListFormat) {
   const Names names = mill_names(203), known(names.begin(), names.end() - 3), hidden(names.end() - 3, names.end());
   const Names expected = sorted_lines(read_file(write_rows("expected", hidden)));
   const Path targets = write_rows("targets", hidden, "0x{0},\r\n");
-  for (const char* form :
-       {"{0} {1}\n", "0x{0},{1}\r\n", "{0}:{1}\n", "# a name\n{1}\n\n", "\"{0}\";\"{1}\"\n", "{0}\t{1}\n"}) {
+  for (const char* form : {"{0} {1}\n", "0x{0},{1}\r\n", "{1},{0}\n", "{0}:{1}\n", "# a name\n{1}\n\n",
+                           "\"{0}\";\"{1}\"\n", "{0}\t{1}\n"}) {
     const Finished run = guess({targets, "--quiet", "--known", write_rows("known", known, form)});
     EXPECT_EQ(sorted_lines(run.out), expected) << form;
     EXPECT_EQ(std::pair(run.exit_code, run.err), std::pair(0, std::string())) << form;
   }
-  std::string signed_list = "\xef\xbb\xbfHash,String\n";
+  std::string signed_list = "\xef\xbb\xbfHash,String,Note\n";
   for (const std::string& name : names)
-    signed_list += fmt::format("{},{}\n", int(std::stoul(joaat_of(name), nullptr, 16)), name == hidden[0] ? "" : name);
+    signed_list +=
+        fmt::format("{},{},old\n", int(std::stoul(joaat_of(name), nullptr, 16)), name == hidden[0] ? "" : name);
   EXPECT_EQ(guess({write_scratch("list", signed_list), "--decimal"}).out,
             fmt::format("{},{}\n", int(std::stoul(joaat_of(hidden[0]), nullptr, 16)), hidden[0]));
 }
