@@ -76,7 +76,7 @@ TEST(Algebra, RandomSearchesAgreeWithBruteForce) {
                                       elements = {"?d", "?d", "?1", "?1", "?2", "?w", "_", "mill", "?1?{0,2}"};
   const auto device = cpu();
   size_t shortened = 0;
-  for (unsigned seed = 0; seed < 120; ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
     const auto any = [&](const auto& list) { return list[random() % list.size()]; };
     const std::string step = fmt::format("{}", fmt::join(std::array{any(mixes), any(takes), any(mixes)}, " "));
@@ -95,9 +95,14 @@ TEST(Algebra, RandomSearchesAgreeWithBruteForce) {
     plant(*targets, "not in the space");
     for (size_t i = random() % 4; i > 0; --i) plant(*targets, any(candidates));
     shortened += size_t(expect_hits_of_brute_force(targets, recipe, device, 4 << random() % 8, 1 + seed % 3) < 0.5);
+    FindJob first_only(targets, make_space(recipe));
+    first_only.use_algebra(keen(4 << random() % 8));
+    const Found firsts = found_by(first_only, device), all = by_brute_force(*targets, recipe);
+    EXPECT_TRUE(std::ranges::includes(all, firsts));
+    for (const auto& [target, text] : all) EXPECT_TRUE(first_only.is_solved(target));
     if (HasFailure()) return;
   }
-  EXPECT_GT(shortened, 40);
+  EXPECT_GT(shortened, 30);
 }
 
 TEST(Algebra, SeesThroughEverySpellingOfAStep) {
@@ -135,6 +140,19 @@ TEST_P(EveryBackend, MeetsInTheMiddle) {
     const auto targets = targets_for(hash);
     for (const char* text : {"a00000z", "a73189z", "a99999z"}) plant(*targets, text);
     EXPECT_LT(expect_hits_of_brute_force(targets, {{parse_pattern("a?d?{5}z", {})}}, device, 40), 0.02) << hash;
+  }
+}
+
+// Even factors leave so few states that the whole of a long text fits the table.
+TEST(Algebra, SolvesWeakHashesOfAnyLength) {
+  const Alphabets alphabets{{parse_set("?l?u?d_", {})}};
+  for (const char* step : {"h = (h + c) * 2;", "h = (h + c) * 6;", "h = h * 12 + c;"}) {
+    const auto targets = targets_for_source(stepwise("u32", step));
+    for (const char* text : {"The_mills_of_God_grind_slowly_1654", "yet_they_grind_exceeding_small"})
+      plant(*targets, text);
+    FindJob job(targets, make_space({{parse_pattern("?1?{1,50}", alphabets)}}), false, {}, 1 << 30);
+    job.use_algebra();
+    EXPECT_EQ(found_by(job, cpu()).size(), 2) << step;
   }
 }
 

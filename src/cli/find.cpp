@@ -6,7 +6,6 @@
 #include "cli/long_command.h"
 #include "cli/names.h"
 #include "cli/patterns.h"
-#include "run/job_store.h"
 #include "search/find_job.h"
 #include "search/potfile.h"
 #include "support/text.h"
@@ -81,13 +80,6 @@ std::optional<Path> potfile_for(const Options& options, const Targets& targets, 
   return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(default_potfile())) : std::nullopt;
 }
 
-bool has_checkpoint(const Job& job, const Options& options) {
-  RunOptions run = options.run;
-  if (options.shard && !run.seed) run.seed = 0;
-  std::error_code ignored;
-  return !run.fresh && !options.mpi && fs::exists(jobs_folder() / job_id(job_identity(job, run)), ignored);
-}
-
 void warn_of_a_flood(const Targets& targets, const Big& candidates) {
   const double hits = std::min(candidates, Big(Big(1) << 1000)).get_d() * targets.chance_of_a_hit();
   if (hits >= 1e9)
@@ -150,7 +142,7 @@ int run_find(const Options& options) {
   const std::shared_ptr<Space> space = attack.space();
   FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);
   // A search that was begun by brute force goes on in that order.
-  if (options.find.uses_algebra && !has_checkpoint(job, options)) job.use_algebra();
+  if (options.find.uses_algebra && !would_resume(job, options)) job.use_algebra();
   if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());

@@ -67,9 +67,14 @@ class Console final : public Listener {
   bool status_was_asked_for_ = false, reader_is_gone_ = false;
 };
 
-RunOptions run_options(const Job& job, const Options& options, bool live) {
+RunOptions seeded(const Options& options) {
   RunOptions run = options.run;
   if (options.shard && !run.seed) run.seed = 0;  // or the shards would overlap
+  return run;
+}
+
+RunOptions run_options(const Job& job, const Options& options, bool live) {
+  RunOptions run = seeded(options);
   run.status_every = options.status_every.value_or(live ? 0.5 : 10);
   if (options.saves && std::ranges::count(options.word_files, "-") == 0) run.jobs_folder = jobs_folder();
   std::error_code ignored;
@@ -135,6 +140,13 @@ std::vector<Equipment> open_equipment(const Options& options, std::string_view d
     }
   }
   return equipment;
+}
+
+bool would_resume(const Job& job, const Options& options) {
+  const std::string id = job_id(job_identity(job, seeded(options)));
+  if (!options.resumed_id.empty()) return id == options.resumed_id;
+  std::error_code ignored;
+  return options.saves && !options.run.fresh && std::filesystem::exists(jobs_folder() / id, ignored);
 }
 
 int run_long_command(Job& job, const Options& options, Presenter& presenter) {

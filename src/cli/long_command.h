@@ -30,6 +30,9 @@ Path jobs_folder();
 // A device that does not open is passed over with a warning, unless it is the only one.
 std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list = "");
 
+// Whether running this job would go on from a checkpoint.
+bool would_resume(const Job& job, const Options& options);
+
 int run_long_command(Job& job, const Options& options, Presenter& presenter);
 
 }  // namespace quern::cli

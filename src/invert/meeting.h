@@ -4,72 +4,70 @@
 #pragma once
 
 #include <functional>
+#include <unordered_set>
 
-#include "invert/step.h"
+#include "invert/formula.h"
+#include "space/box.h"
 
 namespace quern {
 
-// Targets of one salt and mask.
-struct Sought {
-  Expression expression;
-  Salt salt;
-  std::vector<u64> digests;  // these and the mask as `word_of_digest` gives them
-  u64 mask;
+// The states that lead to a target from one place in the text. Each is there once, however many endings share it, which
+// keeps a weak hash's tables small.
+struct Layer {
+  std::vector<Position> positions;  // from here to the next layer
+  std::vector<u64> states;          // sorted
+  // State i has the moves from `first_move[i]` on, in order. A move is a way to fill the positions, times the number of
+  // the next layer's states, plus the state that it leads to. In the last layer, it is the number of a digest.
+  Words first_move;
+  std::vector<u64> moves;
 };
 
-// In seconds.
-struct Costs {
-  double candidate;  // by brute force
-  double start;      // with its look-up among the keys
-  double entry;      // of the table, which the host makes
-  double match;      // of a start with a key, which the host follows up
-  double setup;      // of a kernel
-  size_t most_entries;
-};
-
-class Meeting {
- public:
-  // The cut that is cheapest for so many of a box's candidates. Nothing if brute force is cheaper still.
-  static std::optional<Meeting> plan(const Sought& sought, const Box& box, double candidates, const Costs& costs);
-
-  // With the last position fastest, candidate `s * endings() + e` is start s with ending e. A start has the first
-  // ending in place.
-  const Box& starts() const { return starts_; }
-  const Big& endings() const { return endings_; }
-  Bytes candidate(Bytes start, u64 ending) const;
-
+struct Meeting {
   // A start can lead to a target only if its state, under the mask, is one of the keys. They are sorted.
-  const Formula& state() const { return state_; }
-  u64 key_mask() const { return key_mask_; }
-  const std::vector<u64>& keys() const { return keys_; }
+  Formula state;
+  u64 key_mask = 0;
+  std::vector<u64> keys{};
 
-  // Every ending that takes this state to a digest, and perhaps a few that do not.
-  void for_each_ending(u64 state, const std::function<void(size_t digest, u64 ending)>& visit) const;
+  // With the last position fastest, candidate `s * endings + e` is start s with ending e. A start has the first ending
+  // in place.
+  Box starts{};
+  Big endings = 1;
 
-  // How many entries were computed on the way.
-  u64 work() const { return work_; }
+  std::optional<Position> nudging{};
+  std::vector<u64> nudges = {0};  // what each of its choices does to the state
+  bool nudges_add = false;
+
+  u64 known = 0;                // the bits of the state that the first layer has
+  std::vector<Layer> layers{};  // in the order of the text
+  bool is_exact = true;         // or else some endings in the table miss their targets after all
+  u64 work = 0;                 // the states that were computed on the way
+};
+
+// Adds the digits of a number to a text, the last position's lowest. Doing so again takes them away.
+void spell(std::span<const Position> positions, u64 number, Bytes& text);
+
+// Follows starts through a meeting's table.
+class Completer {
+ public:
+  // Gets a candidate, the number of its ending, and that of the digest that it should have. False ends the walk.
+  using Visit = std::function<bool(const Bytes& candidate, const Big& ending, size_t digest)>;
+
+  // With `once`, it may pass over a digest that it has already reached.
+  Completer(const Meeting& meeting, bool once, Visit visit);
+
+  // Visits every candidate of these endings that has a digest, in their order. False if that was cut short.
+  bool complete(Bytes start, u64 state, const Interval& endings);
 
  private:
-  friend class MeetingPlanner;
+  bool follow(size_t layer, size_t state, const Big& first_ending);
 
-  struct Entry {
-    u64 state;
-    u64 code;  // its ending times the number of digests, plus its digest
-  };
-
-  explicit Meeting(Formula state) : state_(std::move(state)) {}
-
-  Formula state_;
-  Box starts_;
-  Big endings_;
-  std::vector<Position> ending_positions_;
-  u64 known_ = 0, key_mask_ = 0;
-  std::vector<u64> keys_;
-  std::vector<Entry> entries_;  // by state
-  size_t digests_ = 0;
-  std::vector<u64> nudges_;  // what each choice at the cut does to the state; just a 0 if there is no such position
-  bool nudges_add_ = false;
-  u64 work_ = 0;
+  const Meeting& meeting_;
+  bool once_;
+  Visit visit_;
+  std::vector<Big> endings_from_;  // by layer
+  std::unordered_set<u64> followed_;
+  Bytes text_;
+  Interval wanted_;
 };
 
 }  // namespace quern

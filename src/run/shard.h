@@ -8,6 +8,7 @@ namespace quern {
 // a space that none will finish; what is left after the last full turn is divided evenly.
 struct Shard {
   u64 index = 0, count = 1;
+  u64 stripe = u64(1) << 44;  // some minutes on a fast card
 
   Big size_within(const Big& whole) const { return striped(whole) + remainder(whole).size(); }
 
@@ -20,8 +21,6 @@ struct Shard {
   }
 
  private:
-  static constexpr u64 stripe = u64(1) << 44;  // some minutes on a fast card
-
   Big striped(const Big& whole) const { return whole / count / stripe * stripe; }
 
   Interval remainder(const Big& whole) const {

@@ -19,7 +19,9 @@ FindJob::FindJob(std::shared_ptr<const Targets> targets, std::shared_ptr<Space> 
 }
 
 void FindJob::use_algebra(CostModel costs) {
-  if (expression().digest_bytes() <= 8 && targets_->groups() == 1) costs_ = std::move(costs);
+  if (expression().digest_bytes() > 8 || targets_->groups() != 1) return;
+  costs_ = std::move(costs);
+  set_stripe(u64(1) << 54);  // a launch's worth of starts
 }
 
 Bytes FindJob::identity() const {
@@ -66,7 +68,7 @@ std::optional<Prospect> FindJob::prospect(const PlacedBox& placed, const Big& in
     sought.digests.push_back(word_of_digest(targets_->digest(target)));
   }
   const auto make = [=, box = placed.box, targets = targets_, all = all_]() -> std::shared_ptr<const Shortcut> {
-    std::optional<Meeting> meeting = Meeting::plan(sought, box, candidates, costs);
+    std::optional<Meeting> meeting = plan_meeting(sought, box, candidates, costs);
     return meeting ? std::make_shared<Shortcut>(std::move(*meeting), targets, open, all) : nullptr;
   };
   return Prospect{Background<std::shared_ptr<const Shortcut>>(make), index + ahead};

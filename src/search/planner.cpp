@@ -59,12 +59,12 @@ std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   Outlook* const outlook = outlook_at(indices.begin);
   if (outlook == nullptr || (outlook->prospect && !outlook->prospect->shortcut.is_ready())) return std::nullopt;
   const std::shared_ptr<const Shortcut> shortcut = outlook->prospect ? outlook->prospect->shortcut.get() : nullptr;
-  if (shortcut && !std::exchange(outlook->is_counted, true)) job_.add_hashed(shortcut->meeting().work());
+  if (shortcut && !std::exchange(outlook->is_counted, true)) job_.add_hashed(shortcut->meeting().work);
 
-  const Big &first = outlook->placed.first, endings = shortcut ? shortcut->meeting().endings() : 1;
+  const Big &first = outlook->placed.first, endings = shortcut ? shortcut->meeting().endings : 1;
   const Big cell = first + (indices.begin - first) / endings, lead = (indices.begin - first) % endings;
   if (layout_box_ != first || shortcut_ != shortcut || !layout_->place().contains(cell)) {
-    PlacedBox placed{shortcut ? shortcut->meeting().starts() : outlook->placed.box, first};
+    PlacedBox placed{shortcut ? shortcut->meeting().starts : outlook->placed.box, first};
     Walk walk = job_.walk(placed.box);
     // A few boxes are in flight, each with a few parts, in buffers of up to twice their size.
     narrow(placed, walk, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));

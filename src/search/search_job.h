@@ -67,6 +67,7 @@ class SearchJob : public Job {
 
  protected:
   const Big& finished() const { return finished_; }
+  void set_stripe(u64 candidates) { route_.shard.stripe = candidates; }
   // The end of an identity.
   Bytes describe_route() const;
 

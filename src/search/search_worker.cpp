@@ -145,11 +145,10 @@ class SearchWorker final : public Worker {
     }
     const u64 group = u64(sample->compiled->kernel->rows_at_once) * columns, salts = sample->pass->salts.size();
     const u64 cells = budget / cell_cost(sample->launch) / salts;
-    const Big endings = shortcut ? shortcut->meeting().endings() : 1;
+    const Big endings = shortcut ? shortcut->meeting().endings : 1;
     Interval& candidates = unit_->candidates;
-    if (most_candidates_) candidates.end = std::min(candidates.end, Big(candidates.begin + *most_candidates_));
-    unit_->patch = stretch->patch(at_most((candidates.end + endings - 1) / endings,
-                                          std::min(std::max(group, (cells + group / 2) / group * group), most_cells_)));
+
+    unit_->patch = stretch->patch(std::min(std::max(group, (cells + group / 2) / group * group), most_cells_));
     candidates.end = std::min(candidates.end, Big(endings * unit_->patch.area.cells()));
     unit_->positions = {wanted.begin, wanted.begin + candidates.size()};
     return true;
@@ -257,15 +256,10 @@ class SearchWorker final : public Worker {
         check_stranger(flight.compiled->program, flight.launch, one.report);
     }
     if (!unit.shortcut) return;
-    // One start of a weak hash may have millions of hits, and even those are then taken a part at a time.
-    auto hits = unit.shortcut->hits_of(matches, unit.candidates, report_capacity);
-    const Big size = unit.candidates.size();
-    if (!hits)
-      most_candidates_ = std::min(most_candidates_.value_or(size), Big(size / 8 + 1));
-    else if (most_candidates_ && 2 * size > *most_candidates_ && hits->size() < report_capacity / 4)
-      most_candidates_ = 2 * size;
-    unit.overflowed = !hits;
-    if (hits) unit.hits = std::move(*hits);
+    unit.hits = unit.shortcut->hits_of(matches, unit.candidates, report_capacity);
+    const Interval rest{unit.positions.begin + unit.candidates.size(), unit.positions.end};
+    unit.positions.end = rest.begin;
+    if (!dropping_) redo_.add(rest);
   }
 
   SearchJob& job_;
@@ -276,7 +270,6 @@ class SearchWorker final : public Worker {
   std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
   IntervalSet redo_;                             // units whose hits did not fit
   u64 most_cells_ = ~u64(0);                     // so that they do
-  std::optional<Big> most_candidates_;           // likewise
   bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };

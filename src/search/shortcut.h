@@ -1,7 +1,7 @@
 // A way through a box on which kernels hash only the starts of its candidates: see invert/meeting.h.
 #pragma once
 
-#include "invert/meeting.h"
+#include "invert/meeting_plan.h"
 #include "search/search_job.h"
 #include "search/targets.h"
 
@@ -28,9 +28,9 @@ class Shortcut {
   const Passes& passes() const { return passes_; }
   bool is_met_by(std::string_view digest) const;
 
-  // The confirmed hits among these candidates, counted from the launch's first start. Nothing if they are over `most`.
-  std::optional<std::vector<Hit>> hits_of(std::span<const Match> matches, const Interval& candidates,
-                                          size_t most) const;
+  // The confirmed hits among these candidates, counted from the launch's first start. One start of a weak hash may have
+  // billions, so `candidates` is cut short after the `most`-th. Matches must be in order.
+  std::vector<Hit> hits_of(std::span<const Match> matches, Interval& candidates, size_t most) const;
 
  private:
   Meeting meeting_;
