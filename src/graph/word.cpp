@@ -3,6 +3,15 @@
 #include "support/error.h"
 
 namespace quern {
+namespace {
+
+bool is_inside_a_loop(const Graph& graph) {
+  for (Id id = graph.size(); id-- > 0;)
+    if (graph[id].op == Op::loop || graph[id].op == Op::result) return graph[id].op == Op::loop;
+  return false;
+}
+
+}  // namespace
 
 Word Word::apply(Op op, Word other) const {
   require(width() == other.width(), "operands differ in width");
@@ -36,6 +45,11 @@ Word divide(Word dividend, u32 divisor) {
 std::vector<Word> repeat(Word count, const std::vector<Word>& first, const LoopBody& body) {
   Graph& graph = count.graph();
   require(count.width() == 32 && (graph.axes(count.id()) & ~axis::job) == 0, "a count is one word for the launch");
+  if (count.known() && is_inside_a_loop(graph)) {
+    std::vector<Word> values = first;
+    for (u64 pass = 0; pass < *count.known(); ++pass) values = body(count.like(pass), values);
+    return values;
+  }
   const Word counter = count.apply(Op::loop, graph.size());
   std::vector<Word> carried;
   for (const Word value : first) {

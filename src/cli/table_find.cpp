@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/find_output.h"
+#include "cli/long_command.h"
+#include "cli/table_actions.h"
+#include "search/potfile.h"
+#include "support/text.h"
+#include "table/check.h"
+#include "table/in_parallel.h"
+#include "table/lookup_job.h"
+
+namespace quern::cli {
+namespace {
+
+class LookupPresenter final : public Presenter {
+ public:
+  LookupPresenter(const TableLookupJob& job, FindOutput& output) : job_(job), output_(output) {}
+
+  void print_hits(const std::vector<Hit>& hits) override {
+    for (const Hit& hit : hits) output_.add_hit(hit);
+    output_.flush();
+  }
+
+  std::string describe_goal(const Status&) const override { return last_word(); }
+  std::string last_word() const override {
+    return fmt::format("{} of {} solved", job_.solved(), job_.targets()->size());
+  }
+
+  void add_goal(Json& object, const Status&) const override {
+    object.integer("targets", job_.targets()->size()).integer("solved", job_.solved());
+  }
+
+  int conclude(Ending ending) override {
+    return job_.goal_met() ? exit_ok : ending == Ending::time ? exit_time : exit_no;
+  }
+
+ private:
+  const TableLookupJob& job_;
+  FindOutput& output_;
+};
+
+// A bad file in a folder is passed over with a warning, so that it does not shut out the good ones.
+TableFiles open_tables(const Options& options) {
+  const TableLexicon lexicon = table_lexicon(options);
+  TableFiles tables;
+  std::set<std::string> hashes;
+  for (const std::string& operand : std::span(options.operands).subspan(1)) {
+    for (const Path& path : table_paths(operand)) {
+      try {
+        TableSpec spec = lexicon.spec_of(path);
+        const std::string hash = spec.keyspace->hash().name();
+        if (lexicon.own_hash && hash != lexicon.own_hash->name()) continue;
+        tables.push_back(std::make_shared<TableFile>(path, std::move(spec)));
+        hashes.insert(hash);
+      } catch (const Error& error) {
+        if (path == operand) throw;
+        warn(fmt::format("a file is passed over: {}", error.what()));
+      }
+    }
+  }
+  if (tables.empty())
+    throw Error("there is no usable table{}", lexicon.own_hash ? " for " + lexicon.own_hash->name() : "");
+  if (hashes.size() > 1)
+    throw Error("there are tables for both {} and {}; say with -m which hash the targets have", *hashes.begin(),
+                *hashes.rbegin());
+  return tables;
+}
+
+std::shared_ptr<const Targets> read_whole_targets(const std::string& operand, bool is_file, const Expression& hash,
+                                                  const TargetSyntax& syntax) {
+  const auto targets = std::make_shared<Targets>(hash, syntax);
+  const auto add = [&](std::string_view text) {
+    const TargetLine line = parse_target(text, hash, syntax);
+    const bool is_seeded = line.salt.bytes.find_first_not_of('\0') != Bytes::npos;
+    if (line.problem.empty() && (line.mask != Bytes(hash.digest_bytes(), '\xff') || is_seeded))
+      throw BadLine("a table needs a whole digest, with no seed");
+    targets->add(text);
+  };
+  try {
+    if (is_file)
+      take_good_lines(operand, warn, add);
+    else
+      add(operand);
+  } catch (const BadLine& error) {
+    throw Error("'{:.130}' is neither a file nor a target for {}: {}", printable(operand), hash.name(), error.what());
+  }
+  if (targets->size() == 0) throw Error("{} has no target for {}", name_of(operand), hash.name());
+  return targets;
+}
+
+// With a wrong name or charset, a search would just find nothing.
+void warn_of_odd_tables(const TableLookupJob& job) {
+  std::vector<std::optional<std::string>> problems(job.families().size());
+  in_parallel(problems.size(), [&](size_t k) {
+    const TableFile& table = *job.families()[k].tables[0];
+    problems[k] = check_chain(table, table.spec().chains / 2);
+  });
+  for (size_t k = 0; k < problems.size(); ++k) {
+    const TableFiles& tables = job.families()[k].tables;
+    if (problems[k]) warn(fmt::format("{}: {}", name_of(tables[0]->path()), *problems[k]));
+    for (const auto& table : tables)
+      if (!table->seems_sorted() && table->spec().chains > 10000000)
+        warn(name_of(table->path()) + " is not sorted, so all of it must be read; `quern table sort` spares that");
+  }
+}
+
+}  // namespace
+
+int find_in_tables(const Options& options) {
+  const TableFiles tables = open_tables(options);
+  const Keyspace& keyspace = *tables[0]->spec().keyspace;
+  const std::string& operand = options.operands[0];
+  std::error_code ignored;
+  const bool is_file = operand == "-" || std::filesystem::exists(operand, ignored);
+  const auto targets = read_whole_targets(operand, is_file, keyspace.hash(), options.find.syntax);
+  TableLookupJob job(targets, tables, options.max_memory);
+  warn_of_odd_tables(job);
+
+  std::optional<Path> potfile;
+  if (options.find.uses_potfile) potfile = options.find.potfile.value_or(default_potfile());
+  std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
+  FindOutput output(options, *targets, potfile, known);
+  if (!known.empty() && !options.quiet)
+    tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets->size()));
+
+  Options settled = options;
+  settled.devices = table_devices(options, keyspace, known.size() == targets->size() ? 0 : 2 * job.size().get_d());
+  settled.saves &= !is_file || (operand != "-" && std::filesystem::is_regular_file(operand, ignored));
+  job.set_known_hits(std::move(known));
+  LookupPresenter presenter(job, output);
+  return run_long_command(job, settled, presenter);
+}
+
+}  // namespace quern::cli
