@@ -1,5 +1,6 @@
 #include <random>
 
+#include "graph/division.h"
 #include "graph/interpreter.h"
 #include "graph/passes.h"
 #include "graph/word.h"
@@ -48,6 +49,39 @@ TEST(Interpreter, CarriesWordsThroughALoop) {
     program.next_state.push_back(word.id());
   EXPECT_EQ(interpret(program, {.inputs = Words{0}}), (Words{0, 1, 0}));
   EXPECT_EQ(interpret(program, {.inputs = Words{20}}), (Words{6765, 10946, 190}));
+}
+
+TEST(Word, WritesOutAConstantLoopInsideAnother) {
+  Program program;
+  const Word zero = constant(program.graph, 0);
+  const auto inner = [](Word counter, std::vector<Word> v) { return std::vector{v[0] * 2 + counter}; };
+  const auto outer = [&](Word, const std::vector<Word>& v) { return repeat(zero + 3, v, inner); };
+  program.score = repeat(input(program.graph, 0), {zero}, outer)[0].id();
+  EXPECT_EQ(interpret(program, {.inputs = Words{2}}), Words{4 * 8 + 4});
+}
+
+TEST(Word, DividesAnyRangeWithItsRemainder) {
+  std::mt19937_64 random(2);
+  const auto any_size = [&] {
+    const u64 top = ones(1 + unsigned(random() % 64));
+    return std::max<u64>(1, std::array{top, top + 1, top + 2, top - 1, random() & top, random() & top}[random() % 6]);
+  };
+  for (int trial = 0; trial < 20000; ++trial) {
+    const u64 divisor = any_size(), most = any_size(), last = most - most % divisor;
+    Program program;
+    const Word dividend = resize(input(program.graph, 1), 64) << 32 | resize(input(program.graph, 0), 64);
+    const Division parts = divide_with_remainder(bounded(dividend, most), divisor);
+    for (const Word part : {parts.quotient.word, parts.remainder.word})
+      for (const u64 shift : {0u, 32u}) program.next_state.push_back(resize(resize(part, 64) >> shift, 32).id());
+    for (u64 n :
+         {u64(0), divisor - 1, divisor, most, last, last - 1, random() % most / divisor * divisor, random() % most}) {
+      n = std::min(n, most);
+      const u64 quotient = n / divisor, remainder = n % divisor;
+      ASSERT_EQ(interpret(program, {.inputs = Words{u32(n), u32(n >> 32)}}),
+                (Words{u32(quotient), u32(quotient >> 32), u32(remainder), u32(remainder >> 32)}))
+          << n << " / " << divisor << ", up to " << most;
+    }
+  }
 }
 
 TEST(Word, DividesExactly) {

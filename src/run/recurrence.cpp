@@ -11,7 +11,7 @@
 namespace quern {
 namespace {
 
-// What both shapes of work need: the two kernels, and what to do when each launch lands.
+// The two kernels, and what to do when each launch lands.
 class RecurrenceWorker : public Worker {
  public:
   std::optional<Landed> poll() override {
@@ -85,58 +85,6 @@ class RecurrenceWorker : public Worker {
   std::mt19937_64 random_{std::random_device()()};
 };
 
-class SweepWorker final : public RecurrenceWorker {
- public:
-  SweepWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device, u64 steps, const Judge& judge)
-      : RecurrenceWorker(recurrence, device),
-        steps_(steps),
-        judge_(judge),
-        state_(make_state(device->info().compute_units * (device->info().is_gpu ? 2048 : 256))) {}
-
-  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
-    if (budget == 0 || !ready() || (!busy() && offer.empty())) return std::nullopt;
-    if (!busy()) {
-      rows_ = u32(at_most(offer.size(), state_->rows));
-      first_ = offer.begin.get_ui();
-      steps_left_ = steps_;
-      begin(state_, rows_, first_);
-      return Launched{.taken = rows_};
-    }
-    const u32 steps = steps_for(budget, rows_, steps_left_);
-    steps_left_ -= steps;
-    if (busy())
-      advance("steps", state_, rows_, steps, {});
-    else
-      advance("steps", state_, rows_, steps, {first_, first_ + rows_},
-              [this](const Words& snapshot, Landed& landed) { finish(snapshot, landed); });
-    return Launched{.cost = steps * step_cost(rows_)};
-  }
-
-  bool busy() const override { return steps_left_ != 0; }
-  void request_audit() override {}  // every unit ends with one
-  void drop_unfinished() override { steps_left_ = 0; }
-
- private:
-  void finish(const Words& snapshot, Landed& landed) {
-    const u64 first = landed.done.begin.get_ui(), rows = landed.done.size().get_ui(), known = below(rows);
-    audit(row_of(snapshot, state_->rows, known), first + known, steps_);
-    landed.audited = true;
-    for (u64 row = 0; row < rows; ++row) {
-      const Words state = row_of(snapshot, state_->rows, row);
-      if (auto hit = judge_(first + row, state)) {
-        audit(state, first + row, steps_);
-        landed.hits.push_back(std::move(*hit));
-      }
-    }
-  }
-
-  u64 steps_;
-  const Judge& judge_;
-  std::shared_ptr<State> state_;
-  u64 first_ = 0, steps_left_ = 0;
-  u32 rows_ = 0;
-};
-
 class ChainWorker final : public RecurrenceWorker {
  public:
   ChainWorker(const Recurrence& recurrence, const std::shared_ptr<Device>& device, u32 rows, const Bytes& saved)
@@ -195,40 +143,33 @@ class ChainWorker final : public RecurrenceWorker {
   std::deque<std::function<void()>> chores_;  // launches that come before any more steps
 };
 
-// Without a judge, it is a chain.
-class RecurrenceJob final : public Job {
+class ChainJob final : public Job {
  public:
-  RecurrenceJob(Recurrence recurrence, u64 positions, u64 steps, Judge judge)
-      : recurrence_(std::move(recurrence)), positions_(positions), steps_(steps), judge_(std::move(judge)) {
-    require(positions > 0 && steps > 0, "a recurrence needs positions and steps");
+  ChainJob(Recurrence recurrence, u32 rows, u64 steps)
+      : recurrence_(std::move(recurrence)), rows_(rows), steps_(steps) {
+    require(rows > 0 && steps > 0, "a recurrence needs positions and steps");
   }
 
   Bytes identity() const override {
-    return fmt::format("{} of {}: {} positions, {} steps", is_chain() ? "chain" : "sweep", recurrence_.name, positions_,
-                       steps_);
+    return fmt::format("chain of {}: {} positions, {} steps", recurrence_.name, rows_, steps_);
   }
-  Big size() const override { return is_chain() ? steps_ : positions_; }
-  bool is_chain() const override { return !judge_; }
+  Big size() const override { return steps_; }
+  bool is_chain() const override { return true; }
 
   std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) override {
-    if (is_chain()) return std::make_unique<ChainWorker>(recurrence_, device, u32(positions_), state);
-    return std::make_unique<SweepWorker>(recurrence_, device, steps_, judge_);
+    return std::make_unique<ChainWorker>(recurrence_, device, rows_, state);
   }
 
  private:
   Recurrence recurrence_;
-  u64 positions_, steps_;
-  Judge judge_;
+  u32 rows_;
+  u64 steps_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> make_stepped_sweep(Recurrence recurrence, u64 positions, u64 steps, Judge judge) {
-  return std::make_unique<RecurrenceJob>(std::move(recurrence), positions, steps, std::move(judge));
-}
-
 std::unique_ptr<Job> make_chain(Recurrence recurrence, u32 rows, u64 steps) {
-  return std::make_unique<RecurrenceJob>(std::move(recurrence), rows, steps, nullptr);
+  return std::make_unique<ChainJob>(std::move(recurrence), rows, steps);
 }
 
 }  // namespace quern

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "run/job.h"
 
@@ -17,11 +16,6 @@ struct Recurrence {
   // A position's state after some steps, by code that shares nothing with the programs.
   std::function<Words(u64 position, u64 steps)> reference;
 };
-
-// A sweep: each position takes all its steps, and may then be a hit. A unit of positions that fills the device
-// takes as many launches as it needs. Its audit is one of its own rows, chosen at random and computed again.
-using Judge = std::function<std::optional<Hit>(u64 position, std::span<const u32> last_state)>;
-std::unique_ptr<Job> make_stepped_sweep(Recurrence recurrence, u64 positions, u64 steps, Judge judge);
 
 // A chain: the first `rows` positions take their steps together, and the steps are what is counted and saved.
 // Audits run the same kernel from a known state. They find a broken device, but not a single flipped bit.
