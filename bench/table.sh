@@ -11,6 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
 export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work XDG_DATA_HOME=$work
+TIMEFORMAT='in %R s'
 absent=00000000000000000000000000000000
 fig=04d8b0d72264ac23a02fdafcc5fb364e # starts one of the first million chains, so it takes the longest walk
 
@@ -62,6 +63,7 @@ random.seed(1)
 for _ in range(5000):
     print(hashlib.md5(bytes(random.choices(b"abcdefghijklmnopqrstuvwxyz0123456789", k=7))).hexdigest())' >"$work/targets"
       look_up "5,000 random targets" "$work/targets"
+      time "$quern" table check "$work/tables" | sed 's/.*: good/Checked/'
       ;;
     large) # Chains of one step are quick to make, and under another name they are as much work to search as long ones.
       chains=${LARGE_CHAINS:-268435456}

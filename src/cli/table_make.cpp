@@ -21,7 +21,8 @@ struct TablePlan {
     for (const DeviceInfo& device : devices) rate += expected_steps_a_second(*spec.keyspace, device);
     const TableOdds odds = odds_of(spec, perfect);
     bytes = double(tables * sizeof(Chain)) * (perfect ? std::round(odds.distinct_ends) : double(spec.chains));
-    seconds = double(tables) * double(spec.chains) * spec.steps() / rate;
+    constexpr double seconds_to_sort_a_chain = 8e-8;  // with a solid-state disk
+    seconds = double(tables) * double(spec.chains) * (spec.steps() / rate + seconds_to_sort_a_chain);
     success = -std::expm1(double(tables) * std::log1p(-odds.success));
   }
 
@@ -118,7 +119,7 @@ int suggest(const Options& options, const MakeOperands& operands) {
   const std::vector<TableSpec> tables = suggest_tables(operands.keyspace, *options.table.success, options.table.perfect,
                                                        numbers.size() > 2 ? numbers[2] : 0,
                                                        numbers.size() > 3 ? std::optional(numbers[3]) : std::nullopt);
-  const TablePlan plan(tables.at(0), tables.size(), options.table.perfect, choose_devices(options.devices).devices);
+  const TablePlan plan(tables[0], tables.size(), options.table.perfect, choose_devices(options.devices).devices);
   std::vector<Json> objects;
   for (const TableSpec& spec : tables) {
     std::vector<std::string> words = {"quern", "table", "make"};

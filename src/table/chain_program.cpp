@@ -129,7 +129,7 @@ Words chain_inputs(Leg first, u32 taken, u32 steps) {
 // Nodes a second, as measured with MD5, NTLM and SHA-1 on an H100's multiprocessor and on a Zen 3 core.
 double expected_steps_a_second(const Keyspace& keyspace, const DeviceInfo& device) {
   const Program program = optimize(chain_program(keyspace, Legs::counted), {.has_64_bits = false});
-  return device.compute_units * (device.is_gpu ? 4.5e11 : 3e10) / double(count_nodes(schedule(program)));
+  return device.compute_units * (device.is_gpu ? 3.5e11 : 3e10) / double(count_nodes(schedule(program)));
 }
 
 }  // namespace quern

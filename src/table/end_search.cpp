@@ -17,13 +17,16 @@ struct EndSearch::Share {
 };
 
 EndSearch::EndSearch(TableFiles tables, std::span<const u64> ends) : tables_(std::move(tables)) {
-  for (const u64 end : ends) wanted_.push_back({end, u32(wanted_.size())});
-  std::ranges::sort(wanted_, {}, &Wanted::end);
-  const u64 highest = wanted_.back().end;
+  const u64 highest = std::ranges::max(ends);
   shift_ = std::max(0, int(std::bit_width(highest)) - int(std::bit_width(4 * ends.size())));
   directory_.resize((highest >> shift_) + 2);
-  for (const u64 end : ends) ++directory_[(end >> shift_) + 1];
+  for (const u64 end : ends) ++directory_[end >> shift_];
   std::partial_sum(directory_.begin(), directory_.end(), directory_.begin());
+  wanted_.resize(ends.size());
+  for (u32 number = 0; const u64 end : ends) wanted_[--directory_[end >> shift_]] = {end, number++};
+  for (size_t slot = 0; slot + 1 < directory_.size(); ++slot)
+    if (directory_[slot + 1] - directory_[slot] > 1)
+      std::ranges::sort(&wanted_[directory_[slot]], wanted_.data() + directory_[slot + 1], {}, &Wanted::end);
   for (const auto& table : tables_)
     ranges_.push_back({table.get(), 0, table->spec().chains, 0, table->spec().keyspace->size() - 1, wanted_});
 }

@@ -36,7 +36,7 @@ class TableLookupJob final : public Job {
   const std::shared_ptr<const Targets>& targets() const { return targets_; }
   const std::vector<Family>& families() const { return families_; }
   u32 solved() const { return solved_; }
-  bool is_solved(u32 target) const { return is_solved_[target]; }
+  const std::vector<bool>& is_solved() const { return is_solved_; }
 
  private:
   std::shared_ptr<const Targets> targets_;

@@ -1,61 +1,69 @@
-// A unit of walks goes to and fro. The device takes them to their ends; the host finds the chains with those ends;
-// the device follows each such alarm from its chain's start to the walk's place; the host hashes the text there.
-// While the host has one unit, the device has another.
+// A unit of walks goes to and fro. The device takes them to their ends, and the host finds the chains with those ends.
+// The device follows each such alarm from its chain's start to where the walk began. The few that arrive there are
+// followed again to the text before, which the host hashes. While the host has one unit, the device has another.
+#include <algorithm>
 #include <list>
-#include <set>
 #include <utility>
 
-#include "table/in_parallel.h"
 #include "table/lookup_job.h"
 #include "table/stepper.h"
 
 namespace quern {
 namespace {
 
-// A target, supposed to be the digest after this many steps of a chain.
-struct Supposition {
+// Supposes that a target is the digest after `place` steps of a chain.
+struct TableWalk {
   u32 target, place;
+  u64 first;  // what the target is reduced to there
 };
 
 struct Alarm {
   u64 start;
-  Supposition walk;
+  u32 walk;
+  u32 steps;  // the walk's place and one more, or once that has led to its first index, just the place
 };
 
 // The host's side of a unit. Only one thread has it at a time.
 struct Inquiry {
   std::shared_ptr<const Targets> targets;
   TableFiles tables;
-  std::vector<Supposition> walks{};
+  std::vector<bool> is_solved;  // as far as this unit knows
+  std::vector<TableWalk> walks{};
   std::optional<EndSearch> search{};
-  std::vector<Alarm> alarms{}, following{};  // the first are yet to be followed, and the longest of them is last
+  std::vector<Alarm> alarms{}, following{};  // the first are yet to be followed
   std::vector<Hit> hits{};
-  std::set<u32> solved{};
 
-  // Takes the ends of the walks, or of the alarms that were being followed.
-  void take(const std::vector<u64>& ends, size_t enough) {
-    if (search)
-      judge(ends);
-    else
-      search.emplace(tables, ends);
-    if (!alarms.empty()) return;
-    for (const EndSearch::Match& match : search->next(enough)) alarms.push_back({match.start, walks[match.wanted]});
-    std::ranges::sort(alarms, {}, [](const Alarm& alarm) { return alarm.walk.place; });
+  // Takes the ends of the last legs, and gives the next ones. There are none when the unit is over.
+  std::vector<Leg> answer(const std::vector<u64>& ends, size_t most) {
+    if (!search) search.emplace(tables, ends);
+    for (size_t k = 0; k < following.size(); ++k) judge(following[k], ends[k]);
+    if (std::ranges::all_of(walks, [&](const TableWalk& walk) { return is_solved[walk.target]; })) return {};
+
+    std::erase_if(alarms, [&](const Alarm& alarm) { return is_solved[walks[alarm.walk].target]; });
+    while (2 * alarms.size() < most && !search->is_over())
+      for (const EndSearch::Match& match : search->next(most - alarms.size()))
+        if (const TableWalk& walk = walks[match.wanted]; !is_solved[walk.target])
+          alarms.push_back({match.start, match.wanted, walk.place + 1});
+    const auto last = alarms.begin() + std::ptrdiff_t(std::min(most, alarms.size()));
+    following.assign(alarms.begin(), last);
+    alarms.erase(alarms.begin(), last);
+    std::ranges::sort(following, [](const Alarm& a, const Alarm& b) { return a.steps > b.steps; });
+    std::vector<Leg> legs;
+    for (const Alarm& alarm : following) legs.push_back({alarm.start, tables[0]->spec().first_position(), alarm.steps});
+    return legs;
   }
 
-  void judge(const std::vector<u64>& indices) {
-    constexpr size_t piece = 4096;
+  void judge(const Alarm& alarm, u64 index) {
+    const TableWalk& walk = walks[alarm.walk];
+    if (alarm.steps != walk.place) {
+      if (index == walk.first) alarms.push_back({alarm.start, alarm.walk, walk.place});
+      return;
+    }
     const Keyspace& keyspace = *tables[0]->spec().keyspace;
-    std::mutex mutex;
-    in_parallel(divide_up(indices.size(), piece), [&](size_t number) {
-      for (size_t k = number * piece; k < std::min(indices.size(), (number + 1) * piece); ++k) {
-        Hit hit{keyspace.text(indices[k]), {}, following[k].walk.target};
-        hit.digest = keyspace.hash().reference(hit.candidate);
-        if (hit.digest != targets->digest(hit.score)) continue;
-        const std::lock_guard lock(mutex);
-        if (solved.insert(hit.score).second) hits.push_back(std::move(hit));
-      }
-    });
+    const Bytes text = keyspace.text(index), digest = keyspace.hash().reference(text);
+    if (digest != targets->digest(walk.target)) return;
+    is_solved[walk.target] = true;
+    hits.push_back({text, digest, walk.target});
   }
 };
 
@@ -93,7 +101,7 @@ class LookupWorker final : public Worker {
   struct Unit {
     Interval positions;
     std::shared_ptr<Inquiry> inquiry;
-    std::optional<Background<bool>> on_host{};
+    std::optional<Background<std::vector<Leg>>> on_host{};
   };
 
   u64 take(const Interval& offer) {
@@ -104,80 +112,71 @@ class LookupWorker final : public Worker {
     if (!wave) return 0;
     stepper_.reserve(most_rows_);
 
-    // Each target has one walk of each length, which takes that many positions.
-    const u32 targets = job_.targets()->size();
-    const Big offset = offer.begin - family.positions.begin;
-    auto length = u32(Big((sqrt(Big(offset / targets * 8 + 1)) + 1) / 2).get_ui());
-    auto target = u32(Big((offset - Big(length) * (length - 1) / 2 * targets) / length).get_ui());
-    const u64 offered = at_most(std::min(offer.end, family.positions.end) - offer.begin, u64(1) << 62);
-
-    const auto inquiry = std::make_shared<Inquiry>(Inquiry{job_.targets(), family.tables});
-    std::vector<Leg> legs;
-    u64 taken = 0;
-    // About a second's work, but a whole wave if there is one.
-    for (u64 steps = 0, seen = 0; taken + length <= offered && legs.size() < most_rows_ &&
-                                  seen < 16 * u64(most_rows_) && (steps < u64(*wave) << 18 || legs.size() % *wave != 0);
-         ++seen) {
-      if (!job_.is_solved(target)) {
-        const u32 place = spec.steps() - length, position = spec.first_position() + place;
-        legs.push_back({spec.keyspace->reduce(job_.targets()->digest(target), position), position + 1, length - 1});
-        inquiry->walks.push_back({target, place});
-        steps += length;
-      }
-      taken += length;
-      target = (target + 1) % targets;
-      if (target == 0) ++length;
-    }
-
+    const auto inquiry = std::make_shared<Inquiry>(Inquiry{job_.targets(), family.tables, job_.is_solved()});
+    const Big& first = family.positions.begin;
+    const u64 taken =
+        choose_walks(*inquiry, {offer.begin - first, std::min(offer.end, family.positions.end) - first}, *wave);
     const Interval positions{offer.begin, offer.begin + taken};
-    if (legs.empty()) {
+    if (inquiry->walks.empty()) {
       stepper_.pass_through({.done = positions, .audited = true});
-    } else {
-      std::ranges::reverse(legs);
-      std::ranges::reverse(inquiry->walks);
-      send(units_.emplace_back(std::make_shared<Unit>(Unit{positions, inquiry})), std::move(legs));
+      return taken;
     }
+    std::vector<Leg> legs;
+    for (const TableWalk& walk : inquiry->walks)
+      legs.push_back({walk.first, spec.first_position() + walk.place + 1, spec.steps() - walk.place - 1});
+    send(units_.emplace_back(std::make_shared<Unit>(Unit{positions, inquiry})), std::move(legs));
+    return taken;
+  }
+
+  // About a second's work, in whole waves, with the longest walk first. Returns how many of its family's positions
+  // that takes: each target has one walk of each length, which has that many.
+  u64 choose_walks(Inquiry& inquiry, const Interval& offer, u32 wave) const {
+    const TableSpec& spec = inquiry.tables[0]->spec();
+    const u64 targets = inquiry.targets->size(), offered = at_most(offer.size(), ~u64(0));
+    Words open;
+    for (u32 target = 0; target < targets; ++target)
+      if (!inquiry.is_solved[target]) open.push_back(target);
+    require(!open.empty(), "no target is left to look up");
+
+    auto length = u32(Big((sqrt(Big(offer.begin / targets * 8 + 1)) + 1) / 2).get_ui());
+    const u64 skipped = Big(offer.begin - Big(length) * (length - 1) / 2 * targets).get_ui();
+    u64 taken = 0, passed = 0, steps = 0;  // `passed` is the positions of the shorter lengths
+    for (auto target = std::ranges::lower_bound(open, skipped / length);; ++target) {
+      if (target == open.end()) {
+        passed += targets * length++;
+        target = open.begin();
+      }
+      taken = std::min(passed + u64(*target) * length - skipped, offered);
+      const size_t rows = inquiry.walks.size();
+      if (taken == offered || taken >> 62 != 0 || rows == most_rows_ || (steps >> 18 >= wave && rows % wave == 0))
+        break;
+      const u32 place = spec.steps() - length;
+      const u64 first = spec.keyspace->reduce(inquiry.targets->digest(*target), spec.first_position() + place);
+      inquiry.walks.push_back({*target, place, first});
+      steps += length;
+    }
+    std::ranges::reverse(inquiry.walks);
     return taken;
   }
 
   void send(const std::shared_ptr<Unit>& unit, std::vector<Leg> legs) {
     const auto rows = u32(legs.size());
     const auto on_end = [this, weak = std::weak_ptr(unit)](std::vector<u64> ends, Landed&) {
-      if (const auto still_wanted = weak.lock()) hand_to_host(*still_wanted, std::move(ends));
+      const std::shared_ptr<Unit> wanted = weak.lock();
+      if (!wanted) return;
+      wanted->on_host.emplace([inquiry = wanted->inquiry, ends = std::move(ends), most = most_rows_] {
+        return inquiry->answer(ends, most);
+      });
     };
     stepper_.add({unit->inquiry->tables[0]->spec().keyspace, std::move(legs), rows, {}, on_end});
-  }
-
-  void hand_to_host(Unit& unit, std::vector<u64> ends) const {
-    unit.on_host.emplace([inquiry = unit.inquiry, ends = std::move(ends), enough = most_rows_] {
-      inquiry->take(ends, enough);
-      return true;
-    });
   }
 
   // Takes a unit back from the host, if that is done with it, and says whether it is over.
   bool go_on(const std::shared_ptr<Unit>& unit) {
     if (!unit->on_host || !unit->on_host->is_ready()) return false;
-    std::exchange(unit->on_host, std::nullopt)->get();
-    Inquiry& inquiry = *unit->inquiry;
-    const auto is_open = [&](Supposition walk) {
-      return !job_.is_solved(walk.target) && !inquiry.solved.contains(walk.target);
-    };
-    if (std::ranges::none_of(inquiry.walks, is_open)) return true;
-
-    std::vector<Leg> legs;
-    inquiry.following.clear();
-    for (; !inquiry.alarms.empty() && legs.size() < most_rows_; inquiry.alarms.pop_back()) {
-      const Alarm& alarm = inquiry.alarms.back();
-      if (!is_open(alarm.walk)) continue;
-      inquiry.following.push_back(alarm);
-      legs.push_back({alarm.start, inquiry.tables[0]->spec().first_position(), alarm.walk.place});
-    }
-    if (legs.empty() && inquiry.search->is_over()) return true;
-    if (legs.empty())
-      hand_to_host(*unit, {});
-    else
-      send(unit, std::move(legs));
+    std::vector<Leg> legs = std::exchange(unit->on_host, std::nullopt)->get();
+    if (legs.empty()) return true;
+    send(unit, std::move(legs));
     return false;
   }
 

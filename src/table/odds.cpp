@@ -69,6 +69,7 @@ std::vector<TableSpec> suggest_tables(const std::shared_ptr<const Keyspace>& key
     lowest_cost = cost;
     best.assign(tables, spec);
   }
+  if (best.empty()) throw Error("chains of {} are too short to cover that much; take longer ones", spec.length);
   // Indexes nearer than this would share reductions, and so their chains would merge.
   const u64 stride = divide_up<u64>(spec.steps(), positions_an_index);
   for (size_t k = 0; k < best.size(); ++k)

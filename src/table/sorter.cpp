@@ -14,10 +14,10 @@ namespace {
 
 using SortKey = __uint128_t;
 
-SortKey sort_key(const Chain& chain) { return SortKey(chain.end) << 64 | chain.start; }
+constexpr auto sort_key = [](const Chain& chain) { return SortKey(chain.end) << 64 | chain.start; };
 
 // Ends are spread evenly, so their top bits nearly sort them.
-void sort_in_memory(std::vector<Chain>& chains) {
+void sort_in_memory(std::vector<Chain>& chains, std::vector<Chain>& binned) {
   if (chains.empty()) return;
   const auto [low, high] = std::ranges::minmax(chains, {}, &Chain::end);
   const u64 lowest = low.end, span = high.end - low.end;
@@ -25,11 +25,11 @@ void sort_in_memory(std::vector<Chain>& chains) {
   std::vector<u32> next((span >> shift) + 1);
   for (const Chain& chain : chains) ++next[(chain.end - lowest) >> shift];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), 0u);
-  std::vector<Chain> binned(chains.size());
+  binned.resize(chains.size());
   for (const Chain& chain : chains) binned[next[(chain.end - lowest) >> shift]++] = chain;
   for (size_t bin = 0, begin = 0; bin < next.size(); begin = next[bin++])
     std::ranges::sort(std::span(binned).subspan(begin, next[bin] - begin), {}, sort_key);
-  chains = std::move(binned);
+  chains.swap(binned);
 }
 
 class Sorter {
@@ -106,16 +106,20 @@ class Sorter {
   // What is kept never outruns what has been read, so it can go back into the same file.
   std::optional<u64> sort_buckets(const std::vector<u64>& firsts) const {
     const size_t buckets = firsts.size() - 1, at_once = std::min(memory_ / 64 / bucket_chains_, host_threads());
+    // Kept from bucket to bucket, since fresh pages cost as much as the sorting.
+    std::vector<std::vector<Chain>> sorted(at_once), spare(at_once);
+    for (size_t k = 0; k < std::min(at_once, buckets); ++k)
+      for (auto* chains : {&sorted[k], &spare[k]}) chains->reserve(std::min(count_, 3 * bucket_chains_ / 2));
     u64 kept = 0;
     std::optional<u64> last_end;
     const auto is_repeat = [&](const Chain& chain) { return std::exchange(last_end, chain.end) == chain.end; };
     for (size_t first = 0; first < buckets; first += at_once) {
       if (options_.is_stopped()) return std::nullopt;
-      std::vector<std::vector<Chain>> sorted(std::min(at_once, buckets - first));
+      sorted.resize(std::min(at_once, buckets - first));
       in_parallel(sorted.size(), [&](size_t k) {
         sorted[k].resize(firsts[first + k + 1] - firsts[first + k]);
         out_.read(firsts[first + k] * sizeof(Chain), std::as_writable_bytes(std::span(sorted[k])));
-        sort_in_memory(sorted[k]);
+        sort_in_memory(sorted[k], spare[k]);
       });
       for (std::vector<Chain>& chains : sorted) {
         size_t count = 0;
