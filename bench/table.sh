@@ -6,7 +6,7 @@ set -euo pipefail
 device=$1
 shift
 quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
-steps=${STEPS:-500000000000}
+steps=${STEPS:-300000000000}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
@@ -66,7 +66,7 @@ for _ in range(5000):
       time "$quern" table check "$work/tables" | sed 's/.*: good/Checked/'
       ;;
     large) # Chains of one step are quick to make, and under another name they are as much work to search as long ones.
-      chains=${LARGE_CHAINS:-268435456}
+      chains=${LARGE_CHAINS:-134217728}
       make_table md5 ascii-32-95 1 8 0 2 "$chains" 0
       mv "$work"/tables/*.rt "$work/tables/md5_ascii-32-95#1-8_0_${LARGE_LENGTH:-200000}x${chains}_0.rt"
       look_up "One target, absent" $absent

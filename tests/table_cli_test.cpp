@@ -153,7 +153,7 @@ TEST(TableCli, SuggestsCommandsAndMakesNothing) {
   EXPECT_EQ(plan["tables"][1]["index"], 3);
   EXPECT_TRUE(mentions(plan["tables"][0]["command"], "quern table make md5 ascii-32-95 1 8 0 190000 "));
   EXPECT_EQ(table_event(quern(table_make("md5 numeric 1 4 0 30 600 0 --dry-run --json")), 1)["bytes"], 9600);
-  EXPECT_EQ(names_in(scratch("")).size(), 4);  // what the two runs printed
+  EXPECT_FALSE(fs::exists(scratch("tables")));
 }
 
 u64 tested_by_the_saved_job() {

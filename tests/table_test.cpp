@@ -161,6 +161,18 @@ TEST(Table, SucceedsAsOftenAsTheFormulaSays) {
   EXPECT_NEAR(odds_of(spec_named("md5_numeric#1-4_0_30x600_0"), false).success, 0.696, 0.0005);
 }
 
+TEST(Table, TakesManyFullBatchesOnAGpu) {
+  const DeviceInfo first = choose_devices("").devices[0];
+  if (!first.is_gpu) GTEST_SKIP() << "there is no GPU";
+  const std::shared_ptr<Device> gpu = open_device(first);
+  const TableSpec large = spec_named("md5_mixalpha-numeric#1-9_2_60x5000000_1");
+  const Bytes by_cpu = read_file(table_made(large, {cpu()}));
+  EXPECT_TRUE(read_file(table_made(large, {gpu})) == by_cpu);
+  EXPECT_TRUE(read_file(table_made(large, {gpu, cpu()})) == by_cpu);
+  const auto table = table_at(table_made(spec_named("md5_numeric#1-5_0_100x2000_0"), {gpu}));
+  EXPECT_TRUE(texts_found({table}, {gpu}) == texts_held(*table));
+}
+
 TEST(Table, OddsAreThoseOfTheWholeProduct) {
   const TableSpec spec = spec_named("md5_loweralpha-numeric#1-7_0_50000x33554432_0");
   const auto texts = double(spec.keyspace->size());
@@ -235,7 +247,8 @@ TEST(Table, SortsInLittleMemoryAsTheStandardLibraryDoes) {
     const Path path = write_scratch(random_table_path(chains.size()), bytes_of_chains(chains));
     const bool perfect = trial % 2 == 1;
     std::ranges::stable_sort(chains, {}, &Chain::end);
-    if (perfect) chains.erase(std::ranges::unique(chains, {}, &Chain::end).begin(), chains.end());
+    const auto end_alike = [](Chain a, Chain b) { return a.end == b.end; };
+    if (perfect) chains.erase(std::unique(chains.begin(), chains.end(), end_alike), chains.end());
     const Path sorted = sort_table(*table_at(path), {perfect, true, u64(1) << (16 + trial % 7)}).value().path;
     ASSERT_EQ(sorted.filename(), random_table_path(chains.size()));
     ASSERT_TRUE(chains_in(sorted) == chains) << trial;

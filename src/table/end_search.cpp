@@ -35,7 +35,7 @@ std::span<const EndSearch::Wanted> EndSearch::with_end(u64 end) const {
   const u64 slot = end >> shift_;
   if (slot >= directory_.size() - 1 || directory_[slot] == directory_[slot + 1]) return {};
   const auto near = std::span(wanted_).subspan(directory_[slot], directory_[slot + 1] - directory_[slot]);
-  return std::ranges::equal_range(near, end, {}, &Wanted::end);
+  return {std::ranges::lower_bound(near, end, {}, &Wanted::end), std::ranges::upper_bound(near, end, {}, &Wanted::end)};
 }
 
 void EndSearch::read_block(Share& share, std::atomic<std::ptrdiff_t>& room) const {
@@ -46,9 +46,9 @@ void EndSearch::read_block(Share& share, std::atomic<std::ptrdiff_t>& room) cons
   const u64 records = range.end - range.begin;
   const u64 count = std::min<u64>(records, !is_sorted || records <= 256 * range.wanted.size() ? 16384 : 256);
   // A long run of equal ends misleads the aim, so after some misses the range is halved.
-  const double aim = !is_sorted || range.misses > 3 ? 0.5
-                                                    : double(range.wanted[range.wanted.size() / 2].end - range.lowest) /
-                                                          (double(range.highest - range.lowest) + 1);
+  const u64 middle = range.wanted[range.wanted.size() / 2].end;
+  const double aim =
+      !is_sorted || range.misses > 3 ? 0.5 : double(middle - range.lowest) / (double(range.highest - range.lowest) + 1);
   const u64 first =
       range.begin + std::min(std::max(u64(aim * double(records)), count / 2) - count / 2, records - count);
 

@@ -31,10 +31,10 @@ class MakeWorker final : public Worker {
   void drop_unfinished() override { stepper_.drop_waiting(); }
 
  private:
-  // Whole waves, and more of them for short chains, so that the host's share of a batch stays small.
+  // Whole waves, and more of them for short chains or a CPU, so that the host's share of a batch stays small.
   u32 batch_rows(u32 wave) const {
     const u32 steps_a_row = is_gpu_ ? 1 << 18 : 1 << 14;
-    const u32 waves = std::max(std::min(steps_a_row / spec_.length, (1u << 21) / wave), 2u);
+    const u32 waves = std::max(std::min(steps_a_row / spec_.length, (1u << 21) / wave), is_gpu_ ? 1u : 2u);
     return u32(std::min<u64>(u64(wave) * waves, most_rows_));
   }
 

@@ -23,9 +23,10 @@ u64 lowest_where(u64 low, u64 high, Holds holds) {
   return high;
 }
 
-u64 round_up_to_digits(u64 number, int digits) {
+// So that what comes before its last zeros is below a power of ten.
+u64 rounded_up(u64 number, u64 below) {
   u64 unit = 1;
-  while (double(number / unit) >= std::pow(10, digits)) unit *= 10;  // NOLINT(bugprone-integer-division)
+  while (number / unit >= below) unit *= 10;
   return round_up(number, unit);
 }
 
@@ -53,7 +54,7 @@ std::vector<TableSpec> suggest_tables(const std::shared_ptr<const Keyspace>& key
                                       u64 first_index, std::optional<u64> length) {
   if (success >= 1) throw Error("no tables hold every text for certain; ask for less than 100%, such as 99.9%");
   const u64 most = std::min(keyspace->size(), most_chains);
-  const u64 balanced = round_up_to_digits(u64(std::cbrt(double(keyspace->size()))) + 2, 2);
+  const u64 balanced = rounded_up(u64(std::cbrt(double(keyspace->size()))) + 2, 100);
   TableSpec spec = table_spec(keyspace, first_index, length.value_or(balanced), 1, "0");
   std::vector<TableSpec> best;
   double lowest_cost = INFINITY;
@@ -62,7 +63,7 @@ std::vector<TableSpec> suggest_tables(const std::shared_ptr<const Keyspace>& key
       spec.chains = chains;
       return 1 - std::pow(1 - odds_of(spec, perfect).success, tables) >= success;
     };
-    const u64 chains = std::min(most, round_up_to_digits(lowest_where(1, most, is_enough), 3));
+    const u64 chains = std::min(most, rounded_up(lowest_where(1, most, is_enough), 1000));
     const double cost = std::pow(tables, 3) * std::pow(chains, 2);
     if (!is_enough(chains)) continue;
     if (cost >= lowest_cost) break;

@@ -40,7 +40,7 @@ void Stepper::add(LegBatch batch) {
   waiting_.push_back(std::make_shared<Work>(std::move(work)));
 }
 
-// Few rows take as long as a block on each compute unit. On a GPU it is half as long again, since each step waits
+// Few rows take as long as a block on each compute unit. On a GPU it may be half as long again, since each step waits
 // for the one before.
 u64 Stepper::occupied_rows(const Kernel& kernel, u32 rows) const {
   const u64 block_each = u64(device_->info().compute_units) * kernel.rows_at_once;
@@ -80,7 +80,9 @@ u64 Stepper::launch(u64 budget) {
   }
   device_->submit(std::move(launch));
   flying_.push_back(std::move(flight));
-  return std::max<u64>(steps, 1) * step_cost;
+  // Few rows may take only a third of what was allowed for. Counted in full, they would make the next launch too long.
+  const bool are_few = device_->info().is_gpu && occupied_rows(kernel, rows) == occupied_rows(kernel, 1);
+  return std::max<u64>(steps, 1) * step_cost / (are_few ? 3 : 1);
 }
 
 void Stepper::pass_through(Landed landed) {
