@@ -1,8 +1,10 @@
 // `quern table` as people and scripts use it.
+#include <fcntl.h>
 #include <sched.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "hash/expression.h"
 #include "support/text.h"
@@ -187,6 +189,16 @@ TEST(TableCli, MakesTheSameBytesThroughKills) {
   EXPECT_TRUE(read_file(table) == read_file(scratch("calm") / name));
   EXPECT_EQ(names_in(scratch("tables")), std::vector{name});
   EXPECT_EQ(quern({"jobs"}).out, "");
+}
+
+TEST(TableCli, WaitsALittleForAnotherProcessToLetGo) {
+  std::optional<File> held(std::in_place, write_scratch("tables/" + small_table + ".draft", ""), O_RDWR);
+  ASSERT_TRUE(held->try_lock());
+  EXPECT_TRUE(is_refused(table_make("md5 numeric 1 4 0 30 600 0"), "another process is making"));
+  Process waiting(quern_command(table_make("md5 numeric 1 4 0 30 600 0")));
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  held.reset();
+  EXPECT_EQ(waiting.wait().exit_code, 0);
 }
 
 TEST(TableCli, SharesATableAmongRanks) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cmath>
+#include <thread>
 
 #include "support/gcrypt.h"
 #include "table/odds.h"
@@ -44,8 +45,13 @@ TableDraft::TableDraft(TableSpec spec, Path folder, bool perfect, bool fresh)
   if (!folder_.empty()) std::filesystem::create_directories(folder_, error);
   if (error) throw Error("cannot make {}: {}", name_of(folder_), error.message());
   if (!fresh && !std::filesystem::exists(path_, error)) refuse_to_replace();
-  if (!lock_.emplace(path_, O_RDWR | O_CREAT).try_lock() || !lock_->is_still_at_its_path())
-    throw Error("another process is making {}; wait for it, or make another part", spec_.file_name());
+  // A process that was killed keeps its lock until the driver has let go of its card.
+  for (int attempt = 0; !lock_.emplace(path_, O_RDWR | O_CREAT).try_lock() || !lock_->is_still_at_its_path();
+       ++attempt) {
+    if (attempt == 150)
+      throw Error("another process is making {}; wait for it, or make another part", spec_.file_name());
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
   try {
     open(fresh);
   } catch (const Error&) {
