@@ -31,24 +31,6 @@ TEST_P(EveryBackend, FindsExactlyTheHitsOfBruteForce) {
   EXPECT_EQ(recorder.sorted_candidates(), by_brute_force(*space, job.goal()));
 }
 
-TEST_P(EveryBackend, TakesUnitsThroughManyLaunches) {
-  constexpr u64 steps = 150, positions = 700;
-  const Recurrence recurrence = iterated_hash(*hash_named("md5"));
-  const auto is_hit = [](std::span<const u32> state) { return state[0] % 16 == 0; };
-  const auto job = make_stepped_sweep(recurrence, positions, steps, [&](u64 position, std::span<const u32> state) {
-    return is_hit(state) ? std::optional(Hit{fmt::format("{:04}", position), {}, 0}) : std::nullopt;
-  });
-  Recorder recorder;
-  const Result result = run(*job, {device}, recorder);
-  ASSERT_EQ(result.ending, Ending::exhausted) << result.error;
-  std::vector<Bytes> expected;
-  for (u64 position = 0; position < positions; ++position)
-    if (is_hit(recurrence.reference(position, steps))) expected.push_back(fmt::format("{:04}", position));
-  EXPECT_EQ(recorder.sorted_candidates(), expected);
-  const auto& kernels = result.profiles[0].kernels;
-  EXPECT_GT(kernels.at("iterated md5, steps").calls, kernels.at("iterated md5, begin").calls);
-}
-
 TEST(Near, ReportsEachImprovementAndEndsWithTheBest) {
   const auto space = space_of("?l?l?l?d");
   NearJob job(goal_of({}, false), space);

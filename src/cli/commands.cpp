@@ -35,7 +35,7 @@ constexpr std::array<CommandEntry, 14> commands = {{
      takes::pow | takes::all | takes::hash | takes::patterns | takes::long_work, run_pow},
     {"git", "PREFIX", "Give a commit an id with this prefix, and change nothing that a person sees.", "c0ffee", 1, 1,
      takes::git | takes::long_work, run_git},
-    {"table", "(make HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART | find TARGETS TABLE... | check FILE...)",
+    {"table", "(make HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART | find TARGETS TABLE... | (check | sort) FILE...)",
      "Make, search and check rainbow tables, in RainbowCrack's format.", "make md5 numeric 1 4 0 30 600 0", 1, any,
      table_option_groups, run_table},
     {"hash", "-m HASH TEXT...", "Print the digest of each text.", "-m md5 fig", 0, any,

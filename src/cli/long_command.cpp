@@ -80,14 +80,17 @@ RunOptions run_options(const Job& job, const Options& options, bool live) {
   return run;
 }
 
-int finish(const Result& result, const Options& options, Presenter& presenter, Console& console) {
-  constexpr std::array names = {"found", "exhausted", "time", "interrupted", "error"};
-  constexpr std::array phrases = {"found after", "exhausted after", "stopped after", "interrupted after"};
+int finish(Result result, const Options& options, Presenter& presenter, Console& console) {
+  if (result.ending == Ending::exhausted && !presenter.follow_up()) result.ending = Ending::interrupted;
+  const char* whole = presenter.is_search() ? "exhausted" : "finished";
+  const std::array names = {"found", whole, "time", "interrupted", "error"};
+  const std::array phrases = {"found", whole, "stopped", "interrupted"};
   const auto ending = size_t(result.ending);
   if (options.profile) tell_profiles(result.profiles);
   if (result.ending != Ending::error) {
-    console.on_note(fmt::format("{} {}: {} tested, at {}H/s", phrases[ending], describe_seconds(result.status.seconds),
-                                result.status.tested.get_str(), with_si_prefix(result.status.rate)));
+    console.on_note(fmt::format("{} after {}: {} tested, at {}H/s", phrases[ending],
+                                describe_seconds(result.status.seconds), result.status.tested.get_str(),
+                                with_si_prefix(result.status.rate)));
     if (const std::string last = presenter.last_word(); !last.empty()) console.on_note(last);
   }
   Json done = event("done").text("status", names[ending]);

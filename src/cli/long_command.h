@@ -17,6 +17,10 @@ class Presenter {
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
   virtual std::string describe_goal(const Status& status) const = 0;
   virtual void add_goal(Json& object, const Status& status) const = 0;
+  // Other work ends as "finished", not "exhausted".
+  virtual bool is_search() const { return true; }
+  // What is left for the host once all positions are done. Returns false if that was interrupted.
+  virtual bool follow_up() { return true; }
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
   // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.

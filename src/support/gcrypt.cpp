@@ -2,6 +2,9 @@
 
 #include <gcrypt.h>
 
+#include <map>
+#include <memory>
+
 #include "support/error.h"
 
 namespace quern {
@@ -13,10 +16,19 @@ int gcrypt_algorithm(const char* name) {
   return algorithm;
 }
 
+// Each thread keeps its handles: closing one takes a lock that all threads share.
 Bytes gcrypt_digest(int algorithm, std::string_view message) {
-  Bytes digest(gcry_md_get_algo_dlen(algorithm), '\0');
-  gcry_md_hash_buffer(algorithm, digest.data(), message.data(), message.size());
-  return digest;
+  using Handle = std::unique_ptr<gcry_md_handle, decltype([](gcry_md_hd_t open) { gcry_md_close(open); })>;
+  thread_local std::map<int, Handle> handles;
+  Handle& handle = handles[algorithm];
+  if (gcry_md_hd_t opened = nullptr; !handle) {
+    if (gcry_md_open(&opened, algorithm, 0) != 0)
+      throw Error("libgcrypt cannot start {}", gcry_md_algo_name(algorithm));
+    handle.reset(opened);
+  }
+  gcry_md_reset(handle.get());
+  gcry_md_write(handle.get(), message.data(), message.size());
+  return {reinterpret_cast<const char*>(gcry_md_read(handle.get(), algorithm)), gcry_md_get_algo_dlen(algorithm)};
 }
 
 Bytes checksum(std::string_view contents) {
