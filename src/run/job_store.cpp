@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "support/text.h"
 
@@ -49,17 +48,10 @@ std::string job_id(const Bytes& identity) { return to_hex(identity).substr(0, 12
 
 JobStore::JobStore(const Path& jobs_folder, const Bytes& identity)
     : folder_(jobs_folder / job_id(identity)), identity_(identity), log_(folder_ / "hits") {
-  // `quern jobs` holds the lock for a moment, and a job that finishes deletes it.
-  for (int attempt = 0;; ++attempt) {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) throw Error("cannot make {}: {}", printable(folder_.string()), error.message());
-    if (lock_.emplace(folder_ / "lock", O_RDWR | O_CREAT).try_lock() && lock_->is_still_at_its_path()) break;
-    if (attempt == 10)
-      throw JobIsRunning("job {} is already running in another process; wait for it, or divide it with --shard",
-                         job_id(identity));
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  lock_ = open_locked(folder_ / "lock");
+  if (!lock_)
+    throw JobIsRunning("job {} is already running in another process; wait for it, or divide it with --shard",
+                       job_id(identity));
   std::error_code ignored;
   fs::permissions(folder_, fs::perms::owner_all, ignored);  // hits may be secrets
   for (const Path& file : fs::directory_iterator(folder_))

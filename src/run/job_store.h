@@ -26,7 +26,7 @@ class JobStore {
  private:
   Path folder_;
   Bytes identity_;
-  std::optional<File> lock_;
+  std::unique_ptr<File> lock_;
   HitLog log_;
 };
 

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -79,12 +80,41 @@ void File::write(std::string_view bytes) {
   }
 }
 
-void File::sync() {
+void File::read_at(u64 offset, std::span<std::byte> bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pread(descriptor_, &bytes[done], bytes.size() - done, off_t(offset + done));
+    if (count < 0 && errno != EINTR) fail("read");
+    if (count == 0) throw Error("{} was cut short while it was being read", name_of(path_));
+    if (count > 0) done += size_t(count);
+  }
+}
+
+void File::write_at(u64 offset, std::span<const std::byte> bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pwrite(descriptor_, &bytes[done], bytes.size() - done, off_t(offset + done));
+    if (count < 0 && errno != EINTR) fail("write");
+    if (count > 0) done += size_t(count);
+  }
+}
+
+u64 File::size() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail("read");
+  return u64(status.st_size);
+}
+
+u64 File::bytes_on_disk() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail("read");
+  return 512 * u64(status.st_blocks);
+}
+
+void File::sync() const {
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
 }
 
-void File::truncate(u64 size) {
-  if (ftruncate(descriptor_, off_t(size)) != 0) fail("shorten");
+void File::resize(u64 size) const {
+  if (ftruncate(descriptor_, off_t(size)) != 0) fail("resize");
 }
 
 bool File::try_lock() {
@@ -97,6 +127,28 @@ bool File::is_still_at_its_path() const {
   struct stat opened {};
   struct stat named {};
   return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+// A process that was killed keeps its lock until the driver has let go of its card. One that finishes may delete both
+// the file and the folder.
+std::unique_ptr<File> open_locked(const Path& path) {
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    std::error_code error;
+    if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+    if (error) throw Error("cannot make {}: {}", name_of(path.parent_path()), error.message());
+    auto file = std::make_unique<File>(path, O_RDWR | O_CREAT);
+    if (file->try_lock() && file->is_still_at_its_path()) return file;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return nullptr;
+}
+
+void demand_room(const Path& folder, u64 bytes, std::string_view purpose) {
+  std::error_code unknown;
+  const u64 room = std::filesystem::space(folder, unknown).available;
+  if (!unknown && room < bytes)
+    throw Error("{} needs {} of disk, and {} has only {} free; make room, or use another disk", purpose,
+                describe_bytes(double(bytes)), name_of(folder), describe_bytes(double(room)));
 }
 
 std::string name_of(const Path& path) { return path == "-" ? "standard input" : printable(path.string()); }

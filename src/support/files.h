@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -25,8 +27,13 @@ class File {
   void write(std::string_view bytes);
   // Under the kind of lock that hashcat takes, and on a line of their own. The file must be open to read and append.
   void append_lines(std::string_view lines);
-  void sync();
-  void truncate(u64 size);
+  // Any thread may use these two. Reading fails if the file ends too soon.
+  void read_at(u64 offset, std::span<std::byte> bytes) const;
+  void write_at(u64 offset, std::span<const std::byte> bytes) const;
+  u64 size() const;
+  u64 bytes_on_disk() const;  // without its holes
+  void sync() const;
+  void resize(u64 size) const;
   bool try_lock();  // exclusive; the lock ends with the object or the process
   bool is_still_at_its_path() const;
 
@@ -36,6 +43,12 @@ class File {
   Path path_;
   int descriptor_;
 };
+
+// Opens or makes a file, and its folder, and locks it. Null if another process has the lock.
+std::unique_ptr<File> open_locked(const Path& path);
+
+// Throws unless the disk of a folder has this much room.
+void demand_room(const Path& folder, u64 bytes, std::string_view purpose);
 
 // For messages.
 std::string name_of(const Path& path);

@@ -36,6 +36,7 @@ Bytes from_printable(std::string_view text);
 
 // For people: "61.4 G", "3 min 20 s".
 std::string with_si_prefix(double value);
+inline std::string describe_bytes(double bytes) { return with_si_prefix(bytes) + "B"; }
 std::string describe_seconds(double seconds);
 
 }  // namespace quern

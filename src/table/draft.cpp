@@ -1,9 +1,6 @@
 #include "table/draft.h"
 
-#include <fcntl.h>
-
 #include <cmath>
-#include <thread>
 
 #include "support/gcrypt.h"
 #include "table/odds.h"
@@ -42,16 +39,9 @@ TableDraft::TableDraft(TableSpec spec, Path folder, bool perfect, bool fresh)
       perfect_(perfect),
       replaces_(fresh) {
   std::error_code error;
-  if (!folder_.empty()) std::filesystem::create_directories(folder_, error);
-  if (error) throw Error("cannot make {}: {}", name_of(folder_), error.message());
   if (!fresh && !std::filesystem::exists(path_, error)) refuse_to_replace();
-  // A process that was killed keeps its lock until the driver has let go of its card.
-  for (int attempt = 0; !lock_.emplace(path_, O_RDWR | O_CREAT).try_lock() || !lock_->is_still_at_its_path();
-       ++attempt) {
-    if (attempt == 150)
-      throw Error("another process is making {}; wait for it, or make another part", spec_.file_name());
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  file_ = open_locked(path_);
+  if (!file_) throw Error("another process is making {}; wait for it, or make another part", spec_.file_name());
   try {
     open(fresh);
   } catch (const Error&) {
@@ -61,9 +51,9 @@ TableDraft::TableDraft(TableSpec spec, Path folder, bool perfect, bool fresh)
 }
 
 void TableDraft::open(bool fresh) {
-  const PlacedFile& file = file_.emplace(path_, O_RDWR);
+  const File& file = *file_;
   Bytes header(std::min<u64>(file.size(), draft_header_bytes), '\0');
-  file.read(0, std::as_writable_bytes(std::span(header)));
+  file.read_at(0, std::as_writable_bytes(std::span(header)));
   const bool is_new = fresh || header.size() < draft_header_bytes;
   if (!is_new) {
     replaces_ = header[draft_replaces_at] != 0;
@@ -83,7 +73,7 @@ void TableDraft::open(bool fresh) {
   if (is_new) {
     is_empty_ = true;
     file.resize(0);
-    file.write(0, std::as_bytes(std::span(header = draft_header(spec_, replaces_))));
+    file.write_at(0, std::as_bytes(std::span(header = draft_header(spec_, replaces_))));
     file.sync();
   }
   // A draft that was cut short has only lost its last chains.
@@ -113,7 +103,7 @@ void TableDraft::refuse_to_replace() const {
 
 // An entry is an end plus one, so that what was never written reads as no end.
 void TableDraft::read(u64 first, std::span<u64> entries) const {
-  file_->read(draft_header_bytes + 8 * first, std::as_writable_bytes(entries));
+  file_->read_at(draft_header_bytes + 8 * first, std::as_writable_bytes(entries));
 }
 
 void TableDraft::store(u64 first, std::span<const u64> ends) {
@@ -121,7 +111,7 @@ void TableDraft::store(u64 first, std::span<const u64> ends) {
   std::vector<u64> entries(ends.begin(), ends.end());
   for (u64& entry : entries) ++entry;
   is_empty_ = false;
-  file_->write(draft_header_bytes + 8 * first, std::as_bytes(std::span(entries)));
+  file_->write_at(draft_header_bytes + 8 * first, std::as_bytes(std::span(entries)));
 }
 
 IntervalSet TableDraft::stored_chains() const {
@@ -154,7 +144,7 @@ std::optional<SortedTable> TableDraft::finish(u64 memory, const std::function<bo
   };
   auto table = write_sorted(spec_, read_chains, folder_, {perfect_, replaces_, memory, is_stopped});
   std::error_code ignored;
-  if (table && lock_->is_still_at_its_path()) std::filesystem::remove(path_, ignored);
+  if (table && file_->is_still_at_its_path()) std::filesystem::remove(path_, ignored);
   return table;
 }
 

@@ -30,8 +30,7 @@ class TableDraft {
   TableSpec spec_;
   Path folder_, path_;
   bool perfect_, replaces_, is_empty_ = false;
-  std::optional<File> lock_;
-  std::optional<PlacedFile> file_;
+  std::unique_ptr<File> file_;
 };
 
 // Where a part's chains start. Throws if they would leave the keyspace.

@@ -34,7 +34,7 @@ void sort_in_memory(std::vector<Chain>& chains, std::vector<Chain>& binned) {
 
 class Sorter {
  public:
-  Sorter(u64 count, const ReadChains& read, const PlacedFile& out, const SortOptions& options)
+  Sorter(u64 count, const ReadChains& read, const File& out, const SortOptions& options)
       : count_(count),
         read_(read),
         out_(out),
@@ -85,7 +85,7 @@ class Sorter {
   }
 
   void write(u64& place, std::span<const Chain> chains) const {
-    out_.write(place * sizeof(Chain), std::as_bytes(chains));
+    out_.write_at(place * sizeof(Chain), std::as_bytes(chains));
     place += chains.size();
   }
 
@@ -118,7 +118,7 @@ class Sorter {
       sorted.resize(std::min(at_once, buckets - first));
       in_parallel(sorted.size(), [&](size_t k) {
         sorted[k].resize(firsts[first + k + 1] - firsts[first + k]);
-        out_.read(firsts[first + k] * sizeof(Chain), std::as_writable_bytes(std::span(sorted[k])));
+        out_.read_at(firsts[first + k] * sizeof(Chain), std::as_writable_bytes(std::span(sorted[k])));
         sort_in_memory(sorted[k], spare[k]);
       });
       for (std::vector<Chain>& chains : sorted) {
@@ -133,7 +133,7 @@ class Sorter {
 
   u64 count_;
   const ReadChains& read_;
-  const PlacedFile& out_;
+  const File& out_;
   const SortOptions& options_;
   u64 memory_, bucket_chains_;
   std::vector<SortKey> bounds_;  // the lowest key of each bucket but the first
@@ -145,12 +145,12 @@ std::optional<SortedTable> write_sorted(TableSpec spec, const ReadChains& read, 
                                         const SortOptions& options, const std::optional<Path>& original) {
   namespace fs = std::filesystem;
   const Path pending = folder / (spec.file_name() + ".sorting"), disk = fs::absolute(pending).parent_path();
-  File lock(pending, O_RDWR | O_CREAT);
-  if (!lock.try_lock() || !lock.is_still_at_its_path())
-    throw Error("another process is writing {}; wait for it", name_of(pending));
+  const std::unique_ptr<File> locked = open_locked(pending);
+  if (!locked) throw Error("another process is writing {}; wait for it", name_of(pending));
   std::error_code error;
   try {
-    const PlacedFile out(pending, O_RDWR | O_TRUNC);
+    const File& out = *locked;
+    out.resize(0);
     demand_room(disk, spec.chains * sizeof(Chain), "sorting");
     if (const std::optional<u64> kept = Sorter(spec.chains, read, out, options).run()) {
       const bool is_in_place = original && spec.chains == *kept;

@@ -16,11 +16,11 @@ TableFile::TableFile(Path path, TableSpec spec) : path_(std::move(path)), spec_(
 }
 
 void TableFile::check_size() {
-  const PlacedFile file(path_, O_RDONLY | O_NONBLOCK);
+  const File file(path_, O_RDONLY | O_NONBLOCK);
   u64 header_bytes = 0, record_bytes = sizeof(Chain);
   if (ascii_lower(path_.extension().string()) == ".rtc") {
     Packing& header = packing_.emplace();
-    if (file.size() >= sizeof header) file.read(0, std::as_writable_bytes(std::span(&header, 1)));
+    if (file.size() >= sizeof header) file.read_at(0, std::as_writable_bytes(std::span(&header, 1)));
     if (header.magic != 0x30435452 || header.start_bits > 64 || header.end_bits > 64 || header.record_bytes() == 0)
       throw DamagedTable("{} does not start as an .rtc file does; fetch or convert it again", name_of(path_));
     header_bytes = sizeof header;
@@ -55,10 +55,10 @@ TableFile::Reader::Reader(const TableFile& table) : table_(table), file_(table.p
 
 void TableFile::Reader::read(u64 first, std::span<Chain> chains) const {
   const std::span<std::byte> bytes = std::as_writable_bytes(chains);
-  if (!table_.packing_) return file_.read(first * sizeof(Chain), bytes);
+  if (!table_.packing_) return file_.read_at(first * sizeof(Chain), bytes);
   const Packing& packing = *table_.packing_;
   const size_t width = packing.record_bytes();
-  file_.read(sizeof packing + first * width, bytes.first(chains.size() * width));
+  file_.read_at(sizeof packing + first * width, bytes.first(chains.size() * width));
   // From the last, so that each record is unpacked before another takes its place.
   for (size_t i = chains.size(); i-- > 0;) {
     __uint128_t record = 0;

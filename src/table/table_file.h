@@ -1,11 +1,15 @@
 // Reads RainbowCrack's .rt files, and its compact .rtc ones.
 #pragma once
 
+#include <bit>
 #include "support/error.h"
-#include "table/placed_file.h"
+
+#include "support/files.h"
 #include "table/table_name.h"
 
 namespace quern {
+
+static_assert(std::endian::native == std::endian::little, "tables are read and written as they lie in memory");
 
 // A record of an .rt file.
 struct Chain {
@@ -40,7 +44,7 @@ class TableFile {
 
    private:
     const TableFile& table_;
-    PlacedFile file_;
+    File file_;
   };
 
  private:
