@@ -22,7 +22,7 @@ struct BoxGraph {
   Id digest = no_id;            // as `word_of_digest` gives it
   std::shared_ptr<const Words> constants;
 
-  Formula formula(Id root, Id zeroed = no_id) const { return {graph, constants, root, zeroed}; }
+  Formula formula(Id root) const { return {graph, constants, root}; }
 };
 
 // The digest has at most 8 bytes, and the box has no rules. Nothing if the graph is huge, or would need a routine.

@@ -9,19 +9,18 @@
 
 namespace quern {
 
-Formula::Formula(const Graph& graph, std::shared_ptr<const Words> constants, Id root, Id zeroed)
+Formula::Formula(const Graph& graph, std::shared_ptr<const Words> constants, Id root)
     : constants_(std::move(constants)) {
-  const auto node_at = [&](Id id) { return id == zeroed ? Node{.width = graph[id].width} : graph[id]; };
   std::map<Id, Id> numbers = {{root, 0}};
   for (auto at = numbers.rbegin(); at != numbers.rend();) {
     const Id id = at->first;
-    const Node node = node_at(id);
+    const Node node = graph[id];
     for (const Id operand : node.operands()) numbers.emplace(operand, 0);
     at = std::make_reverse_iterator(numbers.find(id));
   }
   for (auto& [id, number] : numbers) {
     number = Id(nodes_.size());
-    for (Id& operand : nodes_.emplace_back(node_at(id)).in)
+    for (Id& operand : nodes_.emplace_back(graph[id]).in)
       if (operand != no_id) operand = numbers[operand];
   }
 }

@@ -7,8 +7,8 @@ namespace quern {
 
 class Formula {
  public:
-  // All that leads to `root`, with `zeroed` taken for 0. Input k is the text's word k. There are no loops.
-  Formula(const Graph& graph, std::shared_ptr<const Words> constants, Id root, Id zeroed = no_id);
+  // All that leads to `root`. Input k is the text's word k. There are no loops.
+  Formula(const Graph& graph, std::shared_ptr<const Words> constants, Id root);
 
   u64 operator()(std::string_view text) const;
   // Its digest is the word's 8 bytes, the highest first. Formulas that are the same have the same name.

@@ -59,7 +59,7 @@ u64 inverse_of(u64 odd) {
 
 }  // namespace
 
-std::vector<Step> last_steps(const BoxGraph& hash) {
+std::vector<Step> last_steps(BoxGraph& hash) {
   std::vector<Step> steps;
   for (Id to = hash.digest;; to = steps.back().from) {
     const std::vector<Id> nodes = nodes_of_step(hash, to);
@@ -68,13 +68,20 @@ std::vector<Step> last_steps(const BoxGraph& hash) {
     const std::optional<BitMatrix> matrix = matrix_of(hash, nodes);
     const std::optional<u64> factor = matrix ? std::nullopt : factor_of(hash.graph, nodes);
     if (!matrix && !factor) return steps;
+    // The offset is a copy of the step that starts from 0. Its other operands stay as they are, though they may use
+    // those bits of the state that only later bytes decide.
     ByteSpan reads;
+    std::map<Id, Id> copies = {{nodes[0], hash.graph.constant(0, hash.graph[nodes[0]].width)}};
     for (const Id id : std::span(nodes).subspan(1)) {
-      const Node node = hash.graph[id];
-      for (const Id operand : node.operands())
-        if (!std::ranges::binary_search(nodes, operand)) reads = reads | hash.spans[operand];
+      Node node = hash.graph[id];
+      for (Id& operand : node.in)
+        if (copies.contains(operand))
+          operand = copies[operand];
+        else if (operand != no_id)
+          reads = reads | hash.spans[operand];
+      copies[id] = hash.graph.add(node);
     }
-    steps.push_back({nodes[0], to, hash.formula(to, nodes[0]), reads, factor, matrix.value_or(BitMatrix{})});
+    steps.push_back({nodes[0], to, hash.formula(copies[to]), reads, factor, matrix.value_or(BitMatrix{})});
   }
 }
 

@@ -19,7 +19,7 @@ struct Step {
 };
 
 // From the digest backwards, as far as the steps are affine. That is proved from their operations, not sampled.
-std::vector<Step> last_steps(const BoxGraph& hash);
+std::vector<Step> last_steps(BoxGraph& hash);
 
 // What some known bits of a step's result say of the state before it.
 class Undoing {
