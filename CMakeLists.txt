@@ -36,6 +36,13 @@ foreach(header space/rule_machine search/cell_routine)
   file(CONFIGURE OUTPUT text/${header}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
 endforeach()
 
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*.cl)
+foreach(kernel ${kernels})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/${kernel})
+  file(READ src/${kernel} text)
+  file(CONFIGURE OUTPUT text/${kernel}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
+endforeach()
+
 file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
 add_library(quern_engine STATIC ${engine_sources})

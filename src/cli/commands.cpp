@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/prime.h"
 #include "cli/status_text.h"
 #include "support/text.h"
 
@@ -18,7 +19,7 @@ struct CommandEntry {
 
 constexpr size_t any = ~size_t(0);
 
-constexpr std::array<CommandEntry, 13> commands = {{
+constexpr std::array<CommandEntry, 14> commands = {{
     {"find", "-m HASH TARGETS [PATTERN | LIST]...",
      "Recover texts from their digests. Takes hashcat's files and flags.",
      "-m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'", 0, any,
@@ -34,6 +35,7 @@ constexpr std::array<CommandEntry, 13> commands = {{
      takes::pow | takes::all | takes::hash | takes::patterns | takes::long_work, run_pow},
     {"git", "PREFIX", "Give a commit an id with this prefix, and change nothing that a person sees.", "c0ffee", 1, 1,
      takes::git | takes::long_work, run_git},
+    {"prime", "P", "Test whether 2^P-1 is prime.", "9941", 1, 1, prime_option_groups, run_prime},
     {"hash", "-m HASH TEXT...", "Print the digest of each text.", "-m md5 fig", 0, any,
      takes::hash | takes::hashing | takes::spelling, run_hash},
     {"count", "PATTERN...", "Print the exact number of candidates.", "-1 '?l?u?d_' '?1?{1,50}'", 0, any,

@@ -16,6 +16,8 @@ struct Option {
 // Those that are there for the sake of hashcat's command lines.
 std::vector<Option> hashcat_options();
 
+std::vector<Option> prime_options();
+
 // Whether hashcat has this flag and quern does not.
 bool is_only_in_hashcat(std::string_view name);
 

@@ -107,6 +107,8 @@ std::vector<Option> all_options() {
                    {takes::patterns, fmt::format("-{}", k), fmt::format("--custom-charset{}", k), "SET",
                     k == 1 ? "the set ?1, or a file that holds it; likewise -2 to -8" : "",
                     [k](Options& o, Value v) { o.custom_sets[k - 1] = v; }});
+  const std::vector<Option> of_prime = prime_options();
+  options.insert(options.begin(), of_prime.begin(), of_prime.end());
   const std::vector<Option> borrowed = hashcat_options();
   options.insert(std::ranges::find(options, "--skip", &Option::name), borrowed.begin(), borrowed.end());
   return options;

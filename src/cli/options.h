@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/prime_options.h"
 #include "run/runner.h"
 #include "run/shard.h"
 #include "search/target_line.h"
@@ -17,6 +18,7 @@ namespace quern::cli {
 namespace takes {
 constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
 constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, hashing = 2048, pow = 4096, git = 8192;
+constexpr unsigned prime = 32768;
 constexpr unsigned long_work = range | devices | pace | job;
 }  // namespace takes
 
@@ -69,6 +71,7 @@ struct Options {
   FindOptions find;
   PowOptions pow;
   GitOptions git;
+  PrimeOptions prime;
 
   std::optional<std::string> phrase, target, score;
   std::optional<u64> count, suffix, within;

@@ -1,6 +1,7 @@
 // NVIDIA's driver API, declared here so that building needs no toolkit.
 #include <array>
 #include <future>
+#include <mutex>
 
 #include "device/gpu.h"
 #include "device/kernel_cache.h"
@@ -27,8 +28,23 @@ enum DeviceAttribute {
   max_threads_per_multiprocessor = 39,
   capability_major = 75,
   capability_minor = 76,
+  max_shared_memory_on_request = 97,
 };
-enum FunctionAttribute { function_max_threads = 0, function_local_bytes = 3, function_registers = 4 };
+enum FunctionAttribute { function_max_threads = 0, function_local_bytes = 3, function_registers = 4, function_shared_limit = 8 };
+constexpr int capture_in_this_thread = 1, programmatic_serialization = 6;
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) std::array<int, 16> value;
+};
+
+struct LaunchConfig {
+  std::array<unsigned, 3> blocks, threads;
+  unsigned shared_bytes;
+  Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
 
 void check(int status, const char* call);
 
@@ -76,6 +92,20 @@ struct Driver {
   CALL(EventDestroy, "_v2", Handle);
   CALL(LaunchKernel, "", Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
        void**);
+  CALL(DriverGetVersion, "", int*);
+  CALL(FuncSetAttribute, "", Handle, int, int);
+  CALL(StreamBeginCapture, "_v2", Handle, int);
+  CALL(StreamEndCapture, "", Handle, Handle*);
+  CALL(GraphInstantiate, "_v2", Handle*, Handle, Handle*, char*, size_t);
+  CALL(GraphLaunch, "", Handle, Handle);
+  CALL(GraphDestroy, "", Handle);
+  CALL(GraphExecDestroy, "", Handle);
+
+  // Older drivers lack these, so they are looked up only when they are needed.
+  struct Recent {
+    const SharedLibrary& library;
+    CALL(LaunchKernelEx, "", const LaunchConfig*, Handle, void**, void**);
+  };
 #undef CALL
 };
 
@@ -124,6 +154,7 @@ struct Function final : GpuFunction, Owned<Handle, &Driver::ModuleUnload> {
   using Owned::Owned;
 
   Handle entry = nullptr;
+  KernelNeeds needs;
 };
 
 struct Event final : GpuEvent, Owned<Handle, &Driver::EventDestroy> {
@@ -142,6 +173,9 @@ struct Event final : GpuEvent, Owned<Handle, &Driver::EventDestroy> {
   }
 };
 
+using CapturedGraph = Owned<Handle, &Driver::GraphDestroy>;
+using ReadyGraph = Owned<Handle, &Driver::GraphExecDestroy>;
+
 struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
   explicit Stream(Context owner) : Owned(owner) { context->StreamCreate(&handle, stream_non_blocking); }
 
@@ -151,8 +185,25 @@ struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
     for (const GpuBuffer* buffer : buffers) pointers.push_back(pointer_of(*buffer));
     std::vector<void*> parameters = {const_cast<u32*>(arguments.data())};
     for (Pointer& pointer : pointers) parameters.push_back(&pointer);
-    context->LaunchKernel(dynamic_cast<const Function&>(function).entry, blocks, 1, 1, threads, 1, 1, 0, handle,
-                          parameters.data(), nullptr);
+    const auto& kernel = dynamic_cast<const Function&>(function);
+    if (!kernel.needs.starts_early)
+      return context->LaunchKernel(kernel.entry, blocks, 1, 1, threads, 1, 1, kernel.needs.shared_bytes, handle,
+                                   parameters.data(), nullptr);
+    const LaunchAttribute early{programmatic_serialization, {1}};
+    const LaunchConfig config{{blocks, 1, 1}, {threads, 1, 1}, kernel.needs.shared_bytes, handle, &early, 1};
+    static const Driver::Recent recent{cu().library};
+    context->CtxSetCurrent(context.handle);
+    recent.LaunchKernelEx(&config, kernel.entry, parameters.data(), nullptr);
+  }
+
+  std::function<void()> record(std::function<void()> launches) override {
+    CapturedGraph graph(context);
+    context->StreamBeginCapture(handle, capture_in_this_thread);
+    launches();
+    context->StreamEndCapture(handle, &graph.handle);
+    const auto ready = std::make_shared<ReadyGraph>(context);
+    context->GraphInstantiate(&ready->handle, graph.handle, nullptr, nullptr, 0);
+    return [this, ready] { context->GraphLaunch(ready->handle, handle); };
   }
 
   void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) override {
@@ -215,14 +266,27 @@ class Cuda final : public Gpu {
   const DeviceInfo& info() const override { return card_.info; }
 
   GpuLimits limits() const override {
-    return {Dialect::cuda, card_.attribute(max_threads_per_block), card_.attribute(max_shared_memory_per_block), 4096};
+    int version = 0;
+    cu().DriverGetVersion(&version);
+    const u32 shared_bytes = card_.attribute(max_shared_memory_per_block);
+    return {.dialect = Dialect::cuda,
+            .threads_per_block = card_.attribute(max_threads_per_block),
+            .shared_bytes = shared_bytes,
+            .argument_bytes = 4096,
+            .most_shared_bytes = std::max(shared_bytes, card_.attribute(max_shared_memory_on_request)),
+            .has_doubles = true,
+            .starts_early = card_.capability >= 90 && version >= 12030};  // from then on, in graphs too
   }
 
-  std::unique_ptr<GpuFunction> build(const std::string& source) override {
+  std::unique_ptr<GpuFunction> build(const std::string& source) override { return build_for(source, {}); }
+
+  std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds needs) override {
     const Bytes binary = cached_binary(card_.compiler, source, [&] { return nvrtc_compile(source, card_.capability); });
     auto function = std::make_unique<Function>(context());
     context()->ModuleLoadData(&function->handle, binary.data());
     context()->ModuleGetFunction(&function->entry, function->handle, kernel_name);
+    function->needs = needs;
+    if (needs.shared_bytes != 0) context()->FuncSetAttribute(function->entry, function_shared_limit, int(needs.shared_bytes));
     const auto attribute = [&](FunctionAttribute which) {
       int value = 0;
       context()->FuncGetAttribute(&value, which, function->entry);
@@ -232,7 +296,7 @@ class Cuda final : public Gpu {
     function->spilled_bytes = attribute(function_local_bytes);
     function->registers = attribute(function_registers);
     int blocks = 0;
-    context()->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), 0);
+    context()->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), needs.shared_bytes);
     function->resident_threads = u32(blocks) * function->threads_per_block;
     function->occupancy = double(function->resident_threads) / card_.attribute(max_threads_per_multiprocessor);
     return function;
@@ -258,10 +322,14 @@ class Cuda final : public Gpu {
 
  private:
   Context context() const { return context_.get(); }
-  Handle transfers() { return transfers_ ? transfers_->handle : transfers_.emplace(context()).handle; }
+  Handle transfers() {
+    const std::lock_guard lock(mutex_);
+    return transfers_ ? transfers_->handle : transfers_.emplace(context()).handle;
+  }
 
   Card card_;
   std::shared_future<Context> context_;  // made while the first kernel compiles
+  std::mutex mutex_;
   std::optional<Stream> transfers_;
 };
 

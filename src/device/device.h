@@ -85,12 +85,16 @@ struct Outcome {
   Words snapshot;
 };
 
+class Gpu;
+
 // Failures are DeviceErrors.
 class Device {
  public:
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
+  // Its driver, for kernels that are written by hand. The CPU has none.
+  virtual Gpu* gpu() { return nullptr; }
   // May take seconds, and may be called from another thread while launches run.
   virtual std::shared_ptr<const Kernel> compile(const Program& program) = 0;
   // `contents` is empty, or the whole state.

@@ -1,6 +1,7 @@
 // The little that we ask of a GPU's driver. CUDA and OpenCL each provide it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,6 +16,16 @@ struct GpuLimits {
   u32 threads_per_block = 0;
   u32 shared_bytes = 0;    // a block
   u32 argument_bytes = 0;  // a kernel
+  u32 most_shared_bytes = 0;  // a block that asks for them in its KernelNeeds
+  bool has_doubles = false;
+  bool starts_early = false;  // whether a kernel can
+};
+
+// What a kernel that is written by hand asks of its launches.
+struct KernelNeeds {
+  u32 shared_bytes = 0;  // in CUDA, the size of its `extern __shared__` array
+  // It may start before the kernel ahead of it has ended, and itself waits with griddepcontrol.
+  bool starts_early = false;
 };
 
 struct GpuBuffer {
@@ -48,6 +59,8 @@ class GpuQueue {
                       std::span<const GpuBuffer* const> buffers) = 0;
   virtual void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) = 0;
   virtual std::unique_ptr<GpuEvent> mark() = 0;
+  // Turns what `launches` would queue into a function that queues it, with less work for the host if that can be.
+  virtual std::function<void()> record(std::function<void()> launches) { return launches; }
 };
 
 class Gpu {
@@ -58,9 +71,11 @@ class Gpu {
   virtual GpuLimits limits() const = 0;
 
   virtual std::unique_ptr<GpuFunction> build(const std::string& source) = 0;
+  virtual std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds /*needs*/) { return build(source); }
   virtual std::unique_ptr<GpuQueue> make_queue() = 0;
   virtual std::unique_ptr<GpuBuffer> allocate(size_t words) = 0;
   // These return when done, without waiting for any queue. No queued command may be using the buffer.
+  // Any thread may call them.
   virtual void write(GpuBuffer& to, std::span<const u32> words) = 0;
   virtual void read(const GpuBuffer& from, size_t first_word, std::span<u32> words) = 0;
 };

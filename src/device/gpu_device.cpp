@@ -87,6 +87,7 @@ class GpuDevice final : public Device {
   explicit GpuDevice(std::unique_ptr<Gpu> gpu) : gpu_(std::move(gpu)), limits_(gpu_->limits()) {}
 
   const DeviceInfo& info() const override { return gpu_->info(); }
+  Gpu* gpu() override { return gpu_.get(); }
 
   std::shared_ptr<const Kernel> compile(const Program& program) override {
     const bool nvidia = limits_.dialect != Dialect::opencl;

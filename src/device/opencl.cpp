@@ -162,7 +162,9 @@ class OpenCl final : public Gpu {
     return {is_nvidia(device_) ? Dialect::opencl_nvidia : Dialect::opencl,
             u32(property<size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
             u32(property<cl_ulong>(device_, CL_DEVICE_LOCAL_MEM_SIZE)),
-            u32(property<size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE))};
+            u32(property<size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE)),
+            u32(property<cl_ulong>(device_, CL_DEVICE_LOCAL_MEM_SIZE)),
+            property<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
   }
 
   std::unique_ptr<GpuFunction> build(const std::string& source) override {

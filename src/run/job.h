@@ -1,6 +1,7 @@
 // Long work, as the runner sees it: positions from 0 to a size, which workers take in launches of a given cost.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,13 @@ struct Launched {
   u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
 };
 
+struct KernelProfile {
+  u64 calls = 0;
+  double seconds = 0;
+  u32 registers = 0;
+  double occupancy = 0;
+};
+
 struct Landed {
   Interval done{};
   std::vector<Hit> hits{};
@@ -30,6 +38,10 @@ struct Landed {
   double start = 0, end = 0;
   std::string kernel_name{};
   std::shared_ptr<const Kernel> kernel{};
+  std::map<std::string, KernelProfile> batch{};  // for a launch of several kernels, in place of the two above
+  // A chain that checks itself may have to go back. So it takes nothing from offers, and its audits say how many
+  // steps their state has taken. `done` then only measures its speed.
+  std::optional<Big> position{};
 };
 
 // One job on one device. No call may wait for the device. Failures are DeviceErrors.
@@ -64,6 +76,10 @@ class Job {
   virtual void on_finished(const Big& /*positions*/) {}
   // A sweep's positions are independent. A chain's are steps, taken in order by one device at a time.
   virtual bool is_chain() const { return false; }
+  // A chain's audit brings its whole state back, so a large one is audited seldom.
+  virtual double seconds_between_states() const { return 2; }
+  // A chain's state from a checkpoint, before any worker is opened.
+  virtual void on_resumed(const Bytes& /*state*/) {}
 
   virtual void set_seed(u64 /*seed*/) {}
   // `state` is the last that a chain's worker landed, or empty.

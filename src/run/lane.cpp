@@ -37,7 +37,8 @@ void Lane::collect(double now, const std::function<void(Counted)>& count) {
     flying_.pop_front();
     provisional_.done.add(landed->done);
     std::ranges::move(landed->hits, std::back_inserter(provisional_.hits));
-    if (!landed->audited || provisional_.done.empty()) continue;
+    if (!landed->audited || (provisional_.done.empty() && !landed->position)) continue;
+    provisional_.position = std::move(landed->position);
     provisional_.state = std::move(landed->state);
     held_.remove(provisional_.done);
     count(std::exchange(provisional_, {}));
@@ -52,11 +53,17 @@ void Lane::record(const Landed& landed, const Flight& flight, double now) {
   waited_ = 0;
   window_positions_ += landed.done.size().get_d();
 
-  KernelProfile& kernel = profile_.kernels[landed.kernel_name];
-  ++kernel.calls;
-  kernel.seconds += seconds;
-  if (landed.kernel)
-    std::tie(kernel.registers, kernel.occupancy) = std::pair(landed.kernel->registers, landed.kernel->occupancy);
+  for (const auto& [name, part] : landed.batch) {
+    KernelProfile& kernel = profile_.kernels[name];
+    kernel = {kernel.calls + part.calls, kernel.seconds + part.seconds, part.registers, part.occupancy};
+  }
+  if (!landed.kernel_name.empty()) {
+    KernelProfile& kernel = profile_.kernels[landed.kernel_name];
+    ++kernel.calls;
+    kernel.seconds += seconds;
+    if (landed.kernel)
+      std::tie(kernel.registers, kernel.occupancy) = std::pair(landed.kernel->registers, landed.kernel->occupancy);
+  }
   if (flight.cost == 0) return;
 
   last_end_ = std::max(last_end_, landed.end);

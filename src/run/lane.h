@@ -13,6 +13,7 @@ struct Counted {
   IntervalSet done;
   std::vector<Hit> hits;
   Bytes state;
+  std::optional<Big> position{};  // of a chain that may go back: replaces all that was done
 };
 
 class Lane {

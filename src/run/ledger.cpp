@@ -39,6 +39,7 @@ void Ledger::resume() {
   seconds_before_ = progress_.seconds;
   listener_.on_note(fmt::format("resuming job {} after {} (--fresh starts again)", job_id(progress_.identity),
                                 describe_seconds(seconds_before_)));
+  if (job_.is_chain()) job_.on_resumed(progress_.state);
   std::vector<Hit> hits;
   store_->log().replay(progress_.hits, [&](const Bytes& record) {
     if (Hit hit = job_.confirm(record); job_.accept(hit)) hits.push_back(std::move(hit));
@@ -61,12 +62,16 @@ Interval Ledger::grow() {
 }
 
 Status Ledger::status(double seconds_in_this_run) const {
-  const Big tested_now = progress_.done.size() - tested_before_;
+  const Big tested_now = std::max<Big>(progress_.done.size() - tested_before_, 0);
   return {progress_.done.size(), progress_.size, seconds_before_ + seconds_in_this_run,
           seconds_in_this_run > 0 ? tested_now.get_d() / seconds_in_this_run : 0};
 }
 
 void Ledger::count(Counted counted) {
+  if (counted.position) {
+    progress_.done = counted.done = {};
+    counted.done.add({0, *counted.position});
+  }
   const Big expected = progress_.done.size() + counted.done.size();
   progress_.done.add(counted.done);
   require(progress_.done.size() == expected, "work was counted twice");
@@ -82,9 +87,23 @@ void Ledger::count(Counted counted) {
 }
 
 std::optional<std::string> Ledger::save(double seconds_in_this_run) {
+  if (saving_.valid()) saving_.get();
   progress_.seconds = seconds_before_ + seconds_in_this_run;
+  return write(progress_);
+}
+
+// Hashing and syncing tens of megabytes takes longer than the launches in flight. A chain logs no hits meanwhile.
+std::optional<std::string> Ledger::save_without_stalling(double seconds_in_this_run) {
+  if (progress_.state.size() < (1 << 20)) return save(seconds_in_this_run);
+  std::optional<std::string> problem = saving_.valid() ? saving_.get() : std::nullopt;
+  progress_.seconds = seconds_before_ + seconds_in_this_run;
+  saving_ = std::async(std::launch::async, [this, copy = progress_]() mutable { return write(copy); });
+  return problem;
+}
+
+std::optional<std::string> Ledger::write(Checkpoint& checkpoint) {
   try {
-    if (store_) store_->save(progress_);
+    if (store_) store_->save(checkpoint);
     return std::nullopt;
   } catch (const Error& error) {
     return fmt::format("progress could not be saved: {}; the last good checkpoint is kept", error.what());
@@ -92,6 +111,7 @@ std::optional<std::string> Ledger::save(double seconds_in_this_run) {
 }
 
 void Ledger::close() {
+  if (saving_.valid()) saving_.get();
   if (store_) store_->remove();
 }
 

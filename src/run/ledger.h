@@ -1,6 +1,8 @@
 // The record of a job's progress: what is done, which hits it gave, and how long it took over all its runs.
 #pragma once
 
+#include <future>
+
 #include "run/job_store.h"
 #include "run/lane.h"
 #include "run/runner.h"
@@ -24,12 +26,15 @@ class Ledger {
 
   // Says what went wrong, if anything did.
   std::optional<std::string> save(double seconds_in_this_run);
+  // Likewise, but a large state is written by another thread, and the next call tells of its problem.
+  std::optional<std::string> save_without_stalling(double seconds_in_this_run);
   // A finished job leaves no checkpoint.
   void close();
 
  private:
   void open_store(const RunOptions& options);
   void resume();
+  std::optional<std::string> write(Checkpoint& checkpoint);
 
   Job& job_;
   Listener& listener_;
@@ -38,6 +43,7 @@ class Ledger {
   Big tested_before_ = 0;
   double seconds_before_ = 0;
   bool may_grow_ = true;
+  std::future<std::optional<std::string>> saving_;  // last, so that it is waited for first
 };
 
 }  // namespace quern

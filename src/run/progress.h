@@ -42,13 +42,6 @@ struct Status {
   std::vector<DeviceStatus> devices{};
 };
 
-struct KernelProfile {
-  u64 calls = 0;
-  double seconds = 0;
-  u32 registers = 0;
-  double occupancy = 0;
-};
-
 struct DeviceProfile {
   std::string id;
   std::map<std::string, KernelProfile> kernels{};

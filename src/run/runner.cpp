@@ -15,7 +15,7 @@ constexpr double never = std::numeric_limits<double>::infinity();
 
 Manners audited_in_time(const Job& job, const RunOptions& options) {
   Manners manners = options.manners;
-  if (job.is_chain()) manners.audit_every = 2;  // its audit brings the whole state back
+  if (job.is_chain()) manners.audit_every = job.seconds_between_states();
   manners.audit_every = std::min(manners.audit_every, options.checkpoint_every / 4);
   return manners;
 }
@@ -73,7 +73,7 @@ class Run {
     if (std::pair(paused_, ending_) != mode_before) wake = now_;
 
     if (now_ >= next_save_) {
-      if (const auto problem = ledger_.save(searched_)) listener_.on_warning(*problem);
+      if (const auto problem = ledger_.save_without_stalling(searched_)) listener_.on_warning(*problem);
       next_save_ = now_ + save_every_;
     }
     if (now_ >= next_status_ && !ending_) {

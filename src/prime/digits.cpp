@@ -1,0 +1,69 @@
+#include "prime/digits.h"
+
+#include "prime/arithmetic.h"
+
+namespace quern {
+namespace {
+
+// The widths of the words, in turn.
+class Widths {
+ public:
+  Widths(u32 exponent, u32 length) : length_(length), small_(exponent / length), spare_(exponent % length) {}
+
+  u32 next() {
+    const bool is_big = shortfall_ < spare_;
+    shortfall_ += (is_big ? length_ : 0) - spare_;
+    return small_ + u32(is_big);
+  }
+
+ private:
+  u32 length_, small_, spare_, shortfall_ = 0;
+};
+
+}  // namespace
+
+Words to_digits(const Big& value, u32 exponent, u32 length) {
+  Words limbs(exponent / 32 + 2), digits(length);
+  mpz_export(limbs.data(), nullptr, -1, 4, 0, 0, value.get_mpz_t());
+  Widths widths(exponent, length);
+  u32 at = 0, carry = 0;
+  for (u32& digit : digits) {
+    const u32 bits = widths.next();
+    const u64 window = limbs[at / 32] | u64(limbs[at / 32 + 1]) << 32;
+    digit = (u32(window >> at % 32) & ((1u << bits) - 1)) + carry;
+    carry = (digit + (1u << (bits - 1))) >> bits;
+    digit -= carry << bits;
+    at += bits;
+  }
+  digits[0] += carry;
+  return digits;
+}
+
+Big from_digits(const Words& digits, u32 exponent) {
+  Big value;
+  const u32 size = exponent / 64 + 1;
+  mp_limb_t* limbs = mpz_limbs_write(value.get_mpz_t(), size);
+  Widths widths(exponent, u32(digits.size()));
+  std::int64_t carry = 0;
+  u64 limb = 0;
+  u32 filled = 0;
+  for (const u32 digit : digits) {
+    const u32 bits = widths.next();
+    carry += std::int32_t(digit);
+    const u64 low = u64(carry) & ((u64(1) << bits) - 1);
+    carry >>= bits;
+    // Without a branch, which would be mispredicted.
+    *limbs = limb |= low << filled;
+    filled += bits;
+    const u32 is_full = filled / 64;
+    filled %= 64;
+    limbs += is_full;
+    limb = (limb & (u64(is_full) - 1)) | (low >> (bits - filled) % 64 & -u64(is_full));
+  }
+  *limbs = limb;
+  mpz_limbs_finish(value.get_mpz_t(), size);
+  value += carry;
+  return reduce(std::move(value), exponent);
+}
+
+}  // namespace quern

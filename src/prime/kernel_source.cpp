@@ -1,0 +1,154 @@
+#include "prime/kernel_source.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "emit/dialects.h"
+#include "prime/butterflies.h"
+
+namespace quern {
+namespace {
+
+constexpr std::string_view common_source =
+#include "prime/common.cl.inc"
+    ;
+constexpr std::string_view lines_source =
+#include "prime/lines.cl.inc"
+    ;
+constexpr std::string_view rows_source =
+#include "prime/rows.cl.inc"
+    ;
+constexpr std::string_view middle_source =
+#include "prime/middle.cl.inc"
+    ;
+constexpr std::string_view columns_source =
+#include "prime/columns.cl.inc"
+    ;
+
+template <class Value>
+std::string define(std::string_view name, const Value& value) {
+  return fmt::format("#define {} {}\n", name, value);
+}
+
+// Carries are about normal, and 32 bits hold them where that is 9.5 deviations: once in 10^20.
+bool has_wide_carries(const Shape& shape, u32 exponent) {
+  return 9.5 * 0.18 * std::sqrt(2.0 * shape.words()) * std::exp2(double(exponent) / shape.words()) > 0x1p31;
+}
+
+// By how many parts in `words` the place of a word falls short of a whole bit.
+u64 shortfall(u64 word, u32 exponent, u32 words) { return (words - word * exponent % words) % words; }
+
+std::string define_digits(const Shape& shape, u32 exponent) {
+  const u32 words = shape.words();
+  const auto step = [&](u64 word) {
+    const u64 high = shortfall(word, exponent, words) << 32;
+    return fmt::format("((u64){:#x}ul)", (high / words << 32) + (high % words << 32) / words + 1);
+  };
+  return define("SMALL_BITS", exponent / words) +
+         define("BIG_BELOW", fmt::format("{}u", (u64(exponent % words) << 32) / words - 8)) +
+         define("WORD_STEP", step(1)) + define("ROW_STEP", step(words / shape.height())) +
+         define("Carry", has_wide_carries(shape, exponent) ? "i64" : "i32");
+}
+
+std::string define_pass(const Pass& pass, bool is_rows) {
+  std::string text = define("LENGTH", pass.length()) + define("STAGES", pass.radices.size()) +
+                     define("MOST_RADIX", pass.most_radix()) + define("PITCH", pass.pitch()) +
+                     define("LINE_PITCH", pass.line_pitch()) + define("TILE_SIZE", pass.tile_points()) +
+                     define("AHEAD", pass.ahead) + define("IS_TWISTED", int(is_rows));
+  for (size_t stage = 0; stage < 4; ++stage)
+    text += define(fmt::format("RADIX{}", stage), stage < pass.radices.size() ? pass.radices[stage] : 1);
+  std::string roots;
+  for (u32 k = 0; k < pass.radices.back(); ++k) {
+    const std::complex<double> root(root_of_unity(k, pass.radices.back()));
+    roots += fmt::format("{:a}, {:a}, ", root.real(), root.imag());
+  }
+  return text + define("LAST_ROOTS", roots);
+}
+
+void append(Words& table, std::complex<long double> value) {
+  for (const u32 word : std::bit_cast<std::array<u32, 4>>(std::array{double(value.real()), double(value.imag())}))
+    table.push_back(word);
+}
+
+// Each stage's roots start where those of the one before end.
+Words stage_roots(const Pass& pass) {
+  Words table;
+  append(table, 1);
+  u64 known = 1;
+  for (const u32 radix : pass.radices) {
+    for (u64 at = known; at < known * radix; ++at) append(table, root_of_unity(at / known * (at % known), known * radix));
+    known *= radix;
+  }
+  return table;
+}
+
+Words row_twists(const Shape& shape) {
+  Words table;
+  const u64 rows = u64(shape.height()) * shape.depth;
+  const long double scale = std::cbrt(2.0L / shape.words());
+  for (u64 row = 0; row <= rows / 2; ++row) {
+    u64 order = rows;
+    for (const u32 radix : shape.rows.radices) {
+      const bool is_first = order == rows;
+      order *= radix;
+      for (u64 power = 0; power < shape.rows.most_radix(); ++power) {
+        const std::complex<long double> root = root_of_unity(row * power, order);
+        append(table, is_first ? root * scale : root - 1.0L);
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLimits& limits, bool is_gpu) {
+  const bool is_middle = step == Step::split || step == Step::join;
+  const bool is_rows = step == Step::square || step == Step::prepare || step == Step::multiply;
+  const Pass middle{.radices = {shape.depth}, .threads = std::min(limits.threads_per_block, 128u)};
+  const Pass& pass = is_middle ? middle : is_rows ? shape.rows : shape.columns;
+  const bool early = limits.starts_early && shape.early;
+
+  std::string text(limits.dialect == Dialect::cuda ? dialects::cuda : dialects::opencl);
+  text += "#define SQUARE 0\n#define CARRY 1\n#define SPLIT 2\n#define JOIN 3\n#define PREPARE 4\n#define MULTIPLY 5\n#define LOAD 6\n#define READ 7\n";
+  text += define("TASK", int(step)) + define("IS_GPU", int(is_gpu)) + define("STARTS_EARLY", int(early)) +
+          define("IS_NVIDIA", int(limits.dialect != Dialect::opencl)) + define("BLOCK_THREADS", pass.threads) +
+          define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) +
+          define("HEIGHT", shape.height()) + define("DEPTH", shape.depth) + define("WIDTH", shape.width()) +
+          define("GROUP", shape.group) + define("GROUP_PADDING", shape.padding);
+  text += pass.lab;
+  for (const auto& [name, value] : {std::pair{"CACHING", 1}, {"TWIDDLES", 1}, {"WHEN", 0}, {"NO_WAIT", 0}, {"NO_TICKET", 0}})
+    text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
+  if (!is_middle) text += define_pass(pass, is_rows);
+  if (!is_middle && !is_rows) text += define_digits(shape, exponent);
+  text += common_source;
+  text += print_butterflies({pass.radices.begin(), pass.radices.end()});
+  if (!is_middle) text += lines_source;
+  text += is_middle ? middle_source : is_rows ? rows_source : columns_source;
+
+  const u32 blocks = is_middle ? divide_up(shape.height() * shape.width(), pass.threads)
+                     : is_rows ? shape.height() * shape.depth / 2 + 1
+                               : shape.width() * shape.depth / 2 + u32(step == Step::carry);
+  return {text, {is_middle ? 0 : 16 * pass.tile_points(), early}, blocks, pass.threads};
+}
+
+TransformTables make_tables(const Shape& shape, u32 exponent) {
+  TransformTables tables{stage_roots(shape.columns), {}, stage_roots(shape.rows), row_twists(shape), {}};
+  const u32 height = shape.height(), words = shape.words(), row_words = words / height;
+  for (u64 at = 0; at < u64(height) * shape.depth; ++at)
+    append(tables.middle_roots, root_of_unity(at / height * (at % height), u64(height) * shape.depth));
+  const auto add_weight = [&](u64 word) {
+    const long double weight = std::exp2(static_cast<long double>(shortfall(word, exponent, words)) / words);
+    append(tables.weights, {weight, std::min(1 / weight, 1 - 0x1p-53L)});  // an inverse of 1 would be taken for 1/2
+  };
+  for (u64 row = 0; row < height; ++row) add_weight(row * row_words);
+  for (u64 word = 0; word < row_words; ++word) add_weight(word);
+  return tables;
+}
+
+size_t mailbox_words(const Shape& shape, u32 exponent) {
+  return size_t(shape.words() / 4 + 2 * shape.height()) * (has_wide_carries(shape, exponent) ? 2 : 1);
+}
+
+}  // namespace quern

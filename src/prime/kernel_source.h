@@ -1,0 +1,31 @@
+// The transform's kernels, specialised for a shape and an exponent, and the tables that they read.
+#pragma once
+
+#include "prime/shape.h"
+
+namespace quern {
+
+// Between operations a residue has its columns transformed. So a squaring is `square` and then `carry`, with `split`
+// and `join` around the first if the shape has depth.
+enum class Step { square, carry, split, join, prepare, multiply, load, read };
+constexpr std::array<std::string_view, 8> step_names = {"square",  "carry",    "split", "join",
+                                                        "prepare", "multiply", "load",  "read"};
+
+struct KernelSource {
+  std::string text;
+  KernelNeeds needs;
+  u32 blocks, threads;
+};
+
+KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLimits& limits, bool is_gpu);
+
+// Complex numbers, as pairs of doubles.
+struct TransformTables {
+  Words column_roots, middle_roots, row_roots, twists, weights;
+};
+
+TransformTables make_tables(const Shape& shape, u32 exponent);
+
+size_t mailbox_words(const Shape& shape, u32 exponent);
+
+}  // namespace quern

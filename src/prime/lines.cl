@@ -1,0 +1,81 @@
+// Transforms two lines of LENGTH points in shared memory, in place. A stage turns one digit of the position into a
+// digit of the frequency, and the inverse undoes the stages in the opposite order. So a butterfly writes where it has
+// read, and one barrier parts two stages.
+
+#define LAST (STAGES - 1)
+#define RADIX(s) ((s) == 0 ? RADIX0 : (s) == 1 ? RADIX1 : (s) == 2 ? RADIX2 : RADIX3)
+// How many frequencies the stages before this one tell apart, and the distance between a butterfly's points.
+#define KNOWN(s) ((s) == 0 ? 1 : (s) == 1 ? RADIX0 : (s) == 2 ? RADIX0 * RADIX1 : RADIX0 * RADIX1 * RADIX2)
+#define SPAN(s) (LENGTH / KNOWN(s) / RADIX(s))
+#define BUTTERFLIES(s) (LENGTH / RADIX(s))
+
+// Neighbouring threads differ in the first digit, whose pitch is odd, so they use different banks.
+FUNCTION u32 place_in_tile(u32 stage, u32 line, u32 butterfly) {
+  const u32 known = butterfly % KNOWN(stage);
+  return line * LINE_PITCH + known % RADIX0 * PITCH + known / RADIX0 % RADIX1 * SPAN(1) +
+         known / (RADIX0 * RADIX1) * SPAN(2) + butterfly / KNOWN(stage);
+}
+
+FUNCTION void read_tile(Complex* v, IN_SHARED const Complex* tile, u32 stage, u32 line, u32 butterfly) {
+  tile += place_in_tile(stage, line, butterfly);
+  UNROLL for (u32 i = 0; i < RADIX(stage); ++i) v[i] = tile[i * (stage == 0 ? PITCH : SPAN(stage))];
+}
+
+FUNCTION void write_tile(const Complex* v, IN_SHARED Complex* tile, u32 stage, u32 line, u32 butterfly) {
+  tile += place_in_tile(stage, line, butterfly);
+  UNROLL for (u32 i = 0; i < RADIX(stage); ++i) tile[i * (stage == 0 ? PITCH : SPAN(stage))] = v[i];
+}
+
+// A twiddle is a power of the root that belongs to the frequency known so far. In a row, that frequency starts with the
+// row's number: its part is close to 1, and is kept as the difference from 1 so that the product is rounded once.
+#define TWISTS(tile) ((tile) + 2 * LINE_PITCH)
+
+FUNCTION Complex exact_twiddle(GLOBAL const Complex* roots, IN_SHARED const Complex* tile, u32 stage, u32 known, u32 power) {
+  const Complex root = roots[power * KNOWN(stage) + known];
+  return IS_TWISTED ? mul_add(root, TWISTS(tile)[stage * MOST_RADIX + power], root) : root;
+}
+
+// Looking up costs as much as moving the data, so most twiddles are products of two others.
+FUNCTION u32 first_factor(u32 power) {
+  if (TWIDDLES == 0) return power;
+  if (TWIDDLES == 1) return power < 4 ? power : power & ~3u;
+  return power >= 16 ? 16 : power >= 8 ? 8 : power >= 4 ? 4 : power >= 2 ? 2 : 1;
+}
+
+FUNCTION void find_twiddles(Complex* w, GLOBAL const Complex* roots, IN_SHARED const Complex* tile, u32 stage, u32 butterfly) {
+  UNROLL for (u32 i = 1; i < RADIX(stage); ++i) {
+    const u32 factor = first_factor(i);
+    w[i] = factor == i ? exact_twiddle(roots, tile, stage, butterfly % KNOWN(stage), i) : mul(w[factor], w[i - factor]);
+  }
+}
+
+FUNCTION void forward_butterfly(Complex* v, const Complex* w, u32 stage) {
+  UNROLL for (u32 i = 1; i < RADIX(stage); ++i) v[i] = mul(v[i], w[i]);
+  dft(v, RADIX(stage));
+}
+
+FUNCTION void inverse_butterfly(Complex* v, const Complex* w, u32 stage) {
+  inverse_dft(v, RADIX(stage));
+  UNROLL for (u32 i = 1; i < RADIX(stage); ++i) v[i] = mul(v[i], conjugate(w[i]));
+}
+
+FUNCTION void inner_stage(IN_SHARED Complex* tile, GLOBAL const Complex* roots, u32 stage, bool inverse) {
+  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(stage)) {
+    Complex v[MOST_RADIX], w[MOST_RADIX];
+    find_twiddles(w, roots, tile, stage, item / 2);
+    read_tile(v, tile, stage, item % 2, item / 2);
+    if (inverse)
+      inverse_butterfly(v, w, stage);
+    else
+      forward_butterfly(v, w, stage);
+    write_tile(v, tile, stage, item % 2, item / 2);
+  }
+  BARRIER;
+}
+
+// All between the first stage and the last.
+FUNCTION void inner_stages(IN_SHARED Complex* tile, GLOBAL const Complex* roots, bool inverse) {
+  BARRIER;
+  if (STAGES > 2) inner_stage(tile, roots, inverse ? STAGES - 2 : 1, inverse);
+  if (STAGES > 3) inner_stage(tile, roots, inverse ? 1 : 2, inverse);
+}

@@ -1,0 +1,58 @@
+// How long a transform is, and how it is cut into passes and stages.
+#pragma once
+
+#include <optional>
+
+#include "device/gpu.h"
+
+namespace quern {
+
+// A pass whose blocks each transform two lines in shared memory.
+struct Pass {
+  std::vector<u32> radices{};  // of its 2 to 4 stages
+  u32 threads = 0;
+  u32 resident = 1;  // blocks on a compute unit that its registers must allow
+  u32 ahead = 0;     // a block prefetches for the one that is this many later, if any
+  std::string lab{};
+
+  u32 length() const;
+  u32 most_radix() const;
+  // Its shared memory, in points: the distance between values of the first digit, that between the lines, and all.
+  u32 pitch() const { return length() / radices[0] | 1; }
+  u32 line_pitch() const { return (pitch() * radices[0] + 3) / 8 * 8 + 4; }
+  u32 tile_points() const { return 2 * line_pitch() + u32(radices.size()) * most_radix(); }
+};
+
+// The words, two to a complex point, are a matrix of `height` rows, each of `depth` times `width` points.
+struct Shape {
+  Pass columns{}, rows{};
+  u32 depth = 1;  // above 1, it takes two more passes
+  u32 group = 1;  // pairs of columns that are neighbours in memory
+  u32 padding = 0;
+  bool early = true;
+
+  u32 height() const { return columns.length(); }
+  u32 width() const { return rows.length(); }
+  u32 words() const { return 2 * height() * depth * width(); }
+  u32 stored_points() const { return (height() + 2 * padding) * depth * width(); }
+  std::string name() const;
+};
+
+// Below this, a squaring is over before a kernel has started.
+constexpr u32 least_transformed_exponent = 18'000;
+constexpr u32 largest_exponent = 1'000'000'000;
+
+// All lengths in words, from the shortest.
+const std::vector<u32>& transform_lengths();
+
+// Above the largest, round-off is too great. Below the least, carries reach too far.
+u32 largest_exponent_for(u32 length);
+u32 least_exponent_for(u32 length);
+
+// The shortest of at least `least_length` words that suits the exponent.
+std::optional<u32> length_for(u32 exponent, u32 least_length = 0);
+
+// The shapes that are worth timing on such a card, the likeliest first. There are none if it is too small.
+std::vector<Shape> shapes_for(u32 length, const GpuLimits& limits, const DeviceInfo& device);
+
+}  // namespace quern

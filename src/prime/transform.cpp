@@ -1,0 +1,340 @@
+#include "prime/transform.h"
+
+#include <bit>
+#include <deque>
+#include <limits>
+#include <utility>
+
+#include "device/kernel_cache.h"
+#include "prime/digits.h"
+#include "run/clock.h"
+#include "support/error.h"
+
+namespace quern {
+namespace {
+
+using SharedBuffer = std::shared_ptr<GpuBuffer>;
+
+// Freeing a buffer waits for every launch, so buffers of one size are used again once nobody else holds them.
+class BufferPool {
+ public:
+  BufferPool(Gpu& gpu, size_t words) : gpu_(gpu), words_(words) {}
+
+  SharedBuffer take() {
+    for (const SharedBuffer& buffer : all_)
+      if (buffer.use_count() == 1) return buffer;
+    return all_.emplace_back(gpu_.allocate(words_));
+  }
+
+ private:
+  Gpu& gpu_;
+  size_t words_;
+  std::vector<SharedBuffer> all_;
+};
+
+class Transform final : public Arithmetic {
+ public:
+  Transform(Gpu& gpu, u32 exponent, Shape shape)
+      : gpu_(gpu), exponent_(exponent), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {}
+
+  // Compiles those that are missing, all at once.
+  void build(std::initializer_list<Step> steps) {
+    std::vector<std::future<void>> builds;
+    for (const Step step : steps) {
+      Compiled& kernel = kernels_[size_t(step)];
+      if (kernel.function || (shape_.depth == 1 && (step == Step::split || step == Step::join))) continue;
+      kernel.source = print_step(step, shape_, exponent_, gpu_.limits(), gpu_.info().is_gpu);
+      builds.push_back(std::async(std::launch::async, [this, &kernel] {
+        kernel.function = gpu_.build_for(kernel.source.text, kernel.source.needs);
+      }));
+    }
+    if (!queue_) upload_tables();
+    for (auto& one : builds) one.get();
+  }
+
+  std::string describe() const override {
+    return fmt::format("a transform of {} words in {} passes ({}), with {:.2f} bits a word", length(),
+                       shape_.depth == 1 ? 2 : 4, shape_.name(), double(exponent_) / length());
+  }
+
+  u32 length() const override { return shape_.words(); }
+
+  void load(Register to, const Big& value) override {
+    const SharedBuffer& words = flight().held.emplace_back(digits_.take());
+    gpu_.write(*words, to_digits(value, exponent_, length()));
+    run_columns(Step::load, to_change(to), *words);
+  }
+
+  void copy(Register to, Register from) override {
+    flight();
+    queue_->copy(to_change(to), *registers_.at(from), 4 * size_t(shape_.stored_points()));
+  }
+
+  void square(Register x, u64 times, int addend) override {
+    if (times == 0) return;
+    const GpuBuffer& data = to_change(x);
+    run_product(Step::square, data, addend);  // by itself, so that its kernels can be timed
+    --times;
+    for (const u64 size : {u64(64), u64(8)})
+      for (; times >= size; times -= size) replay(data, size, addend);
+    for (; times != 0; --times) run_product(Step::square, data, addend);
+  }
+
+  void multiply(Register x, Register factor) override {
+    if (!spectrum_) spectrum_ = gpu_.allocate(4 * size_t(shape_.stored_points() + 2 * shape_.width()));
+    if (prepared_ != factor) {
+      const GpuBuffer* rows = registers_.at(factor).get();
+      if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
+      run_rows(Step::prepare, *rows);
+      prepared_ = factor;
+    }
+    run_product(Step::multiply, to_change(x), 0);
+  }
+
+  std::shared_future<Big> read(Register from) override {
+    Reading& reading = flight().readings.emplace_back(Reading{digits_.take(), {}});
+    run_columns(Step::read, *registers_.at(from), *reading.words);
+    return reading.value.get_future();
+  }
+
+  void submit() override {
+    Flight& last = flight();
+    last.error = errors_.take();
+    queue_->copy(*last.error, *counters_, 1);
+    queue_->copy(*counters_, *zero_, 1);
+    last.end = queue_->mark();
+  }
+
+  std::optional<Batch> poll() override {
+    if (flying_.empty() || !flying_.front().end || !flying_.front().end->finished()) return std::nullopt;
+    Flight landed = std::move(flying_.front());
+    flying_.pop_front();
+    u32 high_word = 0;
+    gpu_.read(*landed.error, 0, {&high_word, 1});
+    const auto error = std::bit_cast<double>(u64(high_word) << 32);
+    // Drivers give short differences precisely, so the clock is their running sum.
+    clock_ += landed.end->seconds_since(last_end_ ? *last_end_ : *landed.start);
+    const double seconds = landed.end->seconds_since(*landed.start);
+    last_end_ = std::move(landed.end);
+    std::erase_if(fetching_, [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    for (Reading& reading : landed.readings)
+      fetching_.push_back(std::async(std::launch::async, &Transform::fetch, this, std::move(reading)));
+    return Batch{clock_ - seconds, clock_, error < 0.5 ? error : 0.5, share_out(landed, seconds)};
+  }
+
+ private:
+  static constexpr Register scratch = ~Register(0);
+
+  struct Compiled {
+    KernelSource source{};
+    std::unique_ptr<GpuFunction> function;
+    u64 launches = 0;
+    double seconds = 0;  // of the latest launch that was timed
+  };
+
+  struct Reading {
+    SharedBuffer words;
+    std::promise<Big> value;
+  };
+
+  struct Sample {
+    Step step;
+    std::unique_ptr<GpuEvent> start, end;
+  };
+
+  struct Flight {
+    std::unique_ptr<GpuEvent> start, end;
+    SharedBuffer error;
+    std::vector<SharedBuffer> held;
+    std::vector<Reading> readings;
+    std::vector<Sample> samples;
+    std::array<u64, step_names.size()> calls{};
+  };
+
+  std::unique_ptr<GpuBuffer> upload(const Words& words) {
+    auto buffer = gpu_.allocate(words.size());
+    gpu_.write(*buffer, words);
+    return buffer;
+  }
+
+  void upload_tables() {
+    const TransformTables tables = make_tables(shape_, exponent_);
+    column_roots_ = upload(tables.column_roots);
+    middle_roots_ = upload(tables.middle_roots);
+    row_roots_ = upload(tables.row_roots);
+    twists_ = upload(tables.twists);
+    weights_ = upload(tables.weights);
+    counters_ = upload({0, 0});
+    zero_ = upload({0});
+    mailboxes_ = gpu_.allocate(mailbox_words(shape_, exponent_));
+    queue_ = gpu_.make_queue();
+  }
+
+  Flight& flight() {
+    if (flying_.empty() || flying_.back().end) flying_.emplace_back().start = queue_->mark();
+    return flying_.back();
+  }
+
+  GpuBuffer& to_change(Register x) {
+    if (prepared_ == x) prepared_.reset();
+    std::unique_ptr<GpuBuffer>& buffer = registers_[x];
+    if (!buffer) buffer = gpu_.allocate(4 * size_t(shape_.stored_points()));
+    return *buffer;
+  }
+
+  void run(Step step, int addend, std::initializer_list<const GpuBuffer*> buffers) {
+    Compiled& kernel = kernels_[size_t(step)];
+    Flight& batch = flight();
+    const bool is_timed = !recording_ && (kernel.launches < 2 || kernel.launches % 64 == 0);
+    if (is_timed) batch.samples.push_back({step, queue_->mark(), nullptr});
+    const std::array arguments = {u32(addend)};
+    queue_->launch(*kernel.function, kernel.source.blocks, kernel.source.threads, arguments, buffers);
+    if (is_timed) batch.samples.back().end = queue_->mark();
+    if (!recording_) ++kernel.launches, ++batch.calls[size_t(step)];
+  }
+
+  void run_rows(Step step, const GpuBuffer& data) {
+    run(step, 0, {&data, step == Step::square ? zero_.get() : spectrum_.get(), row_roots_.get(), twists_.get()});
+  }
+
+  void run_middle(Step step, const GpuBuffer& to, const GpuBuffer& from) {
+    if (shape_.depth != 1) run(step, 0, {&to, &from, middle_roots_.get()});
+  }
+
+  void run_columns(Step step, const GpuBuffer& data, const GpuBuffer& words, int addend = 0) {
+    run(step, addend, {&data, &words, column_roots_.get(), weights_.get(), mailboxes_.get(), counters_.get()});
+  }
+
+  void run_product(Step product, const GpuBuffer& data, int addend) {
+    run_middle(Step::split, data, data);
+    run_rows(product, data);
+    run_middle(Step::join, data, data);
+    run_columns(Step::carry, data, *zero_, addend);
+  }
+
+  void replay(const GpuBuffer& data, u64 squarings, int addend) {
+    recording_ = true;
+    std::function<void()>& recorded = recordings_[{&data, squarings, addend}];
+    if (!recorded)
+      recorded = queue_->record([this, &data, squarings, addend] {
+        for (u64 i = 0; i < squarings; ++i) run_product(Step::square, data, addend);
+      });
+    recorded();
+    recording_ = false;
+    for (const Step step : {Step::square, Step::carry, Step::split, Step::join})
+      if (kernels_[size_t(step)].function) flight().calls[size_t(step)] += squarings;
+  }
+
+  // Among its kernels, in proportion to what samples of them took.
+  std::map<std::string, KernelProfile> share_out(const Flight& landed, double seconds) {
+    for (const Sample& sample : landed.samples) kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
+    double total = 1e-12;
+    for (size_t k = 0; k < kernels_.size(); ++k) total += kernels_[k].seconds * double(landed.calls[k]);
+    std::map<std::string, KernelProfile> shares;
+    for (size_t k = 0; k < kernels_.size(); ++k)
+      if (const Compiled& kernel = kernels_[k]; landed.calls[k] != 0)
+        shares[fmt::format("{}, {}", shape_.name(), step_names[k])] = {
+            landed.calls[k], kernel.seconds * double(landed.calls[k]) * std::min(1.0, seconds / total),
+            kernel.function->registers, kernel.function->occupancy};
+    return shares;
+  }
+
+  void fetch(Reading reading) {
+    try {
+      Words digits(length());
+      gpu_.read(*std::exchange(reading.words, nullptr), 0, digits);
+      reading.value.set_value(from_digits(digits, exponent_));
+    } catch (...) {
+      reading.value.set_exception(std::current_exception());
+    }
+  }
+
+  Gpu& gpu_;
+  u32 exponent_;
+  Shape shape_;
+  std::array<Compiled, step_names.size()> kernels_;
+  std::unique_ptr<GpuBuffer> column_roots_, middle_roots_, row_roots_, twists_, weights_, mailboxes_, counters_, zero_;
+  BufferPool digits_, errors_;
+  std::map<Register, std::unique_ptr<GpuBuffer>> registers_;
+  std::unique_ptr<GpuBuffer> spectrum_;
+  std::optional<Register> prepared_;  // whose spectrum that is
+
+  std::unique_ptr<GpuQueue> queue_;
+  std::map<std::tuple<const GpuBuffer*, u64, int>, std::function<void()>> recordings_;
+  bool recording_ = false;
+  std::deque<Flight> flying_;
+  std::unique_ptr<GpuEvent> last_end_;
+  double clock_ = 0;
+  std::vector<std::future<void>> fetching_;  // last, so that they are waited for first
+};
+
+double finish(Arithmetic& arithmetic) {
+  arithmetic.submit();
+  for (Clock clock;; clock.sleep_until(clock.now() + 0.0005))
+    if (const std::optional<Batch> batch = arithmetic.poll()) return batch->end - batch->start;
+}
+
+// Some drivers do not finish compiling before a kernel's first launch, which would spoil the runner's pacing.
+std::unique_ptr<Arithmetic> completed(std::unique_ptr<Transform> transform) {
+  transform->build({Step::square, Step::carry, Step::split, Step::join, Step::prepare, Step::multiply, Step::load, Step::read});
+  transform->load(0, 3);
+  transform->square(0, 1, 0);
+  transform->multiply(0, 0);
+  const std::shared_future<Big> result = transform->read(0);
+  finish(*transform);
+  if (result.get() != 81) throw DeviceError("it does not get 81 for 3 to the power of 4");
+  return transform;
+}
+
+// In launches of about 5 ms, and on words that look random, since zeros would save the card power.
+double seconds_a_squaring(Transform& transform) {
+  transform.load(0, 3);
+  double best = std::numeric_limits<double>::infinity();
+  for (u64 times = 1, total = 0, rounds = 0; total < 64 || rounds < 5; total += times, ++rounds) {
+    transform.square(0, times, 0);
+    const double each = finish(transform) / double(times);
+    if (total > 32) best = std::min(best, each);
+    times = std::clamp<u64>(u64(0.005 / each), 1, 129);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::unique_ptr<Arithmetic> open_transform(Gpu& gpu, u32 exponent, const Shape& shape) {
+  return completed(std::make_unique<Transform>(gpu, exponent, shape));
+}
+
+std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 length) {
+  const GpuLimits limits = gpu.limits();
+  if (!limits.has_doubles)
+    throw DeviceError("it has no double precision, which the transform needs; choose another with --device");
+  const std::vector<Shape> shapes = shapes_for(length, limits, gpu.info());
+  if (shapes.empty()) throw DeviceError("its local memory is too small for a transform of {} words", length);
+  if (shapes.size() == 1) return open_transform(gpu, exponent, shapes[0]);
+
+  // The choice holds for every exponent of this length, and until the kernels change.
+  std::string choices;
+  for (const Shape& shape : shapes)
+    for (const Step step : {Step::square, Step::carry})
+      choices += print_step(step, shape, largest_exponent_for(length), limits, true).text;
+  const Bytes choice = cached_binary("the fastest transform on " + gpu.info().name, choices, [&] {
+    std::vector<std::future<std::unique_ptr<Transform>>> builds;
+    for (const Shape& shape : shapes)
+      builds.push_back(std::async(std::launch::async, [&] {
+        auto transform = std::make_unique<Transform>(gpu, exponent, shape);
+        transform->build({Step::square, Step::carry, Step::split, Step::join, Step::load});
+        return transform;
+      }));
+    for (const auto& build : builds) build.wait();
+    std::vector<double> seconds;
+    for (auto& build : builds) seconds.push_back(seconds_a_squaring(*build.get()));
+    return Bytes(1, char(std::ranges::min_element(seconds) - seconds.begin()));
+  });
+  return open_transform(gpu, exponent, shapes.at(u8(choice[0])));
+}
+
+// A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.
+u64 transform_bytes(u32 length, u32 registers) { return u64(length) * (8 * (registers + 2) + 3 * 4 + 2); }
+
+}  // namespace quern
