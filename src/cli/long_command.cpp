@@ -26,7 +26,7 @@ class Console final : public Listener {
 
   void on_status(const Status& status) override {
     const bool asked = std::exchange(status_was_asked_for_, false);
-    const std::string line = describe_status(status, presenter_.describe_goal(status));
+    const std::string line = presenter_.describe(status);
     if (options_.json && (!options_.quiet || options_.status_every || asked)) {
       Json object = status_event(status);
       presenter_.add_goal(object, status);
@@ -71,7 +71,8 @@ RunOptions run_options(const Job& job, const Options& options, bool live) {
   RunOptions run = options.run;
   if (options.shard && !run.seed) run.seed = 0;  // or the shards would overlap
   run.status_every = options.status_every.value_or(live ? 0.5 : 10);
-  if (options.saves && std::ranges::count(options.word_files, "-") == 0) run.jobs_folder = jobs_folder();
+  if (options.saves && !run.jobs_folder && std::ranges::count(options.word_files, "-") == 0)
+    run.jobs_folder = jobs_folder();
   std::error_code ignored;
   run.invocation = {std::filesystem::current_path(ignored), options.as_typed};
   if (!options.resumed_id.empty() && options.resumed_id != job_id(job_identity(job, run)))
@@ -81,13 +82,14 @@ RunOptions run_options(const Job& job, const Options& options, bool live) {
 }
 
 int finish(const Result& result, const Options& options, Presenter& presenter, Console& console) {
-  constexpr std::array names = {"found", "exhausted", "time", "interrupted", "error"};
-  constexpr std::array phrases = {"found after", "exhausted after", "stopped after", "interrupted after"};
+  const char* whole = presenter.is_search() ? "exhausted" : "finished";
+  const std::array names = {"found", whole, "time", "interrupted", "error"};
+  const std::array phrases = {"found", whole, "stopped", "interrupted"};
   const auto ending = size_t(result.ending);
   if (options.profile) tell_profiles(result.profiles);
   if (result.ending != Ending::error) {
-    console.on_note(fmt::format("{} {}: {} tested, at {}H/s", phrases[ending], describe_seconds(result.status.seconds),
-                                result.status.tested.get_str(), with_si_prefix(result.status.rate)));
+    console.on_note(fmt::format("{} after {}: {}", phrases[ending], describe_seconds(result.status.seconds),
+                                presenter.describe_totals(result.status)));
     if (const std::string last = presenter.last_word(); !last.empty()) console.on_note(last);
   }
   Json done = event("done").text("status", names[ending]);
@@ -115,6 +117,12 @@ int follow_rank_zero(Job& job, const Options& options, Network& network, Console
 }
 
 }  // namespace
+
+std::string Presenter::describe(const Status& status) const { return describe_status(status, describe_goal(status)); }
+
+std::string Presenter::describe_totals(const Status& status) const {
+  return fmt::format("{} tested, at {}H/s", status.tested.get_str(), with_si_prefix(status.rate));
+}
 
 Path jobs_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state") / "jobs"; }
 

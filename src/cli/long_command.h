@@ -17,6 +17,11 @@ class Presenter {
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
   virtual std::string describe_goal(const Status& status) const = 0;
   virtual void add_goal(Json& object, const Status& status) const = 0;
+  // A whole status line, and what follows the time in the last one.
+  virtual std::string describe(const Status& status) const;
+  virtual std::string describe_totals(const Status& status) const;
+  // Other work ends as "finished", not "exhausted".
+  virtual bool is_search() const { return true; }
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
   // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.

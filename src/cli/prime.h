@@ -4,7 +4,7 @@
 
 namespace quern::cli {
 
-constexpr unsigned prime_option_groups = takes::prime | takes::long_work;
+constexpr unsigned prime_option_groups = takes::prime | takes::devices | takes::pace | takes::job;
 
 int run_prime(const Options& options);
 

@@ -16,14 +16,14 @@ double seconds_left(const Status& status) {
                          : Big(status.size - status.tested).get_d() / status.rate;
 }
 
-std::string describe_device(const DeviceStatus& device) {
-  std::string text = fmt::format("{} {}H/s", device.id, with_si_prefix(device.rate));
+}  // namespace
+
+std::string describe_reading(const DeviceStatus& device) {
+  std::string text;
   if (device.reading.celsius) text += fmt::format(" {:.0f}C", *device.reading.celsius);
   if (device.reading.watts) text += fmt::format(" {:.0f}W", *device.reading.watts);
   return device.too_hot ? text + " cooling" : text;
 }
-
-}  // namespace
 
 std::string describe_status(const Status& status, std::string_view about_goal) {
   constexpr double millennium = 3.2e10;
@@ -32,7 +32,8 @@ std::string describe_status(const Status& status, std::string_view about_goal) {
   if (!about_goal.empty()) text += fmt::format(", {}", about_goal);
   if (seconds_left(status) < millennium)
     text += fmt::format(", {:.2f}%, {} left", percent_of(status), describe_seconds(seconds_left(status)));
-  for (const DeviceStatus& device : status.devices) text += " | " + describe_device(device);
+  for (const DeviceStatus& device : status.devices)
+    text += fmt::format(" | {} {}H/s{}", device.id, with_si_prefix(device.rate), describe_reading(device));
   return text;
 }
 

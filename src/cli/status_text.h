@@ -9,6 +9,9 @@ namespace quern::cli {
 // `about_goal` goes after the rate and the count.
 std::string describe_status(const Status& status, std::string_view about_goal);
 
+// Its temperature and power, each after a space.
+std::string describe_reading(const DeviceStatus& device);
+
 // Adds the keys that `status` and `done` events share.
 Json& add_totals(Json& object, const Status& status);
 Json status_event(const Status& status);

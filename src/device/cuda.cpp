@@ -30,7 +30,12 @@ enum DeviceAttribute {
   capability_minor = 76,
   max_shared_memory_on_request = 97,
 };
-enum FunctionAttribute { function_max_threads = 0, function_local_bytes = 3, function_registers = 4, function_shared_limit = 8 };
+enum FunctionAttribute {
+  function_max_threads = 0,
+  function_local_bytes = 3,
+  function_registers = 4,
+  function_shared_limit = 8
+};
 constexpr int capture_in_this_thread = 1, programmatic_serialization = 6;
 
 struct LaunchAttribute {
@@ -286,7 +291,8 @@ class Cuda final : public Gpu {
     context()->ModuleLoadData(&function->handle, binary.data());
     context()->ModuleGetFunction(&function->entry, function->handle, kernel_name);
     function->needs = needs;
-    if (needs.shared_bytes != 0) context()->FuncSetAttribute(function->entry, function_shared_limit, int(needs.shared_bytes));
+    if (needs.shared_bytes != 0)
+      context()->FuncSetAttribute(function->entry, function_shared_limit, int(needs.shared_bytes));
     const auto attribute = [&](FunctionAttribute which) {
       int value = 0;
       context()->FuncGetAttribute(&value, which, function->entry);
@@ -296,7 +302,8 @@ class Cuda final : public Gpu {
     function->spilled_bytes = attribute(function_local_bytes);
     function->registers = attribute(function_registers);
     int blocks = 0;
-    context()->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block), needs.shared_bytes);
+    context()->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function->entry, int(function->threads_per_block),
+                                                         needs.shared_bytes);
     function->resident_threads = u32(blocks) * function->threads_per_block;
     function->occupancy = double(function->resident_threads) / card_.attribute(max_threads_per_multiprocessor);
     return function;

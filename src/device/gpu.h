@@ -14,8 +14,8 @@ namespace quern {
 struct GpuLimits {
   Dialect dialect = Dialect::opencl;
   u32 threads_per_block = 0;
-  u32 shared_bytes = 0;    // a block
-  u32 argument_bytes = 0;  // a kernel
+  u32 shared_bytes = 0;       // a block
+  u32 argument_bytes = 0;     // a kernel
   u32 most_shared_bytes = 0;  // a block that asks for them in its KernelNeeds
   bool has_doubles = false;
   bool starts_early = false;  // whether a kernel can
@@ -71,7 +71,9 @@ class Gpu {
   virtual GpuLimits limits() const = 0;
 
   virtual std::unique_ptr<GpuFunction> build(const std::string& source) = 0;
-  virtual std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds /*needs*/) { return build(source); }
+  virtual std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds /*needs*/) {
+    return build(source);
+  }
   virtual std::unique_ptr<GpuQueue> make_queue() = 0;
   virtual std::unique_ptr<GpuBuffer> allocate(size_t words) = 0;
   // These return when done, without waiting for any queue. No queued command may be using the buffer.

@@ -10,6 +10,19 @@ namespace quern {
 // A place for one residue, counted from 0. It takes memory from its first use.
 using Register = u32;
 
+// One on the host, or on its way there.
+using Residue = std::shared_future<Big>;
+
+inline bool has_arrived(const Residue& residue) {
+  return residue.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+inline Residue at_hand(Big value) {
+  std::promise<Big> promise;
+  promise.set_value(std::move(value));
+  return promise.get_future();
+}
+
 // The operations between two calls of `submit`.
 struct Batch {
   double start = 0, end = 0;  // seconds, by the device's clock
@@ -34,7 +47,7 @@ class Arithmetic {
   // A factor that has not changed since its last use may cost less.
   virtual void multiply(Register x, Register factor) = 0;
   // The least residue that is not negative. It arrives some time after its batch has been polled.
-  virtual std::shared_future<Big> read(Register from) = 0;
+  virtual Residue read(Register from) = 0;
 
   virtual void submit() = 0;
   // The oldest batch, if it has finished.

@@ -106,7 +106,8 @@ std::complex<long double> root_of_unity(u64 k, u64 n) {
 
 std::string print_butterflies(const std::set<u32>& radices) {
   std::string code = "FUNCTION void dft(Complex* v, u32 radix) {\n";
-  for (const u32 radix : radices) code += fmt::format("if (radix == {}) {{\n{}}}\n", radix, ButterflyPrinter().print(radix));
+  for (const u32 radix : radices)
+    code += fmt::format("if (radix == {}) {{\n{}}}\n", radix, ButterflyPrinter().print(radix));
   return code + "}\n";
 }
 

@@ -16,11 +16,24 @@ FUNCTION double with_exponent(double x, i32 exponent) {
   return FROM_WORDS((HIGH_WORD(x) & 0xfffff) | (1023 + exponent) << 20, LOW_WORD(x));
 }
 
-// `weights` has a weight and its inverse for each row, and then for each word of a row. A product of two may be off
-// by a factor of 2, but weights are from 1 to 2 and inverses from 1/2 to 1.
-FUNCTION Digit digit_at(GLOBAL const Complex* weights, u32 row, u32 word) {
-  const Complex a = weights[row], b = weights[HEIGHT + word];
-  const bool is_big = fraction_of(row, ROW_STEP) + fraction_of(word, WORD_STEP) < BIG_BELOW;
+// A word's weight is the product of two: that of its butterfly of the first stage, and that of its place among the
+// tile's words in butterfly 0. Each comes with its inverse. Products may be off by a factor of 2, but weights are from
+// 1 to 2 and inverses from 1/2 to 1.
+#define TILE_WEIGHTS (4 * RADIX0)
+
+typedef struct {
+  Complex weights;
+  u32 fraction;
+} Butterfly;
+
+FUNCTION Butterfly butterfly_at(GLOBAL const Complex* weights, u32 tile_index, u32 index) {
+  const Butterfly butterfly = {weights[index % SPAN(0)], fraction_of(index, ROW_STEP) + fraction_of(4 * tile_index, WORD_STEP)};
+  return butterfly;
+}
+
+FUNCTION Digit digit_at(IN_SHARED const Complex* tile, Butterfly butterfly, u32 point, u32 word) {
+  const Complex a = butterfly.weights, b = EXTRAS(tile)[4 * point + word];
+  const bool is_big = butterfly.fraction + (fraction_of(point * SPAN(0), ROW_STEP) + fraction_of(word, WORD_STEP)) < BIG_BELOW;
   const Digit digit = {SMALL_BITS + is_big, with_exponent(a.x * b.x, 0), with_exponent(a.y * b.y, -1)};
   return digit;
 }
@@ -51,30 +64,46 @@ FUNCTION i64 round_product(double x, double y, u32* worst) {
   return join_words(HIGH_WORD(sum) - 0x43380000, LOW_WORD(sum));
 }
 
-// Where point i of a butterfly of the last stage is stored. The cases are apart so that offsets are constants.
+// In the last stage, neighbouring threads take the four points of a unit of memory.
+FUNCTION u32 side_of(u32 item) { return item / SIDE_BIT % 2; }
+FUNCTION u32 unit_of(u32 item) { return item / (2 * SIDE_BIT) * (SIDE_BIT / 2) + item % SIDE_BIT / 2; }
+FUNCTION u32 butterfly_of(u32 item) { return butterfly_on(side_of(item), unit_of(item)); }
+
 FUNCTION GLOBAL Complex* point_at(GLOBAL Complex* data, u32 tile_index, u32 item, u32 i) {
-  const u32 first = place_of_column(2 * tile_index) + item % 2, known = item / 2, rest = i * KNOWN(LAST);
-  if (rest + KNOWN(LAST) <= HEIGHT / 2) return data + (first + known * (4 * GROUP)) + rest * (4 * GROUP);
-  if (rest > HEIGHT / 2) return data + (first + (KNOWN(LAST) - known) * (4 * GROUP) + 2) + (HEIGHT - KNOWN(LAST) - rest) * (4 * GROUP);
-  return data + (first + place_of_row(known + rest));
+  return data + (place_of_column(2 * tile_index) + unit_of(item) * (4 * GROUP) + 2 * side_of(item) + item % 2) +
+         i * (ROW_CYCLE * 2 * GROUP);
+}
+
+FUNCTION void reverse_if(bool wanted, Complex* v) {
+  UNROLL for (u32 i = 0; i < RADIX(LAST) / 2; ++i) {
+    const Complex low = v[i], high = v[RADIX(LAST) - 1 - i];
+    v[i] = wanted ? high : low;
+    v[RADIX(LAST) - 1 - i] = wanted ? low : high;
+  }
 }
 
 FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const Complex* roots, u32 tile_index) {
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST)) {
     Complex v[MOST_RADIX], w[MOST_RADIX];
+    look_up_twiddles(w, roots, LAST, butterfly_of(item));
     UNROLL for (u32 i = 0; i < RADIX(LAST); ++i) v[i] = fetch(point_at(data, tile_index, item, i));
-    find_twiddles(w, roots, tile, LAST, item / 2);
+    complete_twiddles(w, tile, LAST);
+    reverse_if(side_of(item), v);
     inverse_butterfly(v, w, LAST);
-    write_tile(v, tile, LAST, item % 2, item / 2);
+    write_tile(v, tile, LAST, item % 2, butterfly_of(item));
   }
 }
 
-FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const Complex* roots, u32 tile_index) {
-  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST)) {
-    Complex v[MOST_RADIX], w[MOST_RADIX];
-    find_twiddles(w, roots, tile, LAST, item / 2);
-    read_tile(v, tile, LAST, item % 2, item / 2);
+FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const Complex* roots, u32 tile_index, bool stores) {
+  Complex v[MOST_RADIX], w[MOST_RADIX];
+  look_up_twiddles(w, roots, LAST, butterfly_of(THREAD));
+  BARRIER;
+  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST)) if (stores) {
+    if (first != 0) look_up_twiddles(w, roots, LAST, butterfly_of(item));
+    complete_twiddles(w, tile, LAST);
+    read_tile(v, tile, LAST, item % 2, butterfly_of(item));
     forward_butterfly(v, w, LAST);
+    reverse_if(side_of(item), v);
     UNROLL for (u32 i = 0; i < RADIX(LAST); ++i) put(point_at(data, tile_index, item, i), v[i]);
   }
 }
@@ -82,7 +111,11 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
 // Carries go from block to block through mailboxes, one for each tile and row. A carry is its own flag, so no fence
 // is needed; and whoever takes it empties the box.
 #define EMPTY ((Carry)((u64)1 << (8 * sizeof(Carry) - 1)))
-#if IS_NVIDIA
+#if KEEP_BOXES
+FUNCTION u64 keep() { u64 p; asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(p)); return p; }
+FUNCTION void POST(Carry* box, Carry c) { asm volatile("st.relaxed.gpu.global.L2::cache_hint.s32 [%0], %1, %2;" ::"l"(box), "r"(c), "l"(keep())); }
+FUNCTION Carry PEEK(Carry* box) { Carry c; asm volatile("ld.relaxed.gpu.global.L2::cache_hint.s32 %0, [%1], %2;" : "=r"(c) : "l"(box), "l"(keep())); return c; }
+#elif IS_NVIDIA
 #define POST(box, carry) (*(volatile GLOBAL Carry*)(box) = (carry))
 #define PEEK(box) (*(volatile GLOBAL Carry*)(box))
 #else
@@ -98,7 +131,7 @@ FUNCTION void take(Carry* carries, GLOBAL Carry* boxes, u32 count, u32 stride) {
     UNROLL for (u32 i = 0; i < count; ++i) waits |= (carries[i] = PEEK(boxes + i * stride)) == EMPTY;
     if (NO_WAIT) break;
   }
-  UNROLL for (u32 i = 0; i < count; ++i) boxes[i * stride] = EMPTY;
+  UNROLL for (u32 i = 0; i < count; ++i) POST(boxes + i * stride, EMPTY);
 }
 
 typedef struct {
@@ -110,7 +143,7 @@ typedef struct {
 // which blocks are started. The first tile needs the last one's carries, so it is done twice: ticket 0 only posts its
 // carries, and ticket TILES finishes it.
 FUNCTION u32 draw_ticket(IN_SHARED Complex* tile, GLOBAL Counters* counters) {
-  IN_SHARED u32* drawn = (IN_SHARED u32*)TWISTS(tile);
+  IN_SHARED u32* drawn = (IN_SHARED u32*)(EXTRAS(tile) + TILE_WEIGHTS);
   if (NO_TICKET) return BLOCK;
   if (THREAD == 0) {
     *drawn = ATOMIC_ADD(&counters->next_ticket, 1u);
@@ -121,37 +154,41 @@ FUNCTION u32 draw_ticket(IN_SHARED Complex* tile, GLOBAL Counters* counters) {
 }
 
 FUNCTION void look_ahead(GLOBAL const Complex* data, u32 ticket) {
-  if (AHEAD != 0 && ticket + AHEAD < TILES)
-    FOR_EACH_ITEM(item, HEIGHT / 2) ask_early_for(data + place_of_column(2 * (ticket + AHEAD)) + item * (4 * GROUP));
+  if (AHEAD == 0 || ticket + AHEAD >= TILES) return;
+  data += place_of_column(2 * (ticket + AHEAD));
+#if BULK
+  if (THREAD == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(data), "r"(32 * HEIGHT));
+#else
+  FOR_EACH_ITEM(item, HEIGHT / 2) ask_early_for(data + item * (4 * GROUP));
+#endif
 }
 
 // Rounds one column of a butterfly.
-FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, GLOBAL const Complex* weights, u32 word, u32 item,
+FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, Butterfly butterfly, u32 item,
                            u32 line, u32* worst) {
   Complex v[RADIX0];
   read_tile(v, tile, 0, line, item);
   inverse_dft(v, RADIX0);
   UNROLL for (u32 i = 0; i < RADIX0; ++i) UNROLL for (u32 k = 2 * line; k < 2 * line + 2; ++k)
-    sums[i][k] = round_product(k % 2 == 0 ? v[i].x : v[i].y, digit_at(weights, item + i * SPAN(0), word + k).inverse, worst);
+    sums[i][k] = round_product(k % 2 == 0 ? v[i].x : v[i].y, digit_at(tile, butterfly, i, k).inverse, worst);
 }
 
-FUNCTION void carry_butterfly(IN_SHARED Complex* tile, GLOBAL const Complex* weights, GLOBAL Carry* boxes, u32 ticket,
+FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOBAL Carry* boxes, u32 ticket,
                               u32 item, i32 addend, u32* worst) {
-  const u32 word = ticket == TILES ? 0 : 4 * ticket;
   // The last tile carries into the next row of the first.
   const bool is_last = ticket + 1 == TILES;
   GLOBAL Carry* next = boxes + ((ticket + 1) * HEIGHT + item + is_last);
   i64 sums[RADIX0][4];
   // The last two words decide the carry all but exactly. It is posted at once, and the last word keeps the difference.
-  round_column(sums, tile, weights, word, item, 1, worst);
+  round_column(sums, tile, butterfly, item, 1, worst);
   UNROLL for (u32 i = 0; i < RADIX0; ++i) {
-    const u32 row = item + i * SPAN(0), bits = digit_at(weights, row, word + 3).bits;
-    const i64 last = sums[i][3] + (Carry)(sums[i][2] >> digit_at(weights, row, word + 2).bits);
+    const u32 row = item + i * SPAN(0), bits = digit_at(tile, butterfly, i, 3).bits;
+    const i64 last = sums[i][3] + (Carry)(sums[i][2] >> digit_at(tile, butterfly, i, 2).bits);
     const Carry carry = max((Carry)(last >> bits) + (low_bits((i32)last, bits) < 0), EMPTY + 1);
     sums[i][3] -= (u32)carry << bits;
     POST(i == RADIX0 - 1 && is_last && row + 1 == HEIGHT ? boxes + TILES * HEIGHT : next + i * SPAN(0), carry);
   }
-  round_column(sums, tile, weights, word, item, 0, worst);
+  round_column(sums, tile, butterfly, item, 0, worst);
   if (ticket == 0) return;
 
   Carry carries[RADIX0];
@@ -162,7 +199,7 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, GLOBAL const Complex* wei
     UNROLL for (u32 i = 0; i < RADIX0; ++i) {
       double weighted[2];
       UNROLL for (u32 k = 2 * line; k < 2 * line + 2; ++k) {
-        const Digit digit = digit_at(weights, item + i * SPAN(0), word + k);
+        const Digit digit = digit_at(tile, butterfly, i, k);
         const i64 sum = sums[i][k] + carries[i];
         const i32 value = k == 3 ? (i32)sum : low_bits((i32)sum, digit.bits);
         carries[i] = (Carry)(sum >> digit.bits) + (value < 0);
@@ -180,36 +217,48 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
              GLOBAL const Complex* weights, GLOBAL Carry* boxes, GLOBAL Counters* counters) {
   DECLARE_TILE;
 #if TASK == CARRY
-  const u32 ticket = draw_ticket(tile, counters), tile_index = ticket == TILES ? 0 : ticket;
+  const u32 ticket = draw_ticket(tile, counters);
+#else
+  const u32 ticket = BLOCK;
+#endif
+  const u32 tile_index = ticket == TILES ? 0 : ticket;
+  const Complex weight = weights[SPAN(0) + tile_index * TILE_WEIGHTS + THREAD % TILE_WEIGHTS];
   AWAIT_KERNEL_AHEAD;
-  const u32 worst_so_far = counters->worst_error;
-  enter(tile, data, roots, tile_index);
+  if (TASK != LOAD) enter(tile, data, roots, tile_index);
+  FOR_EACH_ITEM(item, TILE_WEIGHTS) EXTRAS(tile)[item] = item == THREAD ? weight : weights[SPAN(0) + tile_index * TILE_WEIGHTS + item];
+#if TASK == CARRY
   if (WHEN == 0) look_ahead(data, ticket);
   inner_stages(tile, roots, true);
   if (WHEN == 1) look_ahead(data, ticket);
+  const u32 worst_so_far = counters->worst_error;
+  Butterfly butterfly = butterfly_at(weights, tile_index, THREAD);
+  BARRIER;
   // The first tile must have been read before it is written.
   Carry was_read = 0;
   if (THREAD == 0 && ticket == 0) POST(boxes, was_read);
   if (THREAD == 0 && ticket == TILES) take(&was_read, boxes, 1, 1);
   u32 worst = 0;
-  FOR_EACH_ITEM(item, BUTTERFLIES(0)) carry_butterfly(tile, weights, boxes, ticket, item, arguments.addend, &worst);
+  FOR_EACH_ITEM(item, BUTTERFLIES(0)) {
+    if (first != 0) butterfly = butterfly_at(weights, tile_index, item);
+    carry_butterfly(tile, butterfly, boxes, ticket, item, arguments.addend, &worst);
+  }
   if (worst > worst_so_far) ATOMIC_MAX(&counters->worst_error, worst);
   if (WHEN == 2) look_ahead(data, ticket);
   inner_stages(tile, roots, false);
-  if (ticket != 0) leave(tile, data, roots, tile_index);
+  if (WHEN == 3) look_ahead(data, ticket);
+  leave(tile, data, roots, tile_index, ticket != 0);
 #else
-  AWAIT_KERNEL_AHEAD;
 #if TASK == READ
-  enter(tile, data, roots, BLOCK);
   inner_stages(tile, roots, true);
 #endif
+  BARRIER;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) {
+    const Butterfly butterfly = butterfly_at(weights, tile_index, item / 2);
     Complex v[RADIX0];
     if (TASK == READ) read_tile(v, tile, 0, item % 2, item / 2), inverse_dft(v, RADIX0);
     UNROLL for (u32 i = 0; i < RADIX0; ++i) {
-      const u32 row = item / 2 + i * SPAN(0), word = 4 * BLOCK + item % 2 * 2;
-      const Digit even = digit_at(weights, row, word), odd = digit_at(weights, row, word + 1);
-      GLOBAL i32* pair = words + (row * (4 * TILES) + word);
+      const Digit even = digit_at(tile, butterfly, i, item % 2 * 2), odd = digit_at(tile, butterfly, i, item % 2 * 2 + 1);
+      GLOBAL i32* pair = words + ((item / 2 + i * SPAN(0)) * (4 * TILES) + 4 * BLOCK + item % 2 * 2);
       if (TASK == LOAD) v[i] = COMPLEX(pair[0] * even.weight, pair[1] * odd.weight);
       if (TASK == READ) pair[0] = LOW_WORD(fma(v[i].x * (1.0 / HEIGHT), even.inverse, ROUNDER));
       if (TASK == READ) pair[1] = LOW_WORD(fma(v[i].y * (1.0 / HEIGHT), odd.inverse, ROUNDER));
@@ -218,7 +267,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   }
 #if TASK == LOAD
   inner_stages(tile, roots, false);
-  leave(tile, data, roots, BLOCK);
+  leave(tile, data, roots, BLOCK, true);
   // Going back after an error starts with a load, and the error may have been in the mailboxes.
   FOR_EACH_ITEM(row, HEIGHT) boxes[BLOCK * HEIGHT + row] = boxes[(BLOCK + 1) * HEIGHT + row] = EMPTY;
   if (BLOCK == 0 && THREAD == 0) counters->next_ticket = 0;

@@ -51,7 +51,7 @@ class GmpArithmetic final : public Arithmetic {
         [x, factor, exponent = exponent_](Registers& all) { all[x] = reduce(all[x] * all[factor], exponent); });
   }
 
-  std::shared_future<Big> read(Register from) override {
+  Residue read(Register from) override {
     const auto promise = std::make_shared<std::promise<Big>>();
     queued_.emplace_back([=](Registers& all) { promise->set_value(all[from]); });
     return promise->get_future();

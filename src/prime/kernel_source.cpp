@@ -77,7 +77,8 @@ Words stage_roots(const Pass& pass) {
   append(table, 1);
   u64 known = 1;
   for (const u32 radix : pass.radices) {
-    for (u64 at = known; at < known * radix; ++at) append(table, root_of_unity(at / known * (at % known), known * radix));
+    for (u64 at = known; at < known * radix; ++at)
+      append(table, root_of_unity(at / known * (at % known), known * radix));
     known *= radix;
   }
   return table;
@@ -111,14 +112,18 @@ KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLi
   const bool early = limits.starts_early && shape.early;
 
   std::string text(limits.dialect == Dialect::cuda ? dialects::cuda : dialects::opencl);
-  text += "#define SQUARE 0\n#define CARRY 1\n#define SPLIT 2\n#define JOIN 3\n#define PREPARE 4\n#define MULTIPLY 5\n#define LOAD 6\n#define READ 7\n";
+  text +=
+      "#define SQUARE 0\n#define CARRY 1\n#define SPLIT 2\n#define JOIN 3\n#define PREPARE 4\n#define MULTIPLY "
+      "5\n#define LOAD 6\n#define READ 7\n";
   text += define("TASK", int(step)) + define("IS_GPU", int(is_gpu)) + define("STARTS_EARLY", int(early)) +
           define("IS_NVIDIA", int(limits.dialect != Dialect::opencl)) + define("BLOCK_THREADS", pass.threads) +
           define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) +
           define("HEIGHT", shape.height()) + define("DEPTH", shape.depth) + define("WIDTH", shape.width()) +
-          define("GROUP", shape.group) + define("GROUP_PADDING", shape.padding);
+          define("ROW_CYCLE", shape.height() / shape.columns.radices.back()) + define("GROUP", shape.group) +
+          define("GROUP_PADDING", shape.padding);
   text += pass.lab;
-  for (const auto& [name, value] : {std::pair{"CACHING", 1}, {"TWIDDLES", 1}, {"WHEN", 0}, {"NO_WAIT", 0}, {"NO_TICKET", 0}})
+  for (const auto& [name, value] :
+       {std::pair{"CACHING", 1}, {"SIDE_BIT", 2}, {"TWIDDLES", 1}, {"WHEN", 2}, {"NO_WAIT", 0}, {"NO_TICKET", 0}})
     text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
   if (!is_middle) text += define_pass(pass, is_rows);
   if (!is_middle && !is_rows) text += define_digits(shape, exponent);
@@ -142,8 +147,10 @@ TransformTables make_tables(const Shape& shape, u32 exponent) {
     const long double weight = std::exp2(static_cast<long double>(shortfall(word, exponent, words)) / words);
     append(tables.weights, {weight, std::min(1 / weight, 1 - 0x1p-53L)});  // an inverse of 1 would be taken for 1/2
   };
-  for (u64 row = 0; row < height; ++row) add_weight(row * row_words);
-  for (u64 word = 0; word < row_words; ++word) add_weight(word);
+  const u32 points = shape.columns.radices[0], butterflies = height / points;
+  for (u64 row = 0; row < butterflies; ++row) add_weight(row * row_words);
+  for (u64 first = 0; first < row_words; first += 4)
+    for (u64 at = 0; at < u64(4) * points; ++at) add_weight(at / 4 * butterflies * row_words + first + at % 4);
   return tables;
 }
 

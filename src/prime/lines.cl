@@ -28,12 +28,7 @@ FUNCTION void write_tile(const Complex* v, IN_SHARED Complex* tile, u32 stage, u
 
 // A twiddle is a power of the root that belongs to the frequency known so far. In a row, that frequency starts with the
 // row's number: its part is close to 1, and is kept as the difference from 1 so that the product is rounded once.
-#define TWISTS(tile) ((tile) + 2 * LINE_PITCH)
-
-FUNCTION Complex exact_twiddle(GLOBAL const Complex* roots, IN_SHARED const Complex* tile, u32 stage, u32 known, u32 power) {
-  const Complex root = roots[power * KNOWN(stage) + known];
-  return IS_TWISTED ? mul_add(root, TWISTS(tile)[stage * MOST_RADIX + power], root) : root;
-}
+#define EXTRAS(tile) ((tile) + 2 * LINE_PITCH)
 
 // Looking up costs as much as moving the data, so most twiddles are products of two others.
 FUNCTION u32 first_factor(u32 power) {
@@ -42,10 +37,16 @@ FUNCTION u32 first_factor(u32 power) {
   return power >= 16 ? 16 : power >= 8 ? 8 : power >= 4 ? 4 : power >= 2 ? 2 : 1;
 }
 
-FUNCTION void find_twiddles(Complex* w, GLOBAL const Complex* roots, IN_SHARED const Complex* tile, u32 stage, u32 butterfly) {
+// For a thread's first butterfly this comes before the barrier, which hides the wait.
+FUNCTION void look_up_twiddles(Complex* w, GLOBAL const Complex* roots, u32 stage, u32 butterfly) {
+  UNROLL for (u32 i = 1; i < RADIX(stage); ++i)
+    if (first_factor(i) == i) w[i] = roots[i * KNOWN(stage) + butterfly % KNOWN(stage)];
+}
+
+FUNCTION void complete_twiddles(Complex* w, IN_SHARED const Complex* tile, u32 stage) {
   UNROLL for (u32 i = 1; i < RADIX(stage); ++i) {
-    const u32 factor = first_factor(i);
-    w[i] = factor == i ? exact_twiddle(roots, tile, stage, butterfly % KNOWN(stage), i) : mul(w[factor], w[i - factor]);
+    if (first_factor(i) != i) w[i] = mul(w[first_factor(i)], w[i - first_factor(i)]);
+    else if (IS_TWISTED) w[i] = mul_add(w[i], EXTRAS(tile)[stage * MOST_RADIX + i], w[i]);
   }
 }
 
@@ -60,9 +61,12 @@ FUNCTION void inverse_butterfly(Complex* v, const Complex* w, u32 stage) {
 }
 
 FUNCTION void inner_stage(IN_SHARED Complex* tile, GLOBAL const Complex* roots, u32 stage, bool inverse) {
+  Complex v[MOST_RADIX], w[MOST_RADIX];
+  look_up_twiddles(w, roots, stage, THREAD / 2);
+  BARRIER;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(stage)) {
-    Complex v[MOST_RADIX], w[MOST_RADIX];
-    find_twiddles(w, roots, tile, stage, item / 2);
+    if (first != 0) look_up_twiddles(w, roots, stage, item / 2);
+    complete_twiddles(w, tile, stage);
     read_tile(v, tile, stage, item % 2, item / 2);
     if (inverse)
       inverse_butterfly(v, w, stage);
@@ -70,12 +74,10 @@ FUNCTION void inner_stage(IN_SHARED Complex* tile, GLOBAL const Complex* roots, 
       forward_butterfly(v, w, stage);
     write_tile(v, tile, stage, item % 2, item / 2);
   }
-  BARRIER;
 }
 
-// All between the first stage and the last.
+// All between the first stage and the last. Each stage starts with its barrier.
 FUNCTION void inner_stages(IN_SHARED Complex* tile, GLOBAL const Complex* roots, bool inverse) {
-  BARRIER;
   if (STAGES > 2) inner_stage(tile, roots, inverse ? STAGES - 2 : 1, inverse);
   if (STAGES > 3) inner_stage(tile, roots, inverse ? 1 : 2, inverse);
 }

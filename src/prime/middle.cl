@@ -3,7 +3,8 @@
 KERNEL quern(Arguments arguments, GLOBAL Complex* to, GLOBAL const Complex* from, GLOBAL const Complex* roots) {
   const u32 item = BLOCK * BLOCK_THREADS + THREAD;
   const u32 pair = item / (4 * GROUP) % (HEIGHT / 2), group = item / (2 * GROUP * HEIGHT);
-  const u32 row = item / 2 % 2 == 0 ? pair : pair == 0 ? HEIGHT / 2 : HEIGHT - pair;
+  const u32 side = item / 2 % 2;
+  const u32 row = butterfly_on(side, pair % (ROW_CYCLE / 2)) + point_on(side, pair / (ROW_CYCLE / 2)) * ROW_CYCLE;
   const u32 place = group * GROUP_SIZE + item % (2 * GROUP * HEIGHT), stride = WIDTH / GROUP_COLUMNS * GROUP_SIZE;
   AWAIT_KERNEL_AHEAD;
   if (item >= HEIGHT * WIDTH) return;

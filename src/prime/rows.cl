@@ -17,7 +17,7 @@ FUNCTION Complex mirrored(Complex a, u32 line) { return COMPLEX(a.x, FROM_WORDS(
 // cube root of the transform's scale.
 FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL const Complex* twists) {
   twists += BLOCK * (STAGES * MOST_RADIX);
-  FOR_EACH_ITEM(item, STAGES * MOST_RADIX) TWISTS(tile)[item] = twists[item];
+  const Complex twist = twists[THREAD % (STAGES * MOST_RADIX)];
   AWAIT_KERNEL_AHEAD;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) {
     Complex v[MOST_RADIX];
@@ -27,6 +27,7 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL 
     dft(v, RADIX0);
     write_tile(v, tile, 0, item % 2, item / 2);
   }
+  FOR_EACH_ITEM(item, STAGES * MOST_RADIX) EXTRAS(tile)[item] = item == THREAD ? twist : twists[item];
 }
 
 // Memory would idle while the block computes, so it is asked for the rows of a block that starts later.
@@ -38,12 +39,13 @@ FUNCTION void look_ahead(GLOBAL const Complex* data) {
 FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
   // Two rows are their own partners.
   const bool has_partner = BLOCK != 0 && BLOCK != ROW_BLOCKS - 1;
+  BARRIER;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) if (has_partner || item % 2 == 0) {
     Complex v[MOST_RADIX];
     read_tile(v, tile, 0, item % 2, item / 2);
     inverse_dft(v, RADIX0);
     GLOBAL Complex* to = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) put(to + i * POINT_STRIDE, mirrored(mul(v[i], conjugate(TWISTS(tile)[i])), item % 2));
+    UNROLL for (u32 i = 0; i < RADIX0; ++i) put(to + i * POINT_STRIDE, mirrored(mul(v[i], conjugate(EXTRAS(tile)[i])), item % 2));
   }
 }
 
@@ -62,9 +64,13 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
   if (WHEN == 0) look_ahead(data);
   inner_stages(tile, roots, false);
   if (WHEN == 1) look_ahead(data);
+  Complex w[MOST_RADIX];
+  look_up_twiddles(w, roots, LAST, THREAD);
+  BARRIER;
   FOR_EACH_ITEM(item, BUTTERFLIES(LAST)) {
-    Complex z[MOST_RADIX], y[MOST_RADIX], w[MOST_RADIX];
-    find_twiddles(w, roots, tile, LAST, item);
+    Complex z[MOST_RADIX], y[MOST_RADIX];
+    if (first != 0) look_up_twiddles(w, roots, LAST, item);
+    complete_twiddles(w, tile, LAST);
     read_tile(z, tile, LAST, 0, item);
     forward_butterfly(z, w, LAST);
     read_tile(y, tile, LAST, 1, item);
@@ -90,6 +96,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
 #if TASK != PREPARE
   if (WHEN == 2) look_ahead(data);
   inner_stages(tile, roots, true);
+  if (WHEN == 3) look_ahead(data);
   leave(tile, data);
 #endif
 }

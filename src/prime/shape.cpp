@@ -4,57 +4,99 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace quern {
 namespace {
 
-constexpr std::array<u32, 11> stage_radices = {16, 8, 12, 15, 10, 4, 6, 9, 5, 3, 2};
+constexpr std::array<u32, 11> stage_radices = {16, 15, 12, 10, 9, 8, 6, 5, 4, 3, 2};
+constexpr u32 most_points_a_thread = 20, most_depth = 64, longest_line = 4096;
 
-// A guess at a stage's time a point, in the time of an exchange through shared memory.
-double stage_cost(u32 radix, u32 items, u32 threads) {
-  const double busy = double(items) / round_up(items, threads);
-  return (1 + 0.25 * std::log2(radix) + (radix % 3 == 0 ? 0.05 : 0) + (radix % 5 == 0 ? 0.1 : 0)) / std::sqrt(busy);
+// All ways to make `length` of 2 to 4 stages.
+std::vector<std::vector<u32>> factorings(u32 length, size_t stages_before = 0) {
+  std::vector<std::vector<u32>> all;
+  if (length == 1 && stages_before >= 2) all.emplace_back();
+  for (const u32 radix : stage_radices) {
+    if (length % radix != 0 || stages_before == 4) continue;
+    for (std::vector<u32>& rest : factorings(length / radix, stages_before + 1)) {
+      rest.push_back(radix);
+      all.push_back(std::move(rest));
+    }
+  }
+  return all;
 }
 
-struct Rated {
+struct RatedPass {
   Pass pass;
-  double cost;
+  double microseconds;
 };
 
-// In the stage at its centre, the first for columns and the last for rows, a thread holds both lines.
-std::optional<Rated> rate(std::vector<u32> radices, bool is_columns, u32 most_radix, const GpuLimits& limits) {
-  Pass pass{.radices = std::move(radices)};
-  const size_t centre = is_columns ? 0 : pass.radices.size() - 1;
-  const auto points_of = [&](size_t stage) { return pass.radices[stage] * (stage == centre ? 2 : 1); };
-  if (points_of(centre) > most_radix + most_radix / 4 || pass.most_radix() > most_radix ||
-      16 * pass.tile_points() > limits.most_shared_bytes || (!is_columns && pass.length() / pass.radices[0] % 2 != 0))
-    return std::nullopt;
-  std::optional<Rated> best;
-  for (size_t stage = 0; stage < pass.radices.size(); ++stage) {
-    pass.threads = std::min(round_up(2 * pass.length() / points_of(stage), 32u), std::min(limits.threads_per_block, 512u));
-    // Odd radices at the ends spoil the pattern of banks and of units in memory.
-    double cost = (pass.radices[0] % 4 == 0 ? 0 : 0.4) + (is_columns && pass.radices.back() % 2 != 0 ? 0.2 : 0) +
-                  (points_of(centre) > most_radix ? 0.3 : 0) + (pass.threads > 256 ? 0.3 : 0);
-    for (size_t s = 0; s < pass.radices.size(); ++s)
-      cost += stage_cost(pass.radices[s], 2 * pass.length() / points_of(s), pass.threads);
-    if (!best || cost < best->cost) best = {pass, cost};
-  }
-  return best;
-}
+// Rates the passes of one direction by a rough model of an H100. Timing decides among the best few.
+class PassChooser {
+ public:
+  PassChooser(bool is_columns, u32 points, const GpuLimits& limits, const DeviceInfo& device)
+      : is_columns_(is_columns), points_(points), limits_(limits), units_(device.is_gpu ? device.compute_units : 1) {}
 
-std::optional<Rated> best_pass(u32 length, bool is_columns, u32 most_radix, const GpuLimits& limits,
-                               const std::vector<u32>& so_far = {}) {
-  if (length == 1) return so_far.size() < 2 ? std::nullopt : rate(so_far, is_columns, most_radix, limits);
-  std::optional<Rated> best;
-  for (const u32 radix : stage_radices) {
-    if (length % radix != 0 || so_far.size() == 4) continue;
-    std::vector<u32> radices = so_far;
-    radices.push_back(radix);
-    const std::optional<Rated> rated = best_pass(length / radix, is_columns, most_radix, limits, radices);
-    if (rated && (!best || rated->cost < best->cost - 1e-9)) best = rated;
+  std::vector<RatedPass> best_of_each_length() const {
+    std::vector<RatedPass> best;
+    for (u32 length = 4; length <= longest_line; length += 2) {
+      if (points_ % length != 0) continue;
+      std::vector<RatedPass> rated;
+      for (const std::vector<u32>& radices : factorings(length)) rate(radices, rated);
+      if (!rated.empty()) best.push_back(std::ranges::min(rated, {}, &RatedPass::microseconds));
+    }
+    return best;
   }
-  return best;
+
+ private:
+  // At the centre of a pass a thread holds both lines.
+  u32 points_a_thread(const Pass& pass, size_t stage) const {
+    return pass.radices[stage] * (stage == (is_columns_ ? 0 : pass.radices.size() - 1) ? 2 : 1);
+  }
+
+  void rate(const std::vector<u32>& radices, std::vector<RatedPass>& rated) const {
+    Pass pass{.radices = radices};
+    const u32 bytes = 16 * pass.tile_points(), length = pass.length();
+    const u32 outer_butterflies = length / (is_columns_ ? radices.back() : radices[0]);
+    if (bytes > limits_.most_shared_bytes || outer_butterflies % 2 != 0 ||
+        points_a_thread(pass, is_columns_ ? 0 : radices.size() - 1) > most_points_a_thread)
+      return;
+    for (size_t stage = 0; stage < radices.size(); ++stage) {
+      pass.threads =
+          std::min({round_up(2 * length / points_a_thread(pass, stage), 32u), limits_.threads_per_block, 512u});
+      // A thread needs 128 registers, and a compute unit has 65,536.
+      pass.resident = std::clamp(512 / pass.threads, 1u, (227u << 10) / (bytes + 1024));
+      rated.push_back({pass, estimate(pass)});
+    }
+  }
+
+  double estimate(const Pass& pass) const {
+    const u32 blocks = divide_up(points_ / pass.length() / 2 + 1, units_);  // on one compute unit
+    double throughput = 0, latency = 0;
+    for (size_t stage = 0; stage < pass.radices.size(); ++stage) {
+      const u32 radix = pass.radices[stage], held = points_a_thread(pass, stage), items = 2 * pass.length() / held;
+      const double item = 0.028 * held * (1 + 0.25 * std::log2(radix) + (radix % 5 == 0 ? 0.1 : 0));
+      throughput += item * blocks * divide_up(items, 32u) / 4;
+      latency += item * divide_up(items, pass.threads) + 0.25;
+    }
+    // A first radix that is no multiple of 4 has bank conflicts.
+    const double waves = divide_up(blocks, pass.resident);
+    return (throughput + waves * (1 + latency)) * (pass.radices[0] % 4 == 0 ? 1 : 1.1);
+  }
+
+  bool is_columns_;
+  u32 points_;
+  GpuLimits limits_;
+  u32 units_;
+};
+
+// Once a residue outgrows the cache, longer pieces and prefetching gain about 5% on an H100.
+void fit_to_memory(Shape& shape, const DeviceInfo& device) {
+  if (shape.words() < 1 << 22) return;
+  const u32 widest = shape.depth == 1 ? 2 : 4;
+  shape.group = std::gcd(widest, shape.width() / shape.rows.radices[0] / 2);
+  for (Pass* pass : {&shape.columns, &shape.rows}) pass->ahead = pass->resident * device.compute_units;
 }
 
 }  // namespace
@@ -71,7 +113,7 @@ const std::vector<u32>& transform_lengths() {
     std::vector<u32> all;
     for (u32 scale = 16; scale <= 1 << 20; scale *= 2)
       for (const u32 factor : {32u, 36u, 40u, 45u, 48u, 50u, 54u, 60u})
-        if (factor * scale >= 864) all.push_back(factor * scale);
+        if (factor * scale >= 960) all.push_back(factor * scale);
     return all;
   }();
   return lengths;
@@ -88,30 +130,22 @@ std::optional<u32> length_for(u32 exponent, u32 least_length) {
 }
 
 std::vector<Shape> shapes_for(u32 length, const GpuLimits& limits, const DeviceInfo& device) {
-  std::vector<std::pair<double, Shape>> rated;
   const u32 points = length / 2;
-  for (const u32 most_radix : {16u}) {
-    std::vector<Rated> columns, rows;
-    for (u32 line = 4; line <= 4096; line += 2) {
-      if (points % line != 0) continue;
-      if (const auto pass = best_pass(line, true, most_radix, limits)) columns.push_back(*pass);
-      if (const auto pass = best_pass(line, false, most_radix, limits)) rows.push_back(*pass);
+  const std::vector<RatedPass> row_passes = PassChooser(false, points, limits, device).best_of_each_length();
+  std::multimap<double, Shape> rated;
+  for (const RatedPass& columns : PassChooser(true, points, limits, device).best_of_each_length())
+    for (const RatedPass& rows : row_passes) {
+      Shape shape{columns.pass, rows.pass, points / columns.pass.length() / rows.pass.length()};
+      if (shape.words() != length || shape.depth > most_depth) continue;
+      fit_to_memory(shape, device);
+      // Beyond a depth of 32, registers spill.
+      const double middle = shape.depth == 1 ? 0 : 4 + 0.003 * points / (device.is_gpu ? device.compute_units : 1);
+      rated.emplace(
+          columns.microseconds + rows.microseconds + middle * (shape.depth > 32 ? 3 : 1 + shape.depth / 200.0), shape);
     }
-    for (const Rated& column : columns)
-      for (const Rated& row : rows) {
-        Shape shape{column.pass, row.pass, points / column.pass.length() / row.pass.length()};
-        if (shape.words() != length || shape.depth > 64) continue;
-        const double skew = std::abs(std::log2(double(shape.height()) / shape.width()));
-        rated.emplace_back(column.cost + row.cost + 0.5 * skew + (shape.depth == 1 ? 0 : 5 + shape.depth / 8.0), shape);
-      }
-  }
-  std::ranges::stable_sort(rated, {}, &std::pair<double, Shape>::first);
   std::vector<Shape> shapes;
-  for (auto& [cost, shape] : rated) {
-    for (Pass* pass : {&shape.columns, &shape.rows})
-      pass->resident = std::clamp(limits.most_shared_bytes / (16 * pass->tile_points() + 1024), 1u, std::max(1u, 512 / pass->threads));
-    if (shapes.size() < (device.is_gpu ? 4 : 1)) shapes.push_back(shape);
-  }
+  for (const auto& [microseconds, shape] : rated)
+    if (shapes.size() < (device.is_gpu ? 5 : 1) && microseconds < 1.3 * rated.begin()->first) shapes.push_back(shape);
   return shapes;
 }
 

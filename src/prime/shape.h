@@ -20,7 +20,7 @@ struct Pass {
   // Its shared memory, in points: the distance between values of the first digit, that between the lines, and all.
   u32 pitch() const { return length() / radices[0] | 1; }
   u32 line_pitch() const { return (pitch() * radices[0] + 3) / 8 * 8 + 4; }
-  u32 tile_points() const { return 2 * line_pitch() + u32(radices.size()) * most_radix(); }
+  u32 tile_points() const { return 2 * line_pitch() + 4 * most_radix() + 1; }
 };
 
 // The words, two to a complex point, are a matrix of `height` rows, each of `depth` times `width` points.
@@ -39,7 +39,7 @@ struct Shape {
 };
 
 // Below this, a squaring is over before a kernel has started.
-constexpr u32 least_transformed_exponent = 18'000;
+constexpr u32 least_transformed_exponent = 20'000;
 constexpr u32 largest_exponent = 1'000'000'000;
 
 // All lengths in words, from the shortest.

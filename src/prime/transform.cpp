@@ -3,6 +3,7 @@
 #include <bit>
 #include <deque>
 #include <limits>
+#include <mutex>
 #include <utility>
 
 #include "device/kernel_cache.h"
@@ -91,7 +92,7 @@ class Transform final : public Arithmetic {
     run_product(Step::multiply, to_change(x), 0);
   }
 
-  std::shared_future<Big> read(Register from) override {
+  Residue read(Register from) override {
     Reading& reading = flight().readings.emplace_back(Reading{digits_.take(), {}});
     run_columns(Step::read, *registers_.at(from), *reading.words);
     return reading.value.get_future();
@@ -116,7 +117,8 @@ class Transform final : public Arithmetic {
     clock_ += landed.end->seconds_since(last_end_ ? *last_end_ : *landed.start);
     const double seconds = landed.end->seconds_since(*landed.start);
     last_end_ = std::move(landed.end);
-    std::erase_if(fetching_, [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    std::erase_if(fetching_,
+                  [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     for (Reading& reading : landed.readings)
       fetching_.push_back(std::async(std::launch::async, &Transform::fetch, this, std::move(reading)));
     return Batch{clock_ - seconds, clock_, error < 0.5 ? error : 0.5, share_out(landed, seconds)};
@@ -227,7 +229,8 @@ class Transform final : public Arithmetic {
 
   // Among its kernels, in proportion to what samples of them took.
   std::map<std::string, KernelProfile> share_out(const Flight& landed, double seconds) {
-    for (const Sample& sample : landed.samples) kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
+    for (const Sample& sample : landed.samples)
+      kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
     double total = 1e-12;
     for (size_t k = 0; k < kernels_.size(); ++k) total += kernels_[k].seconds * double(landed.calls[k]);
     std::map<std::string, KernelProfile> shares;
@@ -241,9 +244,10 @@ class Transform final : public Arithmetic {
 
   void fetch(Reading reading) {
     try {
-      Words digits(length());
-      gpu_.read(*std::exchange(reading.words, nullptr), 0, digits);
-      reading.value.set_value(from_digits(digits, exponent_));
+      const std::lock_guard lock(fetch_mutex_);
+      fetched_.resize(length());
+      gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
+      reading.value.set_value(from_digits(fetched_, exponent_));
     } catch (...) {
       reading.value.set_exception(std::current_exception());
     }
@@ -265,6 +269,8 @@ class Transform final : public Arithmetic {
   std::deque<Flight> flying_;
   std::unique_ptr<GpuEvent> last_end_;
   double clock_ = 0;
+  std::mutex fetch_mutex_;
+  Words fetched_;                            // kept, since fresh pages cost more than the copy
   std::vector<std::future<void>> fetching_;  // last, so that they are waited for first
 };
 
@@ -276,11 +282,12 @@ double finish(Arithmetic& arithmetic) {
 
 // Some drivers do not finish compiling before a kernel's first launch, which would spoil the runner's pacing.
 std::unique_ptr<Arithmetic> completed(std::unique_ptr<Transform> transform) {
-  transform->build({Step::square, Step::carry, Step::split, Step::join, Step::prepare, Step::multiply, Step::load, Step::read});
+  transform->build(
+      {Step::square, Step::carry, Step::split, Step::join, Step::prepare, Step::multiply, Step::load, Step::read});
   transform->load(0, 3);
   transform->square(0, 1, 0);
   transform->multiply(0, 0);
-  const std::shared_future<Big> result = transform->read(0);
+  const Residue result = transform->read(0);
   finish(*transform);
   if (result.get() != 81) throw DeviceError("it does not get 81 for 3 to the power of 4");
   return transform;
@@ -299,6 +306,15 @@ double seconds_a_squaring(Transform& transform) {
   return best;
 }
 
+// NVIDIA's OpenCL says that a block may have 48 KiB, but recent drivers grant what the card has.
+std::vector<Shape> shapes_to_try(u32 length, GpuLimits limits, const DeviceInfo& device) {
+  std::vector<Shape> shapes = shapes_for(length, limits, device);
+  if (limits.dialect != Dialect::opencl_nvidia || shapes.empty() || shapes[0].depth == 1) return shapes;
+  limits.most_shared_bytes = 99 << 10;
+  if (const Shape bolder = shapes_for(length, limits, device)[0]; bolder.depth == 1) shapes.push_back(bolder);
+  return shapes;
+}
+
 }  // namespace
 
 std::unique_ptr<Arithmetic> open_transform(Gpu& gpu, u32 exponent, const Shape& shape) {
@@ -309,7 +325,7 @@ std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 len
   const GpuLimits limits = gpu.limits();
   if (!limits.has_doubles)
     throw DeviceError("it has no double precision, which the transform needs; choose another with --device");
-  const std::vector<Shape> shapes = shapes_for(length, limits, gpu.info());
+  const std::vector<Shape> shapes = shapes_to_try(length, limits, gpu.info());
   if (shapes.empty()) throw DeviceError("its local memory is too small for a transform of {} words", length);
   if (shapes.size() == 1) return open_transform(gpu, exponent, shapes[0]);
 
@@ -328,7 +344,14 @@ std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 len
       }));
     for (const auto& build : builds) build.wait();
     std::vector<double> seconds;
-    for (auto& build : builds) seconds.push_back(seconds_a_squaring(*build.get()));
+    for (auto& build : builds) {
+      try {
+        seconds.push_back(seconds_a_squaring(*build.get()));
+      } catch (const DeviceError&) {
+        if (seconds.empty()) throw;
+        seconds.push_back(std::numeric_limits<double>::infinity());  // it asks too much of this card
+      }
+    }
     return Bytes(1, char(std::ranges::min_element(seconds) - seconds.begin()));
   });
   return open_transform(gpu, exponent, shapes.at(u8(choice[0])));

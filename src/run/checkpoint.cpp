@@ -33,8 +33,9 @@ Bytes encode(const Checkpoint& checkpoint) {
       .add("hits-bytes", std::to_string(checkpoint.hits.bytes))
       .add("hits-fnv1a", std::to_string(checkpoint.hits.fnv1a))
       .add("state", checkpoint.state);
-  const Bytes bytes = fmt::format("{}{}\n{}", magic, version, record.encode());
-  return bytes + last_line(bytes);
+  Bytes bytes = record.encode(fmt::format("{}{}\n", magic, version));
+  bytes += last_line(bytes);
+  return bytes;
 }
 
 Checkpoint decode_checkpoint(std::string_view bytes) {

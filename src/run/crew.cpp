@@ -25,7 +25,7 @@ Crew::~Crew() {
 void Crew::step_lane(Lane& lane, double now) {
   if (!lane.is_open()) lane.open(job_, state_);
   lane.collect(now, [&](Counted counted) {
-    if (job_.is_chain()) state_ = counted.state;
+    if (job_.is_chain() && lanes_.size() > 1) state_ = counted.state;  // for those that stand by
     count_(std::move(counted));
   });
   lane.feed(now, pool_, paused_ || ending_ || job_.goal_met());

@@ -11,9 +11,11 @@ Record& Record::add(std::string_view name, std::string_view value) {
   return *this;
 }
 
-Bytes Record::encode() const {
-  Bytes bytes;
-  for (const auto& [name, value] : fields_) bytes += fmt::format("{} {} {}\n", name, value.size(), value);
+Bytes Record::encode(Bytes bytes) const {
+  for (const auto& [name, value] : fields_) {
+    bytes.reserve(bytes.size() + name.size() + value.size() + 128);  // so that a large value is copied only once
+    bytes.append(fmt::format("{} {} ", name, value.size())).append(value).push_back('\n');
+  }
   return bytes;
 }
 

@@ -12,7 +12,7 @@ namespace quern {
 class Record {
  public:
   Record& add(std::string_view name, std::string_view value);
-  Bytes encode() const;
+  Bytes encode(Bytes bytes = {}) const;  // after these
   static Record decode(std::string_view bytes);
 
   // These throw an Error if the field is missing or malformed.

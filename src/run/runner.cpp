@@ -83,8 +83,8 @@ class Run {
 
     const bool searching = (crew_.has_worked() || cluster_.has_worked()) && (!paused_ || crew_.in_flight());
     if (searching && options_.seconds && !ending_) wake = std::min(wake, now_ + *options_.seconds - searched_);
-    clock_.sleep_until(
-        std::min({wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() ? 0.1 : 0.01)}));
+    clock_.sleep_until(std::min(
+        {wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() && !ending_ ? 0.1 : 0.01)}));
     const double before = std::exchange(now_, clock_.now());
     if (searching) searched_ += std::min(now_ - before, 2.0);  // in a longer gap we were stopped, as by Ctrl-Z
     return true;

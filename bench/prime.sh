@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Measures `quern prime`: bench/prime.sh DEVICE [PART...]
+# The parts are start, speed, host and whole. QUERN names the program.
+set -euo pipefail
+device=$1
+shift
+quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
+export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work XDG_DATA_HOME=$work
+record=136279841
+TIMEFORMAT='%R s'
+
+prime() { "$quern" prime --device "$device" --fresh "$@"; }
+field() { sed -E "s/.*\"$1\":\"?([^,}\"]*).*/\1/"; }
+cpu_seconds() { awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) / tick }' "/proc/$1/stat"; }
+
+for part in ${*:-start speed host whole}; do
+  case $part in
+    start) # one squaring and its check, whole command
+      rm -rf "$work/quern/kernels"
+      for cache in empty full; do
+        printf '%-40s' "The first squaring, cache $cache"
+        { time prime $record --iterations 1 --quiet >/dev/null; } 2>&1
+      done
+      ;;
+    speed) # with the checks that cover these iterations, which cost more than in a long test
+      for p in ${EXPONENTS:-87005279 $record 228000037}; do
+        prime "$p" --iterations "${ITERATIONS:-100000}" --json --profile 2>"$work/log" | tail -n 1 >"$work/done"
+        printf 'p = %-12s%7.1f us a squaring, res64 %s\n' "$p" "$(field rate <"$work/done" | awk '{ print 1e6 / $1 }')" \
+          "$(field res64 <"$work/done")"
+        grep -E 'squaring by|, (square|carry|split|join|multiply) |warning' "$work/log"
+      done
+      ;;
+    host) # over a window of a whole test that holds copies of the state, a checkpoint and a Gerbicz check
+      window=${WINDOW:-45}
+      "$quern" prime $record --device "$device" --fresh --json --status-every 1s --time $((window + 3)) >"$work/events" 2>"$work/log" &
+      until grep -q '"tested":"[1-9]' "$work/events"; do kill -0 $! && sleep 0.1; done
+      before=$(cpu_seconds $!)
+      sleep "$window"
+      awk -v a="$before" -v b="$(cpu_seconds $!)" -v t="$window" 'BEGIN { printf "%.3f of a host core\n", (b - a) / t }'
+      if command -v nvidia-smi >/dev/null; then nvidia-smi --query-gpu=memory.used,power.draw,clocks.sm --format=csv; fi
+      wait $! || [ $? = 4 ]
+      tail -n 1 "$work/events" | field rate | awk '{ printf "%.1f us a squaring over the run\n", 1e6 / $1 }'
+      grep '"status",' "$work/events" | field microseconds | sort -n | awk '{ all[NR] = $1 } END { printf "%.1f in its median second\n", all[int(NR / 2) + 1] }'
+      ;;
+    whole)
+      for p in 1257787 6972593; do prime $p --status-every 1d 2>&1 | tail -n 4; done
+      ;;
+    *) echo "There is no part $part" >&2 && exit 1 ;;
+  esac
+done

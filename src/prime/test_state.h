@@ -1,0 +1,31 @@
+// Where a primality test stands, in a form that depends on no transform or device. docs/formats.md describes it.
+#pragma once
+
+#include "prime/arithmetic.h"
+
+namespace quern {
+
+struct TestState {
+  u64 errors = 0;  // that checks have caught
+
+  u64 checked_iteration = 0;
+  Residue checked{};
+
+  u64 iteration = 0;
+  Residue current{};
+
+  // Of the Gerbicz check: the product of the residues that start a block, from the checked one to before the current.
+  u64 block = 0, next_check = 0;
+  Residue product = at_hand(0);
+
+  void go_back() {
+    iteration = checked_iteration;
+    current = checked;
+    product = at_hand(0);
+  }
+};
+
+Bytes encode(const TestState& state, u32 exponent);
+TestState decode_test_state(std::string_view bytes, u32 exponent);
+
+}  // namespace quern

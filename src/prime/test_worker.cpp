@@ -1,0 +1,202 @@
+#include "prime/test_worker.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "prime/transform.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace quern {
+namespace {
+
+// A word that seems to be this far from an integer may really be 0.6 from the right one.
+constexpr double round_off_limit = 0.4;
+
+// A failed check counts two, and one that passes takes one away.
+constexpr u32 most_strikes = 10;
+
+}  // namespace
+
+TestWorker::TestWorker(PrimeJob& job, std::shared_ptr<Device> device)
+    : test_(job.test()), state_(job.state()), job_(job), device_(std::move(device)), fault_at_(test_.fault_at) {
+  if (!is_finished()) open(job.first_length_);
+}
+
+void TestWorker::open(u32 length) {
+  const u64 needed = transform_bytes(length, test_.kind == TestKind::prp ? 4 : 1);
+  if (const u64 room = std::min(test_.max_memory, device_->info().memory_bytes);
+      device_->gpu() != nullptr && needed > room)
+    throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
+                      room >> 20);
+  arithmetic_.reset();
+  opening_.emplace([device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
+    return Opened{device, opener(*device, exponent, length)};
+  });
+}
+
+bool TestWorker::is_open() {
+  if (next_length_ && !flying_.empty()) return false;
+  if (next_length_) open(*std::exchange(next_length_, std::nullopt));
+  if (opening_ && opening_->is_ready()) {
+    arithmetic_ = opening_->get().arithmetic;
+    opening_.reset();
+    job_.last_length_ = arithmetic_->length();
+    test_.note("squaring by " + arithmetic_->describe());
+  }
+  return arithmetic_ != nullptr;
+}
+
+Arithmetic& TestWorker::queue() {
+  has_queued_ = true;
+  return *arithmetic_;
+}
+
+std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget) {
+  if (last_straw_ && !announcement_ && flying_.empty()) throw DeviceError("{}", *last_straw_);
+  if (announcement_ && announcement_->encoded.is_ready()) {
+    flying_.push_back({.announcement = std::exchange(announcement_, std::nullopt)});
+    return Launched{};
+  }
+  if (last_straw_ || is_finished() || !is_open()) return std::nullopt;
+
+  if (is_loaded_) settle();
+  if (!is_loaded_ && budget != 0 && !last_straw_) load_state();
+  const bool can_go_on = is_loaded_ && !is_finished();
+  if (can_go_on && is_at_fault() && !is_awaiting()) inject_fault();
+  if (!copy_ && std::exchange(wants_copy_, false) && can_go_on && iteration_ != state_.iteration && can_copy()) {
+    copy_ = state_;
+    copy_->iteration = iteration_;
+    copy_->current = queue().read(current);
+    if (state_.block != 0) copy_->product = queue().read(product);
+  }
+  const u64 first = iteration_;
+  const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_;
+  const u64 squarings = advances ? advance(std::max<u64>(budget / test_.exponent, 1)) : 0;
+  if (!std::exchange(has_queued_, false)) return std::nullopt;
+  arithmetic_->submit();
+  flying_.push_back({.steps = {first, iteration_}});
+  return Launched{0, squarings * test_.exponent};
+}
+
+// Acts on what has reached the host.
+void TestWorker::settle() {
+  if (copy_ && has_arrived(copy_->current) && has_arrived(copy_->product)) {
+    const TestState copy = *std::exchange(copy_, std::nullopt);
+    if (copy.current.get() == 0) return fail(fmt::format("the residue at iteration {} is zero", copy.iteration));
+    state_.iteration = copy.iteration;
+    state_.current = copy.current;
+    state_.product = copy.product;
+    announce();
+    on_copied();
+  }
+  if (is_awaiting() && std::ranges::all_of(awaited_, has_arrived)) std::exchange(then_, nullptr)();
+  if (is_loaded_) attend();
+}
+
+std::optional<Landed> TestWorker::poll() {
+  Flight& flight = flying_.front();
+  Landed landed;
+  if (flight.announcement) {
+    job_.state_ = flight.announcement->state;
+    landed.audited = true;
+    landed.state = std::move(*flight.announcement->encoded.get());
+    // The job is done only when its last iteration has been checked.
+    landed.position = std::max(job_.state_.checked_iteration, std::min(job_.state_.iteration, test_.iterations() - 1));
+  } else {
+    std::optional<Batch> batch = arithmetic_->poll();
+    if (!batch) return std::nullopt;
+    landed = {.done = flight.steps, .start = batch->start, .end = batch->end, .batch = std::move(batch->kernels)};
+    if (!flight.steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / flight.steps.size().get_d();
+    if (batch->round_off > round_off_limit && !flight.is_void) on_round_off(batch->round_off);
+  }
+  flying_.pop_front();
+  return landed;
+}
+
+bool TestWorker::busy() const {
+  if (announcement_ || last_straw_) return true;
+  return !is_finished() && (!is_stopping_ || copy_ || (wants_copy_ && is_loaded_));
+}
+
+u64 TestWorker::step(u64 most, u64 until, int addend) {
+  if (fault_at_ >= iteration_) until = std::min(until, *fault_at_);
+  const u64 steps = std::min(most, until - iteration_);
+  queue().square(current, steps, addend);
+  iteration_ += steps;
+  return steps;
+}
+
+void TestWorker::await(std::vector<Residue> residues, std::function<void()> then) {
+  awaited_ = std::move(residues);
+  then_ = std::move(then);
+}
+
+void TestWorker::inject_fault() {
+  const Residue residue = queue().read(current);
+  await({residue}, [this, residue] {
+    Big value = residue.get();
+    mpz_combit(value.get_mpz_t(), (iteration_ * 2654435761 + 1) % test_.exponent);
+    queue().load(current, value);
+    fault_at_.reset();
+    test_.note(fmt::format("flipped a bit at iteration {}", iteration_));
+  });
+}
+
+void TestWorker::announce() {
+  announcement_.emplace(Announcement{state_, Background<std::shared_ptr<Bytes>>([state = state_, p = test_.exponent] {
+                                       return std::make_shared<Bytes>(encode(state, p));
+                                     })});
+}
+
+void TestWorker::pass(u64 iteration, Residue residue) {
+  strikes_ -= u32(strikes_ != 0);
+  state_.checked_iteration = iteration;
+  state_.checked = std::move(residue);
+  if (iteration < state_.iteration) return;
+  state_.go_back();
+  if (copy_ && copy_->iteration <= iteration) copy_.reset();
+}
+
+void TestWorker::fail(const std::string& what) {
+  ++state_.errors;
+  state_.go_back();
+  state_.block = state_.next_check = 0;
+  forget_queued();
+  announce();
+  strikes_ += 2;
+  if (strikes_ >= most_strikes)
+    last_straw_ =
+        fmt::format("it keeps failing checks, and now {}; progress is kept up to iteration {}", what, state_.iteration);
+  else
+    test_.warn(fmt::format("{}; going back to iteration {}", what, state_.iteration));
+}
+
+// Once may be chance, or a passing fault. Twice means that the transform is too short.
+void TestWorker::on_round_off(double error) {
+  forget_queued();
+  const std::string what = fmt::format("round-off reached {:.3f}", error);
+  if (++excesses_ % 2 != 0) return test_.warn(fmt::format("{}; going back to iteration {}", what, state_.iteration));
+  next_length_ = length_for(test_.exponent, arithmetic_->length() + 1);
+  if (next_length_)
+    test_.warn(
+        fmt::format("{} again; going on from iteration {} with {} words", what, state_.iteration, *next_length_));
+  else
+    last_straw_ = what + " even in the longest transform that suits the exponent";
+}
+
+void TestWorker::forget_queued() {
+  for (Flight& flight : flying_) flight.is_void = true;
+  copy_.reset();
+  then_ = nullptr;
+  is_loaded_ = false;
+}
+
+void TestWorker::load_state() {
+  iteration_ = state_.iteration;
+  queue().load(current, state_.current.get());
+  is_loaded_ = true;
+  restart();
+}
+
+}  // namespace quern

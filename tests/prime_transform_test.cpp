@@ -1,0 +1,231 @@
+// The transform against GMP and published residues.
+#include <atomic>
+#include <random>
+
+#include "device/discovery.h"
+#include "prime/digits.h"
+#include "prime/prime_job.h"
+#include "prime/transform.h"
+#include "prime_data.h"
+#include "run/clock.h"
+
+namespace quern::test {
+namespace {
+
+Big random_residue(u32 exponent, u64 seed) {
+  gmp_randclass random(gmp_randinit_default);
+  random.seed(seed);
+  return random.get_z_bits(exponent);
+}
+
+Big plain_remainder(const Big& value, u32 exponent) {
+  Big rest;
+  mpz_mod(rest.get_mpz_t(), value.get_mpz_t(), mersenne(exponent).get_mpz_t());
+  return rest;
+}
+
+// Runs what is queued, and gives its round-off.
+double run_batch(Arithmetic& arithmetic) {
+  arithmetic.submit();
+  for (Clock clock;; clock.sleep_until(clock.now() + 0.0005))
+    if (const std::optional<Batch> batch = arithmetic.poll()) return batch->round_off;
+}
+
+Big value_in(Arithmetic& arithmetic, Register x) {
+  const Residue residue = arithmetic.read(x);
+  run_batch(arithmetic);
+  return residue.get();
+}
+
+TEST(PrimeDigits, RemaindersAreThoseOfDivision) {
+  for (const u32 p : {2u, 3u, 61u, 127u, 521u})
+    for (const Big& near : {Big(0), mersenne(p), Big(mersenne(p) * mersenne(p)), random_residue(2 * p, p)})
+      for (int offset = -3; offset <= 3; ++offset)
+        EXPECT_EQ(reduce(near + offset, p), plain_remainder(near + offset, p));
+}
+
+TEST(PrimeDigits, WordsStandForTheirPowersOfTwo) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    const auto length = u32(2 + random() % 70), p = u32(13 * length + random() % (11 * length));
+    const auto value_of = [&](const Words& digits) {
+      Big sum;
+      for (u32 j = 0; j < length; ++j) sum += Big(std::int32_t(digits[j])) << divide_up(j * p, length);
+      return plain_remainder(sum, p);
+    };
+    Words any(length);
+    for (u32& word : any) word = u32(random());
+    EXPECT_EQ(from_digits(any, p), value_of(any));
+    for (const Big& value : {random_residue(p, random()), Big(mersenne(p) - 1), Big(0)}) {
+      const Words digits = to_digits(value, p, length);
+      EXPECT_EQ(value_of(digits), plain_remainder(value, p));
+      for (const u32 digit : digits) ASSERT_LE(std::abs(std::int32_t(digit)), 1 << p / length);
+    }
+  }
+}
+
+TEST(PrimeShapes, LengthsAreCloseAndCoverEveryExponent) {
+  const std::vector<u32>& lengths = transform_lengths();
+  EXPECT_TRUE(length_for(least_transformed_exponent));
+  EXPECT_TRUE(length_for(largest_exponent));
+  for (size_t i = 1; i < lengths.size(); ++i) {
+    EXPECT_LE(lengths[i], 1.15 * lengths[i - 1]);
+    EXPECT_EQ(length_for(largest_exponent_for(lengths[i - 1]) + 1), lengths[i]);
+  }
+}
+
+TEST(PrimeShapes, EveryLengthFitsSmallAndLargeCards) {
+  const DeviceInfo card{.id = "", .name = "", .is_gpu = true, .compute_units = 132};
+  for (const auto& [threads, bytes] : {std::pair(256u, 32u << 10), {1024u, 227u << 10}})
+    for (const u32 length : transform_lengths()) {
+      const auto shapes = shapes_for(length, {.threads_per_block = threads, .most_shared_bytes = bytes}, card);
+      ASSERT_FALSE(shapes.empty()) << length;
+      EXPECT_TRUE(threads == 256 || length > 16 << 20 || shapes[0].depth == 1) << length << " words take four passes";
+      for (const Shape& shape : shapes) {
+        EXPECT_EQ(shape.words(), length);
+        EXPECT_LE(16 * std::max(shape.rows.tile_points(), shape.columns.tile_points()), bytes);
+        EXPECT_LE(std::max(shape.rows.threads, shape.columns.threads), threads);
+      }
+    }
+}
+
+// A real driver that admits to less, and refuses more.
+class LesserGpu final : public Gpu {
+ public:
+  LesserGpu(Gpu& real, bool has_doubles) : real_(real), has_doubles_(has_doubles) {}
+
+  const DeviceInfo& info() const override { return real_.info(); }
+  GpuLimits limits() const override { return {real_.limits().dialect, 256, 32 << 10, 1024, 32 << 10, has_doubles_}; }
+  std::unique_ptr<GpuFunction> build(const std::string& source) override { return real_.build(source); }
+  std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds needs) override {
+    if (needs.shared_bytes > 32 << 10) throw DeviceError("too much local memory");
+    return real_.build_for(source, needs);
+  }
+  std::unique_ptr<GpuQueue> make_queue() override { return real_.make_queue(); }
+  std::unique_ptr<GpuBuffer> allocate(size_t words) override { return real_.allocate(words); }
+  void write(GpuBuffer& to, std::span<const u32> words) override { real_.write(to, words); }
+  void read(const GpuBuffer& from, size_t first, std::span<u32> words) override { real_.read(from, first, words); }
+
+ private:
+  Gpu& real_;
+  bool has_doubles_;
+};
+
+class PrimeTransform : public EveryBackend {};
+
+INSTANTIATE_TEST_SUITE_P(On, PrimeTransform, testing::Values("opencl", "cuda"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
+  constexpr u32 p = 23209;
+  const auto arithmetic = open_tuned_transform(*device->gpu(), p, length_for(p).value());
+  std::mt19937 random(2);
+  const std::array<Big, 6> special = {0, 1, 2, mersenne(p) - 1, Big(1) << (p - 1), mersenne(p - 1)};
+  std::array<Big, 3> expected;
+  for (u32 round = 0; round < 300; ++round) {
+    const Register x = round < 3 ? round : u32(random() % 3), y = u32(random() % 3);
+    const u64 choice = round < 3 ? 0 : random() % 8;
+    if (choice <= 1) {
+      arithmetic->load(x, expected[x] = choice == 0 ? random_residue(p, round) : special[random() % special.size()]);
+    } else if (choice == 2 && x != y) {
+      arithmetic->copy(x, y);
+      expected[x] = expected[y];
+    } else if (choice <= 5) {
+      arithmetic->multiply(x, y);
+      expected[x] = plain_remainder(expected[x] * expected[y], p);
+    } else {
+      const u64 times = random() % 80;
+      const int addend = choice == 6 ? 0 : -2;
+      arithmetic->square(x, times, addend);
+      for (u64 i = 0; i < times; ++i) expected[x] = plain_remainder(expected[x] * expected[x] + addend, p);
+    }
+    ASSERT_LT(run_batch(*arithmetic), 0.1);
+    ASSERT_TRUE(value_in(*arithmetic, x) == expected[x]) << "round " << round;
+  }
+}
+
+// Squares and multiplies a random residue, and gives the round-off of that and some more squarings.
+double expect_as_gmp(Arithmetic& arithmetic, u32 p, u64 more_squarings) {
+  const Big x = random_residue(p, p), square = reduce(x * x, p);
+  arithmetic.load(0, x);
+  arithmetic.copy(1, 0);
+  arithmetic.multiply(1, 0);
+  arithmetic.square(0, 1, -2);
+  double round_off = run_batch(arithmetic);
+  EXPECT_TRUE(value_in(arithmetic, 0) + 2 == square) << p << ", " << arithmetic.describe();
+  EXPECT_TRUE(value_in(arithmetic, 1) == square) << p << ", " << arithmetic.describe();
+  for (u64 i = 0; i < more_squarings; ++i) arithmetic.square(0, 1, 0);
+  round_off = std::max(round_off, run_batch(arithmetic));
+  EXPECT_LT(round_off, 0.4) << p << ", " << arithmetic.describe();
+  return round_off;
+}
+
+TEST_P(PrimeTransform, WorksIn32KiBOfLocalMemory) {
+  LesserGpu small(*device->gpu(), true);
+  constexpr u32 p = 38'000'009;
+  const auto arithmetic = open_tuned_transform(small, p, length_for(p).value());
+  EXPECT_TRUE(mentions(arithmetic->describe(), "4 passes"));
+  EXPECT_GT(expect_as_gmp(*arithmetic, p, 1), 0.01);
+}
+
+TEST_P(PrimeTransform, NeedsDoublePrecision) {
+  LesserGpu single(*device->gpu(), false);
+  EXPECT_TRUE(mentions(error_of([&] { open_tuned_transform(single, 23209, 1152); }), "no double precision"));
+}
+
+u32 nearest_prime(u32 from, int direction) {
+  while (mpz_probab_prime_p(Big(from).get_mpz_t(), 20) == 0) from += u32(direction);
+  return from;
+}
+
+void expect_as_published(Arithmetic& arithmetic, u32 p, int addend, const std::map<u64, std::string>& residues) {
+  arithmetic.load(0, addend == 0 ? 3 : 4);
+  for (u64 done = 0; const auto& [iteration, res64] : residues) {
+    if (iteration > (p < 20'000'000 ? 1000 : 100)) break;
+    for (; done < iteration; ++done) arithmetic.square(0, 1, addend);
+    EXPECT_EQ(low_hex(value_in(arithmetic, 0), 64), res64) << p << " at " << iteration << ", " << arithmetic.describe();
+  }
+}
+
+// The ends of the range against GMP. Then the published exponents in it, or else the nearest below.
+void try_length(Gpu& gpu, size_t index, const InterimResidues& prp, const InterimResidues& lucas_lehmer) {
+  const u32 length = transform_lengths()[index];
+  const u32 lowest = index == 0 ? least_transformed_exponent : largest_exponent_for(transform_lengths()[index - 1]) + 1;
+  const u32 highest = nearest_prime(std::min(largest_exponent_for(length), largest_exponent), -1);
+  const std::vector<Shape> shapes = shapes_for(length, gpu.limits(), gpu.info());
+  const Shape& shape = shapes[index / 8 % shapes.size()];  // tuning may choose any
+  expect_as_gmp(*open_transform(gpu, nearest_prime(lowest, 1), shape), nearest_prime(lowest, 1), 0);
+  const double round_off = expect_as_gmp(*open_transform(gpu, highest, shape), highest, length < 1 << 24 ? 1000 : 200);
+  fmt::print("{} words, {}: round-off {:.3f} at {}\n", length, shape.name(), round_off, highest);
+
+  for (auto row = prp.upper_bound(highest); row != prp.begin();) {
+    const bool is_first = row == prp.upper_bound(highest);
+    const auto p = u32((--row)->first);
+    if (p < lowest && (!is_first || p < least_exponent_for(length))) break;
+    if (row->second.begin()->first > 1000) continue;
+    const auto arithmetic = open_transform(gpu, p, shape);
+    expect_as_published(*arithmetic, p, 0, row->second);
+    if (lucas_lehmer.contains(p)) expect_as_published(*arithmetic, p, -2, lucas_lehmer.at(p));
+  }
+}
+
+TEST_P(PrimeTransform, EveryLengthIsRightAtBothEndsOfItsRange) {
+  NEEDS_SHARED_DATA();
+  if (!device->info().is_gpu) GTEST_SKIP() << "this compiles over a thousand kernels, and needs a real GPU";
+  const InterimResidues prp = interim_residues({"prp-interim-mlucas.tsv", "prp-interim.tsv"});
+  const InterimResidues lucas_lehmer = interim_residues({"ll-interim-mlucas.tsv"});
+  // An NVIDIA card has had them all through CUDA.
+  const size_t stride = device->gpu()->limits().dialect == Dialect::opencl_nvidia ? 9 : 1;
+  const u64 room = std::clamp<u64>(device->info().memory_bytes >> 32, 1, std::thread::hardware_concurrency());
+  std::atomic<size_t> next = 0;
+  std::vector<std::future<void>> threads;
+  for (u64 i = 0; i < room; ++i)
+    threads.push_back(std::async(std::launch::async, [&] {
+      for (size_t taken = 0; (taken = next.fetch_add(stride)) < transform_lengths().size();)
+        try_length(*device->gpu(), transform_lengths().size() - 1 - taken, prp, lucas_lehmer);
+    }));
+  for (auto& thread : threads) thread.get();
+}
+
+}  // namespace
+}  // namespace quern::test
