@@ -24,17 +24,20 @@ for part in ${*:-start speed host whole}; do
         printf '%-40s' "The first squaring, cache $cache"
         { time prime $record --iterations 1 --quiet >/dev/null; } 2>&1
       done
+      prime $record --iterations 36 --quiet --json | tail -n 1 | field seconds |
+        awk '{ printf "36 squarings and their check, in which the card mostly waits for the host: %.3f s\n", $1 }'
       ;;
     speed) # with the checks that cover these iterations, which cost more than in a long test
       for p in ${EXPONENTS:-87005279 $record 228000037}; do
         prime "$p" --iterations "${ITERATIONS:-100000}" --json --profile 2>"$work/log" | tail -n 1 >"$work/done"
         printf 'p = %-12s%7.1f us a squaring, res64 %s\n' "$p" "$(field rate <"$work/done" | awk '{ print 1e6 / $1 }')" \
           "$(field res64 <"$work/done")"
-        grep -E 'squaring by|, (square|carry|split|join|multiply) |warning' "$work/log"
+        grep -E 'squaring by|, (square|carry|split|join|prepare|multiply) |warning' "$work/log"
       done
       ;;
     host) # over a window of a whole test that holds copies of the state, a checkpoint and a Gerbicz check
       window=${WINDOW:-45}
+      : >"$work/events"
       "$quern" prime $record --device "$device" --fresh --json --status-every 1s --time $((window + 3)) >"$work/events" 2>"$work/log" &
       until grep -q '"tested":"[1-9]' "$work/events"; do kill -0 $! && sleep 0.1; done
       before=$(cpu_seconds $!)

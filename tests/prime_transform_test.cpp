@@ -5,9 +5,8 @@
 #include "device/discovery.h"
 #include "prime/digits.h"
 #include "prime/prime_job.h"
-#include "prime/transform.h"
+#include "prime/tuning.h"
 #include "prime_data.h"
-#include "run/clock.h"
 
 namespace quern::test {
 namespace {
@@ -24,16 +23,9 @@ Big plain_remainder(const Big& value, u32 exponent) {
   return rest;
 }
 
-// Runs what is queued, and gives its round-off.
-double run_batch(Arithmetic& arithmetic) {
-  arithmetic.submit();
-  for (Clock clock;; clock.sleep_until(clock.now() + 0.0005))
-    if (const std::optional<Batch> batch = arithmetic.poll()) return batch->round_off;
-}
-
 Big value_in(Arithmetic& arithmetic, Register x) {
   const Residue residue = arithmetic.read(x);
-  run_batch(arithmetic);
+  run_queued(arithmetic);
   return residue.get();
 }
 
@@ -57,7 +49,8 @@ TEST(PrimeDigits, WordsStandForTheirPowersOfTwo) {
     for (u32& word : any) word = u32(random());
     EXPECT_EQ(from_digits(any, p), value_of(any));
     for (const Big& value : {random_residue(p, random()), Big(mersenne(p) - 1), Big(0)}) {
-      const Words digits = to_digits(value, p, length);
+      Words digits(length);
+      to_digits(value, p, digits);
       EXPECT_EQ(value_of(digits), plain_remainder(value, p));
       for (const u32 digit : digits) ASSERT_LE(std::abs(std::int32_t(digit)), 1 << p / length);
     }
@@ -139,7 +132,7 @@ TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
       arithmetic->square(x, times, addend);
       for (u64 i = 0; i < times; ++i) expected[x] = plain_remainder(expected[x] * expected[x] + addend, p);
     }
-    ASSERT_LT(run_batch(*arithmetic), 0.1);
+    ASSERT_LT(run_queued(*arithmetic).round_off, 0.1);
     ASSERT_TRUE(value_in(*arithmetic, x) == expected[x]) << "round " << round;
   }
 }
@@ -151,11 +144,11 @@ double expect_as_gmp(Arithmetic& arithmetic, u32 p, u64 more_squarings) {
   arithmetic.copy(1, 0);
   arithmetic.multiply(1, 0);
   arithmetic.square(0, 1, -2);
-  double round_off = run_batch(arithmetic);
+  double round_off = run_queued(arithmetic).round_off;
   EXPECT_TRUE(value_in(arithmetic, 0) + 2 == square) << p << ", " << arithmetic.describe();
   EXPECT_TRUE(value_in(arithmetic, 1) == square) << p << ", " << arithmetic.describe();
   for (u64 i = 0; i < more_squarings; ++i) arithmetic.square(0, 1, 0);
-  round_off = std::max(round_off, run_batch(arithmetic));
+  round_off = std::max(round_off, run_queued(arithmetic).round_off);
   EXPECT_LT(round_off, 0.4) << p << ", " << arithmetic.describe();
   return round_off;
 }
@@ -194,8 +187,8 @@ void try_length(Gpu& gpu, size_t index, const InterimResidues& prp, const Interi
   const u32 highest = nearest_prime(std::min(largest_exponent_for(length), largest_exponent), -1);
   const std::vector<Shape> shapes = shapes_for(length, gpu.limits(), gpu.info());
   const Shape& shape = shapes[index / 8 % shapes.size()];  // tuning may choose any
-  expect_as_gmp(*open_transform(gpu, nearest_prime(lowest, 1), shape), nearest_prime(lowest, 1), 0);
-  const double round_off = expect_as_gmp(*open_transform(gpu, highest, shape), highest, length < 1 << 24 ? 1000 : 200);
+  expect_as_gmp(*build_transform(gpu, nearest_prime(lowest, 1), shape), nearest_prime(lowest, 1), 0);
+  const double round_off = expect_as_gmp(*build_transform(gpu, highest, shape), highest, length < 1 << 24 ? 1000 : 200);
   fmt::print("{} words, {}: round-off {:.3f} at {}\n", length, shape.name(), round_off, highest);
 
   for (auto row = prp.upper_bound(highest); row != prp.begin();) {
@@ -203,7 +196,7 @@ void try_length(Gpu& gpu, size_t index, const InterimResidues& prp, const Interi
     const auto p = u32((--row)->first);
     if (p < lowest && (!is_first || p < least_exponent_for(length))) break;
     if (row->second.begin()->first > 1000) continue;
-    const auto arithmetic = open_transform(gpu, p, shape);
+    const auto arithmetic = build_transform(gpu, p, shape);
     expect_as_published(*arithmetic, p, 0, row->second);
     if (lucas_lehmer.contains(p)) expect_as_published(*arithmetic, p, -2, lucas_lehmer.at(p));
   }

@@ -27,19 +27,21 @@ typedef struct {
 } Butterfly;
 
 FUNCTION Butterfly butterfly_at(GLOBAL const Complex* weights, u32 tile_index, u32 index) {
-  const Butterfly butterfly = {weights[index % SPAN(0)], fraction_of(index, ROW_STEP) + fraction_of(4 * tile_index, WORD_STEP)};
+  const Butterfly butterfly = {weights[index % SPAN(0)],
+                               fraction_of(index, ROW_STEP) + fraction_of(4 * tile_index, WORD_STEP)};
   return butterfly;
 }
 
 FUNCTION Digit digit_at(IN_SHARED const Complex* tile, Butterfly butterfly, u32 point, u32 word) {
   const Complex a = butterfly.weights, b = EXTRAS(tile)[4 * point + word];
-  const bool is_big = butterfly.fraction + (fraction_of(point * SPAN(0), ROW_STEP) + fraction_of(word, WORD_STEP)) < BIG_BELOW;
+  const bool is_big =
+      butterfly.fraction + (fraction_of(point * SPAN(0), ROW_STEP) + fraction_of(word, WORD_STEP)) < BIG_BELOW;
   const Digit digit = {SMALL_BITS + is_big, with_exponent(a.x * b.x, 0), with_exponent(a.y * b.y, -1)};
   return digit;
 }
 
 // NVIDIA's compiler does not find the single instructions for these.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
 FUNCTION i64 join_words(i32 high, i32 low) {
   i64 joined;
   asm("mov.b64 %0, {%1, %2};" : "=l"(joined) : "r"(low), "r"(high));
@@ -65,17 +67,16 @@ FUNCTION i64 round_product(double x, double y, u32* worst) {
 }
 
 // In the last stage, neighbouring threads take the four points of a unit of memory.
-FUNCTION u32 side_of(u32 item) { return item / SIDE_BIT % 2; }
-FUNCTION u32 unit_of(u32 item) { return item / (2 * SIDE_BIT) * (SIDE_BIT / 2) + item % SIDE_BIT / 2; }
-FUNCTION u32 butterfly_of(u32 item) { return butterfly_on(side_of(item), unit_of(item)); }
+FUNCTION u32 side_of(u32 item) { return item / 2 % 2; }
+FUNCTION u32 butterfly_of(u32 item) { return butterfly_on(side_of(item), item / 4); }
 
 FUNCTION GLOBAL Complex* point_at(GLOBAL Complex* data, u32 tile_index, u32 item, u32 i) {
-  return data + (place_of_column(2 * tile_index) + unit_of(item) * (4 * GROUP) + 2 * side_of(item) + item % 2) +
-         i * (ROW_CYCLE * 2 * GROUP);
+  return data + (place_of_column(2 * tile_index) + item / 4 * (4 * GROUP) + item % 4) + i * (ROW_CYCLE * 2 * GROUP);
 }
 
 FUNCTION void reverse_if(bool wanted, Complex* v) {
-  UNROLL for (u32 i = 0; i < RADIX(LAST) / 2; ++i) {
+  UNROLL
+  for (u32 i = 0; i < RADIX(LAST) / 2; ++i) {
     const Complex low = v[i], high = v[RADIX(LAST) - 1 - i];
     v[i] = wanted ? high : low;
     v[RADIX(LAST) - 1 - i] = wanted ? low : high;
@@ -86,7 +87,8 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST)) {
     Complex v[MOST_RADIX], w[MOST_RADIX];
     look_up_twiddles(w, roots, LAST, butterfly_of(item));
-    UNROLL for (u32 i = 0; i < RADIX(LAST); ++i) v[i] = fetch(point_at(data, tile_index, item, i));
+    UNROLL
+    for (u32 i = 0; i < RADIX(LAST); ++i) v[i] = fetch(point_at(data, tile_index, item, i));
     complete_twiddles(w, tile, LAST);
     reverse_if(side_of(item), v);
     inverse_butterfly(v, w, LAST);
@@ -94,28 +96,27 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
   }
 }
 
-FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const Complex* roots, u32 tile_index, bool stores) {
+FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const Complex* roots, u32 tile_index,
+                    bool stores) {
   Complex v[MOST_RADIX], w[MOST_RADIX];
   look_up_twiddles(w, roots, LAST, butterfly_of(THREAD));
   BARRIER;
-  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST)) if (stores) {
-    if (first != 0) look_up_twiddles(w, roots, LAST, butterfly_of(item));
-    complete_twiddles(w, tile, LAST);
-    read_tile(v, tile, LAST, item % 2, butterfly_of(item));
-    forward_butterfly(v, w, LAST);
-    reverse_if(side_of(item), v);
-    UNROLL for (u32 i = 0; i < RADIX(LAST); ++i) put(point_at(data, tile_index, item, i), v[i]);
-  }
+  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(LAST))
+    if (stores) {
+      if (first != 0) look_up_twiddles(w, roots, LAST, butterfly_of(item));
+      complete_twiddles(w, tile, LAST);
+      read_tile(v, tile, LAST, item % 2, butterfly_of(item));
+      forward_butterfly(v, w, LAST);
+      reverse_if(side_of(item), v);
+      UNROLL
+      for (u32 i = 0; i < RADIX(LAST); ++i) put(point_at(data, tile_index, item, i), v[i]);
+    }
 }
 
 // Carries go from block to block through mailboxes, one for each tile and row. A carry is its own flag, so no fence
 // is needed; and whoever takes it empties the box.
 #define EMPTY ((Carry)((u64)1 << (8 * sizeof(Carry) - 1)))
-#if KEEP_BOXES
-FUNCTION u64 keep() { u64 p; asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(p)); return p; }
-FUNCTION void POST(Carry* box, Carry c) { asm volatile("st.relaxed.gpu.global.L2::cache_hint.s32 [%0], %1, %2;" ::"l"(box), "r"(c), "l"(keep())); }
-FUNCTION Carry PEEK(Carry* box) { Carry c; asm volatile("ld.relaxed.gpu.global.L2::cache_hint.s32 %0, [%1], %2;" : "=r"(c) : "l"(box), "l"(keep())); return c; }
-#elif IS_NVIDIA
+#if IS_NVIDIA
 #define POST(box, carry) (*(volatile GLOBAL Carry*)(box) = (carry))
 #define PEEK(box) (*(volatile GLOBAL Carry*)(box))
 #else
@@ -128,10 +129,11 @@ FUNCTION Carry PEEK(Carry* box) { Carry c; asm volatile("ld.relaxed.gpu.global.L
 FUNCTION void take(Carry* carries, GLOBAL Carry* boxes, u32 count, u32 stride) {
   for (bool waits = true; waits;) {
     waits = false;
-    UNROLL for (u32 i = 0; i < count; ++i) waits |= (carries[i] = PEEK(boxes + i * stride)) == EMPTY;
-    if (NO_WAIT) break;
+    UNROLL
+    for (u32 i = 0; i < count; ++i) waits |= (carries[i] = PEEK(boxes + i * stride)) == EMPTY;
   }
-  UNROLL for (u32 i = 0; i < count; ++i) POST(boxes + i * stride, EMPTY);
+  UNROLL
+  for (u32 i = 0; i < count; ++i) POST(boxes + i * stride, EMPTY);
 }
 
 typedef struct {
@@ -144,7 +146,6 @@ typedef struct {
 // carries, and ticket TILES finishes it.
 FUNCTION u32 draw_ticket(IN_SHARED Complex* tile, GLOBAL Counters* counters) {
   IN_SHARED u32* drawn = (IN_SHARED u32*)(EXTRAS(tile) + TILE_WEIGHTS);
-  if (NO_TICKET) return BLOCK;
   if (THREAD == 0) {
     *drawn = ATOMIC_ADD(&counters->next_ticket, 1u);
     if (*drawn == TILES) counters->next_ticket = 0;
@@ -153,35 +154,36 @@ FUNCTION u32 draw_ticket(IN_SHARED Complex* tile, GLOBAL Counters* counters) {
   return *drawn;
 }
 
+// As in the pass over rows.
 FUNCTION void look_ahead(GLOBAL const Complex* data, u32 ticket) {
   if (AHEAD == 0 || ticket + AHEAD >= TILES) return;
   data += place_of_column(2 * (ticket + AHEAD));
-#if BULK
-  if (THREAD == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(data), "r"(32 * HEIGHT));
-#else
   FOR_EACH_ITEM(item, HEIGHT / 2) ask_early_for(data + item * (4 * GROUP));
-#endif
 }
 
 // Rounds one column of a butterfly.
-FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, Butterfly butterfly, u32 item,
-                           u32 line, u32* worst) {
+FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, Butterfly butterfly, u32 item, u32 line,
+                           u32* worst) {
   Complex v[RADIX0];
   read_tile(v, tile, 0, line, item);
   inverse_dft(v, RADIX0);
-  UNROLL for (u32 i = 0; i < RADIX0; ++i) UNROLL for (u32 k = 2 * line; k < 2 * line + 2; ++k)
-    sums[i][k] = round_product(k % 2 == 0 ? v[i].x : v[i].y, digit_at(tile, butterfly, i, k).inverse, worst);
+  UNROLL
+  for (u32 i = 0; i < RADIX0; ++i) {
+    sums[i][2 * line] = round_product(v[i].x, digit_at(tile, butterfly, i, 2 * line).inverse, worst);
+    sums[i][2 * line + 1] = round_product(v[i].y, digit_at(tile, butterfly, i, 2 * line + 1).inverse, worst);
+  }
 }
 
-FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOBAL Carry* boxes, u32 ticket,
-                              u32 item, i32 addend, u32* worst) {
+FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOBAL Carry* boxes, u32 ticket, u32 item,
+                              i32 addend, u32* worst) {
   // The last tile carries into the next row of the first.
   const bool is_last = ticket + 1 == TILES;
   GLOBAL Carry* next = boxes + ((ticket + 1) * HEIGHT + item + is_last);
   i64 sums[RADIX0][4];
   // The last two words decide the carry all but exactly. It is posted at once, and the last word keeps the difference.
   round_column(sums, tile, butterfly, item, 1, worst);
-  UNROLL for (u32 i = 0; i < RADIX0; ++i) {
+  UNROLL
+  for (u32 i = 0; i < RADIX0; ++i) {
     const u32 row = item + i * SPAN(0), bits = digit_at(tile, butterfly, i, 3).bits;
     const i64 last = sums[i][3] + (Carry)(sums[i][2] >> digit_at(tile, butterfly, i, 2).bits);
     const Carry carry = max((Carry)(last >> bits) + (low_bits((i32)last, bits) < 0), EMPTY + 1);
@@ -194,11 +196,14 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
   Carry carries[RADIX0];
   take(carries, boxes + (ticket * HEIGHT + item), RADIX0, SPAN(0));
   if (ticket == TILES && item == 0) carries[0] += addend;
-  UNROLL for (u32 line = 0; line < 2; ++line) {
+  UNROLL
+  for (u32 line = 0; line < 2; ++line) {
     Complex v[RADIX0];
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) {
+    UNROLL
+    for (u32 i = 0; i < RADIX0; ++i) {
       double weighted[2];
-      UNROLL for (u32 k = 2 * line; k < 2 * line + 2; ++k) {
+      UNROLL
+      for (u32 k = 2 * line; k < 2 * line + 2; ++k) {
         const Digit digit = digit_at(tile, butterfly, i, k);
         const i64 sum = sums[i][k] + carries[i];
         const i32 value = k == 3 ? (i32)sum : low_bits((i32)sum, digit.bits);
@@ -225,11 +230,10 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   const Complex weight = weights[SPAN(0) + tile_index * TILE_WEIGHTS + THREAD % TILE_WEIGHTS];
   AWAIT_KERNEL_AHEAD;
   if (TASK != LOAD) enter(tile, data, roots, tile_index);
-  FOR_EACH_ITEM(item, TILE_WEIGHTS) EXTRAS(tile)[item] = item == THREAD ? weight : weights[SPAN(0) + tile_index * TILE_WEIGHTS + item];
+  FOR_EACH_ITEM(item, TILE_WEIGHTS)
+    EXTRAS(tile)[item] = item == THREAD ? weight : weights[SPAN(0) + tile_index * TILE_WEIGHTS + item];
 #if TASK == CARRY
-  if (WHEN == 0) look_ahead(data, ticket);
   inner_stages(tile, roots, true);
-  if (WHEN == 1) look_ahead(data, ticket);
   const u32 worst_so_far = counters->worst_error;
   Butterfly butterfly = butterfly_at(weights, tile_index, THREAD);
   BARRIER;
@@ -243,9 +247,8 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
     carry_butterfly(tile, butterfly, boxes, ticket, item, arguments.addend, &worst);
   }
   if (worst > worst_so_far) ATOMIC_MAX(&counters->worst_error, worst);
-  if (WHEN == 2) look_ahead(data, ticket);
+  look_ahead(data, ticket);
   inner_stages(tile, roots, false);
-  if (WHEN == 3) look_ahead(data, ticket);
   leave(tile, data, roots, tile_index, ticket != 0);
 #else
 #if TASK == READ
@@ -256,8 +259,10 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
     const Butterfly butterfly = butterfly_at(weights, tile_index, item / 2);
     Complex v[RADIX0];
     if (TASK == READ) read_tile(v, tile, 0, item % 2, item / 2), inverse_dft(v, RADIX0);
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) {
-      const Digit even = digit_at(tile, butterfly, i, item % 2 * 2), odd = digit_at(tile, butterfly, i, item % 2 * 2 + 1);
+    UNROLL
+    for (u32 i = 0; i < RADIX0; ++i) {
+      const Digit even = digit_at(tile, butterfly, i, item % 2 * 2),
+                  odd = digit_at(tile, butterfly, i, item % 2 * 2 + 1);
       GLOBAL i32* pair = words + ((item / 2 + i * SPAN(0)) * (4 * TILES) + 4 * BLOCK + item % 2 * 2);
       if (TASK == LOAD) v[i] = COMPLEX(pair[0] * even.weight, pair[1] * odd.weight);
       if (TASK == READ) pair[0] = LOW_WORD(fma(v[i].x * (1.0 / HEIGHT), even.inverse, ROUNDER));

@@ -53,63 +53,31 @@ FUNCTION Complex mul_add(Complex a, Complex b, Complex c) {
 }
 
 // A residue is read once a pass, so it must not push the tables out of the first-level cache.
-#if IS_NVIDIA && CACHING == 1
+#if IS_NVIDIA
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
+#define UNCACHED ".L1::no_allocate"
+#else
+#define UNCACHED ".cg"
+#endif
 FUNCTION Complex fetch(GLOBAL const Complex* from) {
   double x, y;
-  asm volatile("ld.global.cg.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
+  asm volatile("ld.global" UNCACHED ".v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
   return COMPLEX(x, y);
 }
 FUNCTION void put(GLOBAL Complex* to, Complex a) {
-  asm volatile("st.global.cg.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(a.x), "d"(a.y));
+  asm volatile("st.global" UNCACHED ".v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(a.x), "d"(a.y));
 }
-#elif IS_NVIDIA && CACHING == 2
-FUNCTION Complex fetch(GLOBAL const Complex* from) {
-  double x, y;
-  asm volatile("ld.global.L1::no_allocate.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
-  return COMPLEX(x, y);
-}
-FUNCTION void put(GLOBAL Complex* to, Complex a) {
-  asm volatile("st.global.L1::no_allocate.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(a.x), "d"(a.y));
-}
-#elif IS_NVIDIA && CACHING == 3
-FUNCTION u64 policy() {
-  u64 p;
-  asm(POLICY : "=l"(p));
-  return p;
-}
-FUNCTION Complex fetch(GLOBAL const Complex* from) {
-  double x, y;
-  asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v2.f64 {%0, %1}, [%2], %3;" : "=d"(x), "=d"(y) : "l"(from), "l"(policy()));
-  return COMPLEX(x, y);
-}
-FUNCTION void put(GLOBAL Complex* to, Complex a) {
-  asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.f64 [%0], {%1, %2}, %3;" ::"l"(to), "d"(a.x), "d"(a.y), "l"(policy()));
-}
-#elif IS_NVIDIA && CACHING == 4
-FUNCTION Complex fetch(GLOBAL const Complex* from) {
-  double x, y;
-  asm volatile("ld.global.cs.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
-  return COMPLEX(x, y);
-}
-FUNCTION void put(GLOBAL Complex* to, Complex a) { *to = a; }
-#elif CACHING == 9
-FUNCTION Complex fetch(GLOBAL const Complex* from) { return COMPLEX(FROM_WORDS(0x40100000, (u64)from), FROM_WORDS(0x40100000, (u64)from * 3)); }
-FUNCTION void put(GLOBAL Complex* to, Complex a) { if (HIGH_WORD(a.x) == 12345 && HIGH_WORD(a.y) == 54321) *to = a; }
+FUNCTION void ask_early_for(GLOBAL const Complex* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
 #else
 FUNCTION Complex fetch(GLOBAL const Complex* from) { return *from; }
 FUNCTION void put(GLOBAL Complex* to, Complex a) { *to = a; }
+FUNCTION void ask_early_for(GLOBAL const Complex* place) {}
 #endif
-
-FUNCTION void ask_early_for(GLOBAL const Complex* place) {
-#if IS_NVIDIA
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
-#endif
-}
 
 // Memory is in units of 64 bytes: two neighbouring columns of the rows k and HEIGHT - k. So both passes move whole
 // units. The units of GROUP such pairs of columns are neighbours.
 #define GROUP_COLUMNS (2 * GROUP)
-#define GROUP_SIZE ((HEIGHT / 2 + GROUP_PADDING) * 4 * GROUP)
+#define GROUP_SIZE (HEIGHT * GROUP_COLUMNS)
 
 FUNCTION u32 place_of_column(u32 column) {
   return column / GROUP_COLUMNS * GROUP_SIZE + column / 2 % GROUP * 4 + column % 2;
@@ -131,12 +99,15 @@ FUNCTION u32 place_of_row(u32 row) {
 FUNCTION void dft(Complex* v, u32 radix);
 
 FUNCTION void inverse_dft(Complex* v, u32 radix) {
-  UNROLL for (u32 i = 0; i < radix; ++i) v[i] = swapped(v[i]);
+  UNROLL
+  for (u32 i = 0; i < radix; ++i) v[i] = swapped(v[i]);
   dft(v, radix);
-  UNROLL for (u32 i = 0; i < radix; ++i) v[i] = swapped(v[i]);
+  UNROLL
+  for (u32 i = 0; i < radix; ++i) v[i] = swapped(v[i]);
 }
 
-// Runs its body for this thread's share of `count` items.
-#define FOR_EACH_ITEM(item, count)                                      \
-  UNROLL for (u32 first = 0; first < (count); first += BLOCK_THREADS) \
+// Runs its body for this thread's share of `count` items. `first` is 0 in its first round.
+#define FOR_EACH_ITEM(item, count)                             \
+  UNROLL                                                       \
+  for (u32 first = 0; first < (count); first += BLOCK_THREADS) \
     for (u32 item = first + THREAD, once = first + BLOCK_THREADS <= (count) || item < (count); once; once = 0)

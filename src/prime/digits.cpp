@@ -22,21 +22,19 @@ class Widths {
 
 }  // namespace
 
-Words to_digits(const Big& value, u32 exponent, u32 length) {
-  Words limbs(exponent / 32 + 2), digits(length);
-  mpz_export(limbs.data(), nullptr, -1, 4, 0, 0, value.get_mpz_t());
-  Widths widths(exponent, length);
+void to_digits(const Big& value, u32 exponent, Words& digits) {
+  const auto limb = [&](u32 index) { return u64(mpz_getlimbn(value.get_mpz_t(), index)); };
+  Widths widths(exponent, u32(digits.size()));
   u32 at = 0, carry = 0;
   for (u32& digit : digits) {
     const u32 bits = widths.next();
-    const u64 window = limbs[at / 32] | u64(limbs[at / 32 + 1]) << 32;
-    digit = (u32(window >> at % 32) & ((1u << bits) - 1)) + carry;
+    const u64 window = limb(at / 64) >> at % 64 | limb(at / 64 + 1) << 1 << (63 - at % 64);
+    digit = (u32(window) & ((1u << bits) - 1)) + carry;
     carry = (digit + (1u << (bits - 1))) >> bits;
     digit -= carry << bits;
     at += bits;
   }
   digits[0] += carry;
-  return digits;
 }
 
 Big from_digits(const Words& digits, u32 exponent) {

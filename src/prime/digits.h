@@ -5,8 +5,8 @@
 
 namespace quern {
 
-// Words are signed, and as near to zero as they can be. `value` is from 0 to 2^exponent - 1.
-Words to_digits(const Big& value, u32 exponent, u32 length);
+// Fills all words. They are signed, and as near to zero as they can be. `value` is from 0 to 2^exponent - 1.
+void to_digits(const Big& value, u32 exponent, Words& digits);
 
 // Words may have any size. Gives the least residue that is not negative.
 Big from_digits(const Words& digits, u32 exponent);

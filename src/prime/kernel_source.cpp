@@ -109,22 +109,15 @@ KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLi
   const bool is_rows = step == Step::square || step == Step::prepare || step == Step::multiply;
   const Pass middle{.radices = {shape.depth}, .threads = std::min(limits.threads_per_block, 128u)};
   const Pass& pass = is_middle ? middle : is_rows ? shape.rows : shape.columns;
-  const bool early = limits.starts_early && shape.early;
 
   std::string text(limits.dialect == Dialect::cuda ? dialects::cuda : dialects::opencl);
-  text +=
-      "#define SQUARE 0\n#define CARRY 1\n#define SPLIT 2\n#define JOIN 3\n#define PREPARE 4\n#define MULTIPLY "
-      "5\n#define LOAD 6\n#define READ 7\n";
-  text += define("TASK", int(step)) + define("IS_GPU", int(is_gpu)) + define("STARTS_EARLY", int(early)) +
+  for (int number = 0; const char* task : {"SQUARE", "CARRY", "SPLIT", "JOIN", "PREPARE", "MULTIPLY", "LOAD", "READ"})
+    text += define(task, number++);
+  text += define("TASK", int(step)) + define("IS_GPU", int(is_gpu)) + define("STARTS_EARLY", int(limits.starts_early)) +
           define("IS_NVIDIA", int(limits.dialect != Dialect::opencl)) + define("BLOCK_THREADS", pass.threads) +
           define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) +
           define("HEIGHT", shape.height()) + define("DEPTH", shape.depth) + define("WIDTH", shape.width()) +
-          define("ROW_CYCLE", shape.height() / shape.columns.radices.back()) + define("GROUP", shape.group) +
-          define("GROUP_PADDING", shape.padding);
-  text += pass.lab;
-  for (const auto& [name, value] :
-       {std::pair{"CACHING", 1}, {"SIDE_BIT", 2}, {"TWIDDLES", 1}, {"WHEN", 2}, {"NO_WAIT", 0}, {"NO_TICKET", 0}})
-    text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
+          define("ROW_CYCLE", shape.height() / shape.columns.radices.back()) + define("GROUP", shape.group);
   if (!is_middle) text += define_pass(pass, is_rows);
   if (!is_middle && !is_rows) text += define_digits(shape, exponent);
   text += common_source;
@@ -135,7 +128,7 @@ KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLi
   const u32 blocks = is_middle ? divide_up(shape.height() * shape.width(), pass.threads)
                      : is_rows ? shape.height() * shape.depth / 2 + 1
                                : shape.width() * shape.depth / 2 + u32(step == Step::carry);
-  return {text, {is_middle ? 0 : 16 * pass.tile_points(), early}, blocks, pass.threads};
+  return {text, {is_middle ? 0 : 16 * pass.tile_points(), limits.starts_early}, blocks, pass.threads};
 }
 
 TransformTables make_tables(const Shape& shape, u32 exponent) {

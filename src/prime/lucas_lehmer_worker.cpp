@@ -8,8 +8,10 @@
 namespace quern {
 namespace {
 
-bool has_right_symbol(const Big& residue, u32 exponent) {
-  return mpz_jacobi(Big(residue - 2).get_mpz_t(), mersenne(exponent).get_mpz_t()) == -1;
+// -2 has the right symbol too, but it follows a zero.
+bool passes_jacobi_check(const Big& residue, u32 exponent) {
+  const Big modulus = mersenne(exponent);
+  return residue + 2 != modulus && mpz_jacobi(Big(residue - 2).get_mpz_t(), modulus.get_mpz_t()) == -1;
 }
 
 class LucasLehmerWorker final : public TestWorker {
@@ -40,12 +42,13 @@ class LucasLehmerWorker final : public TestWorker {
 
   // Zero has the right symbol, and is what dead memory reads as. So the host does the last step again.
   void check_the_end() {
+    test_.note("checking the last residue on the host");
     const Residue end = queue().read(current);
     await({before_last_, end}, [this, end] {
       if (before_last_.get() != 0 && state_.iteration + 1 < iteration_) keep(iteration_ - 1, before_last_);
       check_.emplace(Check{iteration_, end, Background<bool>([before = before_last_, end, p = test_.exponent] {
                              return reduce(before.get() * before.get() - 2, p) == end.get() &&
-                                    has_right_symbol(end.get(), p);
+                                    passes_jacobi_check(end.get(), p);
                            })});
     });
   }
@@ -63,7 +66,7 @@ class LucasLehmerWorker final : public TestWorker {
     if (check_ || unchecked_seconds < test_.seconds_between_jacobi_checks) return;
     check_.emplace(
         Check{state_.iteration, state_.current, Background<bool>([residue = state_.current, p = test_.exponent] {
-                return has_right_symbol(residue.get(), p);
+                return passes_jacobi_check(residue.get(), p);
               })});
   }
 

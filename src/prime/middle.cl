@@ -10,12 +10,15 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* to, GLOBAL const Complex* from
   if (item >= HEIGHT * WIDTH) return;
 
   Complex v[DEPTH];
-  UNROLL for (u32 i = 0; i < DEPTH; ++i) v[i] = fetch(from + place + i * stride);
+  UNROLL
+  for (u32 i = 0; i < DEPTH; ++i) v[i] = fetch(from + place + i * stride);
   if (TASK == JOIN) inverse_dft(v, DEPTH);
-  UNROLL for (u32 i = 1; i < DEPTH; ++i) {
+  UNROLL
+  for (u32 i = 1; i < DEPTH; ++i) {
     const Complex root = roots[i * HEIGHT + row];
     v[i] = mul(v[i], TASK == JOIN ? conjugate(root) : root);
   }
   if (TASK == SPLIT) dft(v, DEPTH);
-  UNROLL for (u32 i = 0; i < DEPTH; ++i) put(to + place + i * stride, v[i]);
+  UNROLL
+  for (u32 i = 0; i < DEPTH; ++i) put(to + place + i * stride, v[i]);
 }

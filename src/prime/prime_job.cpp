@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "prime/test_worker.h"
-#include "prime/transform.h"
+#include "prime/tuning.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -52,21 +52,22 @@ class PrpWorker final : public TestWorker {
   }
 
   u64 check(u64 squarings) {
+    // The host's conversions come first, so that the squarings hide them.
     if (!squarings_to_check_) {
       candidate_ = queue().read(current);
       queue().copy(power, product);
+      queue().load(spare, state_.checked.get());
       squarings_to_check_ = state_.block;
+      return 0;
     }
-    if (*squarings_to_check_ != 0) {
-      squarings = std::min(squarings, *squarings_to_check_);
-      queue().square(power, squarings, 0);
-      *squarings_to_check_ -= squarings;
-      return squarings;
+    squarings = std::min(squarings, *squarings_to_check_);
+    queue().square(power, squarings, 0);
+    *squarings_to_check_ -= squarings;
+    if (*squarings_to_check_ == 0) {
+      queue().multiply(power, spare);
+      await({candidate_}, [this, expected = queue().read(power)] { compare_with(expected); });
     }
-    queue().load(spare, state_.checked.get());
-    queue().multiply(power, spare);
-    await({candidate_}, [this, expected = queue().read(power)] { compare_with(expected); });
-    return 0;
+    return squarings;
   }
 
   // Both ends come from the host, so the check vouches for the very copy that is kept.

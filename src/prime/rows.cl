@@ -11,7 +11,9 @@ FUNCTION u32 place_of_line(u32 block, u32 line) {
 #define ROW_BLOCKS (HEIGHT * DEPTH / 2 + 1)
 #define POINT_STRIDE (SPAN(0) / GROUP_COLUMNS * GROUP_SIZE)
 
-FUNCTION Complex mirrored(Complex a, u32 line) { return COMPLEX(a.x, FROM_WORDS(HIGH_WORD(a.y) ^ (i32)(line << 31), LOW_WORD(a.y))); }
+FUNCTION Complex mirrored(Complex a, u32 line) {
+  return COMPLEX(a.x, FROM_WORDS(HIGH_WORD(a.y) ^ (i32)(line << 31), LOW_WORD(a.y)));
+}
 
 // The first stage's twiddles are the same for a whole row. A product meets them three times, so they also hold the
 // cube root of the transform's scale.
@@ -22,8 +24,10 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL 
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) {
     Complex v[MOST_RADIX];
     GLOBAL const Complex* from = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) v[i] = fetch(from + i * POINT_STRIDE);
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) v[i] = mul(mirrored(v[i], item % 2), twists[i]);
+    UNROLL
+    for (u32 i = 0; i < RADIX0; ++i) v[i] = fetch(from + i * POINT_STRIDE);
+    UNROLL
+    for (u32 i = 0; i < RADIX0; ++i) v[i] = mul(mirrored(v[i], item % 2), twists[i]);
     dft(v, RADIX0);
     write_tile(v, tile, 0, item % 2, item / 2);
   }
@@ -40,13 +44,16 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
   // Two rows are their own partners.
   const bool has_partner = BLOCK != 0 && BLOCK != ROW_BLOCKS - 1;
   BARRIER;
-  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) if (has_partner || item % 2 == 0) {
-    Complex v[MOST_RADIX];
-    read_tile(v, tile, 0, item % 2, item / 2);
-    inverse_dft(v, RADIX0);
-    GLOBAL Complex* to = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
-    UNROLL for (u32 i = 0; i < RADIX0; ++i) put(to + i * POINT_STRIDE, mirrored(mul(v[i], conjugate(EXTRAS(tile)[i])), item % 2));
-  }
+  FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0))
+    if (has_partner || item % 2 == 0) {
+      Complex v[MOST_RADIX];
+      read_tile(v, tile, 0, item % 2, item / 2);
+      inverse_dft(v, RADIX0);
+      GLOBAL Complex* to = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
+      UNROLL
+      for (u32 i = 0; i < RADIX0; ++i)
+        put(to + i * POINT_STRIDE, mirrored(mul(v[i], conjugate(EXTRAS(tile)[i])), item % 2));
+    }
 }
 
 // With z at frequency k, y the conjugate at -k and t the k-th root of unity, the product of two residues has
@@ -61,9 +68,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
              GLOBAL const Complex* twists) {
   DECLARE_TILE;
   enter(tile, data, twists);
-  if (WHEN == 0) look_ahead(data);
   inner_stages(tile, roots, false);
-  if (WHEN == 1) look_ahead(data);
   Complex w[MOST_RADIX];
   look_up_twiddles(w, roots, LAST, THREAD);
   BARRIER;
@@ -78,7 +83,8 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
 
     const double turns[] = {LAST_ROOTS};
     const Complex quarter = scale(w[1], -0.25);
-    UNROLL for (u32 i = 0; i < RADIX(LAST); ++i) {
+    UNROLL
+    for (u32 i = 0; i < RADIX(LAST); ++i) {
       GLOBAL Complex* kept = spectrum + ((2 * BLOCK * RADIX(LAST) + 2 * i) * BUTTERFLIES(LAST) + item);
       const Complex turned = mul(quarter, COMPLEX(turns[2 * i], turns[2 * i + 1]));
       const Complex minus_share = COMPLEX(turned.x - 0.25, turned.y);
@@ -94,9 +100,8 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
     write_tile(y, tile, LAST, 1, item);
   }
 #if TASK != PREPARE
-  if (WHEN == 2) look_ahead(data);
+  look_ahead(data);
   inner_stages(tile, roots, true);
-  if (WHEN == 3) look_ahead(data);
   leave(tile, data);
 #endif
 }

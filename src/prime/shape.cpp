@@ -3,15 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
+
+#include "support/error.h"
 
 namespace quern {
 namespace {
 
 constexpr std::array<u32, 11> stage_radices = {16, 15, 12, 10, 9, 8, 6, 5, 4, 3, 2};
 constexpr u32 most_points_a_thread = 20, most_depth = 64, longest_line = 4096;
+
+// Lengths are these factors times powers of two. At 2^22 words, so many bits a word gave a round-off of about 0.28 in a
+// thousand squarings on an H100, and each doubling of the length took 0.29 bits.
+struct Family {
+  u32 factor;
+  double bits;
+};
+constexpr std::array<Family, 8> families = {
+    {{32, 18.32}, {36, 18.495}, {40, 18.32}, {45, 18.49}, {48, 18.41}, {50, 18.34}, {54, 18.51}, {60, 18.39}}};
+
+u32 odd_part(u32 number) { return number >> std::countr_zero(number); }
 
 // All ways to make `length` of 2 to 4 stages.
 std::vector<std::vector<u32>> factorings(u32 length, size_t stages_before = 0) {
@@ -78,7 +92,7 @@ class PassChooser {
       const u32 radix = pass.radices[stage], held = points_a_thread(pass, stage), items = 2 * pass.length() / held;
       const double item = 0.028 * held * (1 + 0.25 * std::log2(radix) + (radix % 5 == 0 ? 0.1 : 0));
       throughput += item * blocks * divide_up(items, 32u) / 4;
-      latency += item * divide_up(items, pass.threads) + 0.25;
+      latency += item * divide_up(items, pass.threads) + 0.5;
     }
     // A first radix that is no multiple of 4 has bank conflicts.
     const double waves = divide_up(blocks, pass.resident);
@@ -112,14 +126,20 @@ const std::vector<u32>& transform_lengths() {
   static const std::vector<u32> lengths = [] {
     std::vector<u32> all;
     for (u32 scale = 16; scale <= 1 << 20; scale *= 2)
-      for (const u32 factor : {32u, 36u, 40u, 45u, 48u, 50u, 54u, 60u})
-        if (factor * scale >= 960) all.push_back(factor * scale);
+      for (const Family& family : families)
+        if (family.factor * scale >= 960) all.push_back(family.factor * scale);
     return all;
   }();
   return lengths;
 }
 
-u32 largest_exponent_for(u32 length) { return u32(length * (24.4 - 0.27 * std::log2(length))); }
+u32 largest_exponent_for(u32 length) {
+  const auto* family =
+      std::ranges::find(families, odd_part(length), [](const Family& one) { return odd_part(one.factor); });
+  require(family != families.end(), "there is no transform of this length");
+  return u32(length * (family->bits - 0.29 * (std::log2(length) - 22)));
+}
+
 u32 least_exponent_for(u32 length) { return 13 * length; }
 
 std::optional<u32> length_for(u32 exponent, u32 least_length) {
@@ -145,7 +165,7 @@ std::vector<Shape> shapes_for(u32 length, const GpuLimits& limits, const DeviceI
     }
   std::vector<Shape> shapes;
   for (const auto& [microseconds, shape] : rated)
-    if (shapes.size() < (device.is_gpu ? 5 : 1) && microseconds < 1.3 * rated.begin()->first) shapes.push_back(shape);
+    if (shapes.size() < (device.is_gpu ? 4 : 1) && microseconds < 1.2 * rated.begin()->first) shapes.push_back(shape);
   return shapes;
 }
 

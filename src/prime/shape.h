@@ -13,7 +13,6 @@ struct Pass {
   u32 threads = 0;
   u32 resident = 1;  // blocks on a compute unit that its registers must allow
   u32 ahead = 0;     // a block prefetches for the one that is this many later, if any
-  std::string lab{};
 
   u32 length() const;
   u32 most_radix() const;
@@ -28,17 +27,14 @@ struct Shape {
   Pass columns{}, rows{};
   u32 depth = 1;  // above 1, it takes two more passes
   u32 group = 1;  // pairs of columns that are neighbours in memory
-  u32 padding = 0;
-  bool early = true;
 
   u32 height() const { return columns.length(); }
   u32 width() const { return rows.length(); }
   u32 words() const { return 2 * height() * depth * width(); }
-  u32 stored_points() const { return (height() + 2 * padding) * depth * width(); }
   std::string name() const;
 };
 
-// Below this, a squaring is over before a kernel has started.
+// Below this, GMP squares in about the time that two kernels take to start.
 constexpr u32 least_transformed_exponent = 20'000;
 constexpr u32 largest_exponent = 1'000'000'000;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "prime/transform.h"
+#include "run/clock.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -15,6 +16,9 @@ constexpr double round_off_limit = 0.4;
 
 // A failed check counts two, and one that passes takes one away.
 constexpr u32 most_strikes = 10;
+
+// The runner watches only launches for hangs.
+constexpr u32 most_seconds_to_open = 900;
 
 }  // namespace
 
@@ -30,6 +34,7 @@ void TestWorker::open(u32 length) {
     throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
                       room >> 20);
   arithmetic_.reset();
+  open_by_ = Clock().now() + most_seconds_to_open;
   opening_.emplace([device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
     return Opened{device, opener(*device, exponent, length)};
   });
@@ -44,6 +49,7 @@ bool TestWorker::is_open() {
     job_.last_length_ = arithmetic_->length();
     test_.note("squaring by " + arithmetic_->describe());
   }
+  if (opening_ && Clock().now() > open_by_) throw DeviceError("its kernels have not run in {} s", most_seconds_to_open);
   return arithmetic_ != nullptr;
 }
 

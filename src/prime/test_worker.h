@@ -79,6 +79,7 @@ class TestWorker : public Worker {
   PrimeJob& job_;
   std::shared_ptr<Device> device_;
   std::optional<Background<Opened>> opening_;
+  double open_by_ = 0;
   std::shared_ptr<Arithmetic> arithmetic_;
   std::optional<u32> next_length_;
   bool is_loaded_ = false, has_queued_ = false, wants_copy_ = false, is_stopping_ = false;

@@ -2,13 +2,10 @@
 
 #include <bit>
 #include <deque>
-#include <limits>
 #include <mutex>
 #include <utility>
 
-#include "device/kernel_cache.h"
 #include "prime/digits.h"
-#include "run/clock.h"
 #include "support/error.h"
 
 namespace quern {
@@ -35,22 +32,21 @@ class BufferPool {
 
 class Transform final : public Arithmetic {
  public:
-  Transform(Gpu& gpu, u32 exponent, Shape shape)
-      : gpu_(gpu), exponent_(exponent), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {}
-
-  // Compiles those that are missing, all at once.
-  void build(std::initializer_list<Step> steps) {
+  Transform(Gpu& gpu, u32 exponent, Shape shape, bool only_squares)
+      : gpu_(gpu), exponent_(exponent), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {
+    std::vector<Step> steps = {Step::square, Step::carry, Step::load};
+    if (shape_.depth != 1) steps.insert(steps.end(), {Step::split, Step::join});
+    if (!only_squares) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
     std::vector<std::future<void>> builds;
     for (const Step step : steps) {
       Compiled& kernel = kernels_[size_t(step)];
-      if (kernel.function || (shape_.depth == 1 && (step == Step::split || step == Step::join))) continue;
-      kernel.source = print_step(step, shape_, exponent_, gpu_.limits(), gpu_.info().is_gpu);
-      builds.push_back(std::async(std::launch::async, [this, &kernel] {
-        kernel.function = gpu_.build_for(kernel.source.text, kernel.source.needs);
+      kernel.source = print_step(step, shape_, exponent_, gpu.limits(), gpu.info().is_gpu);
+      builds.push_back(std::async(std::launch::async, [&gpu, &kernel] {
+        kernel.function = gpu.build_for(kernel.source.text, kernel.source.needs);
       }));
     }
-    if (!queue_) upload_tables();
-    for (auto& one : builds) one.get();
+    upload_tables();
+    for (auto& build : builds) build.get();
   }
 
   std::string describe() const override {
@@ -61,14 +57,16 @@ class Transform final : public Arithmetic {
   u32 length() const override { return shape_.words(); }
 
   void load(Register to, const Big& value) override {
-    const SharedBuffer& words = flight().held.emplace_back(digits_.take());
-    gpu_.write(*words, to_digits(value, exponent_, length()));
+    const SharedBuffer words = digits_.take();
+    to_digits(value, exponent_, to_load_);
+    gpu_.write(*words, to_load_);
+    flight().held.push_back(words);
     run_columns(Step::load, to_change(to), *words);
   }
 
   void copy(Register to, Register from) override {
     flight();
-    queue_->copy(to_change(to), *registers_.at(from), 4 * size_t(shape_.stored_points()));
+    queue_->copy(to_change(to), *registers_.at(from), register_words());
   }
 
   void square(Register x, u64 times, int addend) override {
@@ -82,7 +80,7 @@ class Transform final : public Arithmetic {
   }
 
   void multiply(Register x, Register factor) override {
-    if (!spectrum_) spectrum_ = gpu_.allocate(4 * size_t(shape_.stored_points() + 2 * shape_.width()));
+    if (!spectrum_) spectrum_ = gpu_.allocate(register_words() + size_t(8) * shape_.width());
     if (prepared_ != factor) {
       const GpuBuffer* rows = registers_.at(factor).get();
       if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
@@ -153,6 +151,8 @@ class Transform final : public Arithmetic {
     std::array<u64, step_names.size()> calls{};
   };
 
+  size_t register_words() const { return size_t(2) * length(); }
+
   std::unique_ptr<GpuBuffer> upload(const Words& words) {
     auto buffer = gpu_.allocate(words.size());
     gpu_.write(*buffer, words);
@@ -180,7 +180,7 @@ class Transform final : public Arithmetic {
   GpuBuffer& to_change(Register x) {
     if (prepared_ == x) prepared_.reset();
     std::unique_ptr<GpuBuffer>& buffer = registers_[x];
-    if (!buffer) buffer = gpu_.allocate(4 * size_t(shape_.stored_points()));
+    if (!buffer) buffer = gpu_.allocate(register_words());
     return *buffer;
   }
 
@@ -245,7 +245,6 @@ class Transform final : public Arithmetic {
   void fetch(Reading reading) {
     try {
       const std::lock_guard lock(fetch_mutex_);
-      fetched_.resize(length());
       gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
       reading.value.set_value(from_digits(fetched_, exponent_));
     } catch (...) {
@@ -270,91 +269,14 @@ class Transform final : public Arithmetic {
   std::unique_ptr<GpuEvent> last_end_;
   double clock_ = 0;
   std::mutex fetch_mutex_;
-  Words fetched_;                            // kept, since fresh pages cost more than the copy
-  std::vector<std::future<void>> fetching_;  // last, so that they are waited for first
+  Words fetched_ = Words(length()), to_load_ = fetched_;  // kept, since fresh pages cost more than a copy
+  std::vector<std::future<void>> fetching_;               // last, so that they are waited for first
 };
-
-double finish(Arithmetic& arithmetic) {
-  arithmetic.submit();
-  for (Clock clock;; clock.sleep_until(clock.now() + 0.0005))
-    if (const std::optional<Batch> batch = arithmetic.poll()) return batch->end - batch->start;
-}
-
-// Some drivers do not finish compiling before a kernel's first launch, which would spoil the runner's pacing.
-std::unique_ptr<Arithmetic> completed(std::unique_ptr<Transform> transform) {
-  transform->build(
-      {Step::square, Step::carry, Step::split, Step::join, Step::prepare, Step::multiply, Step::load, Step::read});
-  transform->load(0, 3);
-  transform->square(0, 1, 0);
-  transform->multiply(0, 0);
-  const Residue result = transform->read(0);
-  finish(*transform);
-  if (result.get() != 81) throw DeviceError("it does not get 81 for 3 to the power of 4");
-  return transform;
-}
-
-// In launches of about 5 ms, and on words that look random, since zeros would save the card power.
-double seconds_a_squaring(Transform& transform) {
-  transform.load(0, 3);
-  double best = std::numeric_limits<double>::infinity();
-  for (u64 times = 1, total = 0, rounds = 0; total < 64 || rounds < 5; total += times, ++rounds) {
-    transform.square(0, times, 0);
-    const double each = finish(transform) / double(times);
-    if (total > 32) best = std::min(best, each);
-    times = std::clamp<u64>(u64(0.005 / each), 1, 129);
-  }
-  return best;
-}
-
-// NVIDIA's OpenCL says that a block may have 48 KiB, but recent drivers grant what the card has.
-std::vector<Shape> shapes_to_try(u32 length, GpuLimits limits, const DeviceInfo& device) {
-  std::vector<Shape> shapes = shapes_for(length, limits, device);
-  if (limits.dialect != Dialect::opencl_nvidia || shapes.empty() || shapes[0].depth == 1) return shapes;
-  limits.most_shared_bytes = 99 << 10;
-  if (const Shape bolder = shapes_for(length, limits, device)[0]; bolder.depth == 1) shapes.push_back(bolder);
-  return shapes;
-}
 
 }  // namespace
 
-std::unique_ptr<Arithmetic> open_transform(Gpu& gpu, u32 exponent, const Shape& shape) {
-  return completed(std::make_unique<Transform>(gpu, exponent, shape));
-}
-
-std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 length) {
-  const GpuLimits limits = gpu.limits();
-  if (!limits.has_doubles)
-    throw DeviceError("it has no double precision, which the transform needs; choose another with --device");
-  const std::vector<Shape> shapes = shapes_to_try(length, limits, gpu.info());
-  if (shapes.empty()) throw DeviceError("its local memory is too small for a transform of {} words", length);
-  if (shapes.size() == 1) return open_transform(gpu, exponent, shapes[0]);
-
-  // The choice holds for every exponent of this length, and until the kernels change.
-  std::string choices;
-  for (const Shape& shape : shapes)
-    for (const Step step : {Step::square, Step::carry})
-      choices += print_step(step, shape, largest_exponent_for(length), limits, true).text;
-  const Bytes choice = cached_binary("the fastest transform on " + gpu.info().name, choices, [&] {
-    std::vector<std::future<std::unique_ptr<Transform>>> builds;
-    for (const Shape& shape : shapes)
-      builds.push_back(std::async(std::launch::async, [&] {
-        auto transform = std::make_unique<Transform>(gpu, exponent, shape);
-        transform->build({Step::square, Step::carry, Step::split, Step::join, Step::load});
-        return transform;
-      }));
-    for (const auto& build : builds) build.wait();
-    std::vector<double> seconds;
-    for (auto& build : builds) {
-      try {
-        seconds.push_back(seconds_a_squaring(*build.get()));
-      } catch (const DeviceError&) {
-        if (seconds.empty()) throw;
-        seconds.push_back(std::numeric_limits<double>::infinity());  // it asks too much of this card
-      }
-    }
-    return Bytes(1, char(std::ranges::min_element(seconds) - seconds.begin()));
-  });
-  return open_transform(gpu, exponent, shapes.at(u8(choice[0])));
+std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, u32 exponent, const Shape& shape, bool only_squares) {
+  return std::make_unique<Transform>(gpu, exponent, shape, only_squares);
 }
 
 // A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.

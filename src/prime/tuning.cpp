@@ -1,0 +1,97 @@
+#include "prime/tuning.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "device/kernel_cache.h"
+#include "run/clock.h"
+#include "support/error.h"
+
+namespace quern {
+namespace {
+
+constexpr double unusable = std::numeric_limits<double>::infinity();
+
+// In launches of about 5 ms, and on words that look random, since zeros would save the card power.
+double seconds_a_squaring(Arithmetic& transform) {
+  transform.load(0, 3);
+  double best = unusable;
+  for (u64 times = 1, total = 0, rounds = 0; rounds < 4; total += times) {
+    transform.square(0, times, 0);
+    const Batch batch = run_queued(transform);
+    const double each = std::max(batch.end - batch.start, 1e-6) / double(times);
+    if (total > 32) best = std::min(best, each), ++rounds;
+    times = std::clamp<u64>(u64(0.005 / each), 1, 129);
+  }
+  return best;
+}
+
+// NVIDIA's OpenCL says that a block may have 48 KiB, but recent drivers grant what the card has.
+std::vector<Shape> shapes_to_try(u32 length, GpuLimits limits, const DeviceInfo& device) {
+  std::vector<Shape> shapes = shapes_for(length, limits, device);
+  if (limits.dialect != Dialect::opencl_nvidia || shapes.empty() || shapes[0].depth == 1) return shapes;
+  limits.most_shared_bytes = 99 << 10;
+  if (const Shape bolder = shapes_for(length, limits, device)[0]; bolder.depth == 1) {
+    shapes.resize(1);
+    shapes.push_back(bolder);
+  }
+  return shapes;
+}
+
+size_t time_shapes(Gpu& gpu, u32 exponent, const std::vector<Shape>& shapes) {
+  std::vector<std::future<std::unique_ptr<Arithmetic>>> builds;
+  builds.reserve(shapes.size());
+  // The likeliest gets all its kernels now, which mostly saves a second round of compiling.
+  for (const Shape& shape : shapes)
+    builds.push_back(std::async(std::launch::async, build_transform, std::ref(gpu), exponent, shape, !builds.empty()));
+  for (const auto& build : builds) build.wait();
+  std::vector<double> seconds;
+  for (auto& build : builds) {
+    try {
+      seconds.push_back(seconds_a_squaring(*build.get()));
+    } catch (const DeviceError&) {
+      if (seconds.empty()) throw;
+      seconds.push_back(unusable);  // it asks too much of this card
+    }
+  }
+  return size_t(std::ranges::min_element(seconds) - seconds.begin());
+}
+
+// The choice holds for every exponent of this length, and until the kernels change.
+const Shape& fastest_of(const std::vector<Shape>& shapes, Gpu& gpu, u32 exponent) {
+  if (shapes.size() == 1) return shapes[0];
+  std::string sources;
+  for (const Shape& shape : shapes)
+    for (const Step step : {Step::square, Step::carry})
+      sources += print_step(step, shape, largest_exponent_for(shape.words()), gpu.limits(), true).text;
+  const Bytes choice = cached_binary("the fastest transform on " + gpu.info().name, sources,
+                                     [&] { return Bytes(1, char(time_shapes(gpu, exponent, shapes))); });
+  return shapes.at(u8(choice[0]));
+}
+
+}  // namespace
+
+Batch run_queued(Arithmetic& arithmetic) {
+  arithmetic.submit();
+  for (Clock clock;; clock.sleep_until(clock.now() + 0.0005))
+    if (std::optional<Batch> batch = arithmetic.poll()) return std::move(*batch);
+}
+
+std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 length) {
+  if (!gpu.limits().has_doubles)
+    throw DeviceError("it has no double precision, which the transform needs; choose another with --device");
+  const std::vector<Shape> shapes = shapes_to_try(length, gpu.limits(), gpu.info());
+  if (shapes.empty()) throw DeviceError("its local memory is too small for a transform of {} words", length);
+  std::unique_ptr<Arithmetic> transform = build_transform(gpu, exponent, fastest_of(shapes, gpu, exponent));
+
+  // Some drivers finish compiling in a kernel's first launch, which would spoil the runner's pacing.
+  transform->load(0, 3);
+  transform->square(0, 1, 0);
+  transform->multiply(0, 0);
+  const Residue result = transform->read(0);
+  run_queued(*transform);
+  if (result.get() != 81) throw DeviceError("it does not get 81 for 3 to the power of 4");
+  return transform;
+}
+
+}  // namespace quern
