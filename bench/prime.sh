@@ -36,7 +36,7 @@ for part in ${*:-start speed host whole}; do
       done
       ;;
     host) # over a window of a whole test that holds copies of the state, a checkpoint and a Gerbicz check
-      window=${WINDOW:-45}
+      window=${WINDOW:-33}
       : >"$work/events"
       "$quern" prime $record --device "$device" --fresh --json --status-every 1s --time $((window + 3)) >"$work/events" 2>"$work/log" &
       until grep -q '"tested":"[1-9]' "$work/events"; do kill -0 $! && sleep 0.1; done

@@ -8,8 +8,10 @@
 #include "prime_data.h"
 #include "run/runner.h"
 
-namespace quern::test {
+namespace quern::prime {
 namespace {
+
+using namespace test;
 
 // GMP, until so many squarings have been asked of it.
 class FlawedArithmetic final : public Arithmetic {
@@ -200,4 +202,4 @@ TEST(PrimeChecks, AStateFromALaterVersionIsRefused) {
 }
 
 }  // namespace
-}  // namespace quern::test
+}  // namespace quern::prime

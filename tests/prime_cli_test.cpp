@@ -4,7 +4,6 @@
 #include <regex>
 
 #include "harness.h"
-#include "prime/test_state.h"
 #include "run/job_store.h"
 
 namespace quern::test {

@@ -8,8 +8,10 @@
 #include "prime/tuning.h"
 #include "prime_data.h"
 
-namespace quern::test {
+namespace quern::prime {
 namespace {
+
+using namespace test;
 
 Big random_residue(u32 exponent, u64 seed) {
   gmp_randclass random(gmp_randinit_default);
@@ -221,4 +223,4 @@ TEST_P(PrimeTransform, EveryLengthIsRightAtBothEndsOfItsRange) {
 }
 
 }  // namespace
-}  // namespace quern::test
+}  // namespace quern::prime

@@ -15,12 +15,13 @@ namespace quern::cli {
 namespace {
 
 // The keys of a GIMPS result line.
-Json& add_prime_result(Json& line, const PrimeTest& test, const Verdict& verdict, std::time_t time) {
-  const bool is_prp = test.kind == TestKind::prp;
+Json& add_prime_result(Json& line, const prime::PrimeTest& test, const prime::Verdict& verdict, std::time_t time) {
+  const bool is_prp = test.kind == prime::TestKind::prp;
   line.text("status", verdict.is_prime ? "P" : "C").integer("exponent", test.exponent);
   line.text("worktype", is_prp ? "PRP-3" : "LL");
-  if (!verdict.is_prime) line.text("res64", low_hex(verdict.residue, 64));
-  if (!verdict.is_prime && is_prp) line.integer("residue-type", 1).text("res2048", low_hex(verdict.residue, 2048));
+  if (!verdict.is_prime) line.text("res64", prime::low_hex(verdict.residue, 64));
+  if (!verdict.is_prime && is_prp)
+    line.integer("residue-type", 1).text("res2048", prime::low_hex(verdict.residue, 2048));
   line.integer("shift-count", 0);
   // Prime95's layout, which counts failed Jacobi checks in the second digit from the right.
   if (!is_prp) line.text("error-code", fmt::format("{:08x}", std::min<u64>(verdict.errors, 15) << 4));
@@ -45,11 +46,11 @@ void keep_prime_result(const Json& line, const Options& options) {
 
 class PrimePresenter final : public Presenter {
  public:
-  PrimePresenter(const PrimeJob& job, const Options& options, const std::time_t& finished_at)
+  PrimePresenter(const prime::PrimeJob& job, const Options& options, const std::time_t& finished_at)
       : job_(job), test_(job.test()), options_(options), finished_at_(finished_at) {}
 
  private:
-  std::string res64() const { return low_hex(job_.state().current.get(), 64); }
+  std::string res64() const { return prime::low_hex(job_.state().current.get(), 64); }
 
   // Of late, since the count of iterations moves only when a state has reached the host.
   static double seconds_a_squaring(const Status& status) {
@@ -93,7 +94,7 @@ class PrimePresenter final : public Presenter {
 
   std::string last_word() const override {
     if (!job_.verdict()) return "";
-    const bool is_proof = test_.kind == TestKind::lucas_lehmer || test_.exponent == 2;
+    const bool is_proof = test_.kind == prime::TestKind::lucas_lehmer || test_.exponent == 2;
     return fmt::format("2^{}-1 is {}", test_.exponent,
                        !job_.verdict()->is_prime ? "not prime"
                        : is_proof                ? "prime"
@@ -116,8 +117,8 @@ class PrimePresenter final : public Presenter {
     return exit_ok;
   }
 
-  const PrimeJob& job_;
-  const PrimeTest& test_;
+  const prime::PrimeJob& job_;
+  const prime::PrimeTest& test_;
   const Options& options_;
   const std::time_t& finished_at_;
 };
@@ -149,23 +150,23 @@ std::vector<Option> prime_options() {
 
 int run_prime(const Options& options) {
   refuse_options_of_searches(options);
-  PrimeTest test{.exponent = parse_exponent(options.operands[0]),
-                 .kind = options.prime.lucas_lehmer ? TestKind::lucas_lehmer : TestKind::prp,
-                 .stop_at = options.prime.iterations,
-                 .fault_at = options.prime.fault_at,
-                 .length = options.prime.length,
-                 .max_memory = options.max_memory,
-                 .warn = warn};
+  prime::PrimeTest test{.exponent = prime::parse_exponent(options.operands[0]),
+                        .kind = options.prime.lucas_lehmer ? prime::TestKind::lucas_lehmer : prime::TestKind::prp,
+                        .stop_at = options.prime.iterations,
+                        .fault_at = options.prime.fault_at,
+                        .length = options.prime.length,
+                        .max_memory = options.max_memory,
+                        .warn = warn};
   if (!options.quiet) test.note = tell;
   std::time_t finished_at = 0;
-  test.on_verdict = [&](const Verdict& verdict) {
+  test.on_verdict = [&](const prime::Verdict& verdict) {
     Json line;
     keep_prime_result(add_prime_result(line, test, verdict, std::time(&finished_at)), options);
   };
-  PrimeJob job(test);
+  prime::PrimeJob job(test);
 
   Options adjusted = options;
-  if (options.devices.empty() && !needs_transform(test.exponent)) adjusted.devices = "cpu";
+  if (options.devices.empty() && !prime::needs_transform(test.exponent)) adjusted.devices = "cpu";
   if (options.prime.folder) {
     std::error_code error;
     std::filesystem::create_directories(*options.prime.folder, error);

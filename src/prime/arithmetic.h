@@ -5,7 +5,7 @@
 
 #include "run/job.h"
 
-namespace quern {
+namespace quern::prime {
 
 // A place for one residue, counted from 0. It takes memory from its first use.
 using Register = u32;
@@ -62,4 +62,4 @@ Big reduce(Big value, u32 exponent);
 // By GMP, on one thread of the host.
 std::unique_ptr<Arithmetic> open_gmp_arithmetic(u32 exponent);
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -111,4 +111,4 @@ std::string print_butterflies(const std::set<u32>& radices) {
   return code + "}\n";
 }
 
-}  // namespace quern
+}  // namespace quern::prime

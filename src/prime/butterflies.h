@@ -7,7 +7,7 @@
 
 #include "support/types.h"
 
-namespace quern {
+namespace quern::prime {
 
 // exp(-2 pi i k / n), exact on the axes and as precise near them as elsewhere.
 std::complex<long double> root_of_unity(u64 k, u64 n);
@@ -15,4 +15,4 @@ std::complex<long double> root_of_unity(u64 k, u64 n);
 // Defines dft(v, radix) for these radices, whose prime factors are 2, 3 and 5.
 std::string print_butterflies(const std::set<u32>& radices);
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -2,7 +2,7 @@
 
 #include "prime/arithmetic.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 // The widths of the words, in turn.
@@ -64,4 +64,4 @@ Big from_digits(const Words& digits, u32 exponent) {
   return reduce(std::move(value), exponent);
 }
 
-}  // namespace quern
+}  // namespace quern::prime

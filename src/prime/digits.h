@@ -3,7 +3,7 @@
 
 #include "support/big.h"
 
-namespace quern {
+namespace quern::prime {
 
 // Fills all words. They are signed, and as near to zero as they can be. `value` is from 0 to 2^exponent - 1.
 void to_digits(const Big& value, u32 exponent, Words& digits);
@@ -11,4 +11,4 @@ void to_digits(const Big& value, u32 exponent, Words& digits);
 // Words may have any size. Gives the least residue that is not negative.
 Big from_digits(const Words& digits, u32 exponent);
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -5,7 +5,7 @@
 #include "run/clock.h"
 #include "support/background.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 void reduce_in_place(Big& value, Big& high, u32 exponent) {
@@ -99,4 +99,4 @@ Big reduce(Big value, u32 exponent) {
 
 std::unique_ptr<Arithmetic> open_gmp_arithmetic(u32 exponent) { return std::make_unique<GmpArithmetic>(exponent); }
 
-}  // namespace quern
+}  // namespace quern::prime

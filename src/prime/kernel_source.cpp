@@ -7,7 +7,7 @@
 #include "emit/dialects.h"
 #include "prime/butterflies.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 constexpr std::string_view common_source =
@@ -151,4 +151,4 @@ size_t mailbox_words(const Shape& shape, u32 exponent) {
   return size_t(shape.words() / 4 + 2 * shape.height()) * (has_wide_carries(shape, exponent) ? 2 : 1);
 }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -3,7 +3,7 @@
 
 #include "prime/shape.h"
 
-namespace quern {
+namespace quern::prime {
 
 // Between operations a residue has its columns transformed. So a squaring is `square` and then `carry`, with `split`
 // and `join` around the first if the shape has depth.
@@ -28,4 +28,4 @@ TransformTables make_tables(const Shape& shape, u32 exponent);
 
 size_t mailbox_words(const Shape& shape, u32 exponent);
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -5,7 +5,7 @@
 #include "prime/test_worker.h"
 #include "support/error.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 // -2 has the right symbol too, but it follows a zero.
@@ -88,4 +88,4 @@ std::unique_ptr<Worker> make_lucas_lehmer_worker(PrimeJob& job, std::shared_ptr<
   return std::make_unique<LucasLehmerWorker>(job, std::move(device));
 }
 
-}  // namespace quern
+}  // namespace quern::prime

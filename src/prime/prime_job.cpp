@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 constexpr u32 most_bits_a_word = 24;
@@ -107,4 +107,4 @@ std::unique_ptr<Worker> PrimeJob::open(const std::shared_ptr<Device>& device, co
   return test_.kind == TestKind::prp ? make_prp_worker(*this, device) : make_lucas_lehmer_worker(*this, device);
 }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -5,7 +5,7 @@
 
 #include "prime/test_state.h"
 
-namespace quern {
+namespace quern::prime {
 
 enum class TestKind { prp, lucas_lehmer };
 
@@ -73,4 +73,4 @@ class PrimeJob final : public Job {
   std::optional<Verdict> verdict_;
 };
 
-}  // namespace quern
+}  // namespace quern::prime

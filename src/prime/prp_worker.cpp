@@ -8,10 +8,10 @@
 #include "prime/test_worker.h"
 #include "support/error.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
-// The first check comes early, to expose a bad card. At the longest, checks cost 0.3%.
+// The first check comes early, to expose a bad card. At the longest, checks add 0.27% to the products.
 constexpr u64 shortest_stretch = 100, first_stretch = 250'000, longest_stretch = 1'000'000;
 
 class PrpWorker final : public TestWorker {
@@ -99,4 +99,4 @@ std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> d
   return std::make_unique<PrpWorker>(job, std::move(device));
 }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -10,20 +10,26 @@
 
 #include "support/error.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 constexpr std::array<u32, 11> stage_radices = {16, 15, 12, 10, 9, 8, 6, 5, 4, 3, 2};
 constexpr u32 most_points_a_thread = 20, most_depth = 64, longest_line = 4096;
 
 // Lengths are these factors times powers of two. At 2^22 words, so many bits a word gave a round-off of about 0.28 in a
-// thousand squarings on an H100, and each doubling of the length took 0.29 bits.
+// thousand squarings on an H100. Each halving of the length gives 0.29 bits more, and below 2^19 what is listed.
 struct Family {
   u32 factor;
-  double bits;
+  double bits, gain_when_short = 0.29;
 };
-constexpr std::array<Family, 8> families = {
-    {{32, 18.32}, {36, 18.495}, {40, 18.32}, {45, 18.49}, {48, 18.41}, {50, 18.34}, {54, 18.51}, {60, 18.39}}};
+constexpr std::array<Family, 8> families = {{{32, 18.32},
+                                             {36, 18.495, 0.27},
+                                             {40, 18.32},
+                                             {45, 18.49, 0.28},
+                                             {48, 18.41},
+                                             {50, 18.34},
+                                             {54, 18.51, 0.255},
+                                             {60, 18.39}}};
 
 u32 odd_part(u32 number) { return number >> std::countr_zero(number); }
 
@@ -137,7 +143,8 @@ u32 largest_exponent_for(u32 length) {
   const auto* family =
       std::ranges::find(families, odd_part(length), [](const Family& one) { return odd_part(one.factor); });
   require(family != families.end(), "there is no transform of this length");
-  return u32(length * (family->bits - 0.29 * (std::log2(length) - 22)));
+  const double halvings = 22 - std::log2(length), when_short = std::max(halvings - 3, 0.0);
+  return u32(length * (family->bits + 0.29 * (halvings - when_short) + family->gain_when_short * when_short));
 }
 
 u32 least_exponent_for(u32 length) { return 13 * length; }
@@ -169,4 +176,4 @@ std::vector<Shape> shapes_for(u32 length, const GpuLimits& limits, const DeviceI
   return shapes;
 }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -5,7 +5,7 @@
 
 #include "device/gpu.h"
 
-namespace quern {
+namespace quern::prime {
 
 // A pass whose blocks each transform two lines in shared memory.
 struct Pass {
@@ -51,4 +51,4 @@ std::optional<u32> length_for(u32 exponent, u32 least_length = 0);
 // The shapes that are worth timing on such a card, the likeliest first. There are none if it is too small.
 std::vector<Shape> shapes_for(u32 length, const GpuLimits& limits, const DeviceInfo& device);
 
-}  // namespace quern
+}  // namespace quern::prime

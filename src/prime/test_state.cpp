@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 constexpr std::string_view state_version = "1";
@@ -49,4 +49,4 @@ TestState decode_test_state(std::string_view bytes, u32 exponent) {
   return {number(1), number(2), residue(0), number(3), residue(1), number(4), number(5), residue(2)};
 }
 
-}  // namespace quern
+}  // namespace quern::prime

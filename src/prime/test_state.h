@@ -3,7 +3,7 @@
 
 #include "prime/arithmetic.h"
 
-namespace quern {
+namespace quern::prime {
 
 struct TestState {
   u64 errors = 0;  // that checks have caught
@@ -28,4 +28,4 @@ struct TestState {
 Bytes encode(const TestState& state, u32 exponent);
 TestState decode_test_state(std::string_view bytes, u32 exponent);
 
-}  // namespace quern
+}  // namespace quern::prime

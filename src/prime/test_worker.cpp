@@ -8,7 +8,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 // A word that seems to be this far from an integer may really be 0.6 from the right one.
@@ -205,4 +205,4 @@ void TestWorker::load_state() {
   restart();
 }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -6,7 +6,7 @@
 #include "prime/prime_job.h"
 #include "support/background.h"
 
-namespace quern {
+namespace quern::prime {
 
 class TestWorker : public Worker {
  public:
@@ -98,4 +98,4 @@ class TestWorker : public Worker {
 std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device);
 std::unique_ptr<Worker> make_lucas_lehmer_worker(PrimeJob& job, std::shared_ptr<Device> device);
 
-}  // namespace quern
+}  // namespace quern::prime

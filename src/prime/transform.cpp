@@ -8,7 +8,7 @@
 #include "prime/digits.h"
 #include "support/error.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 using SharedBuffer = std::shared_ptr<GpuBuffer>;
@@ -282,4 +282,4 @@ std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, u32 exponent, const Shape&
 // A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.
 u64 transform_bytes(u32 length, u32 registers) { return u64(length) * (8 * (registers + 2) + 3 * 4 + 2); }
 
-}  // namespace quern
+}  // namespace quern::prime

@@ -7,7 +7,7 @@
 #include "run/clock.h"
 #include "support/error.h"
 
-namespace quern {
+namespace quern::prime {
 namespace {
 
 constexpr double unusable = std::numeric_limits<double>::infinity();
@@ -94,4 +94,4 @@ std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 len
   return transform;
 }
 
-}  // namespace quern
+}  // namespace quern::prime

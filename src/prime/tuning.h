@@ -2,7 +2,7 @@
 
 #include "prime/transform.h"
 
-namespace quern {
+namespace quern::prime {
 
 // A transform that has been seen to run, in the shape that is fastest on this kind of card. That is measured once for
 // each length, and then cached. This waits for the device.
@@ -11,4 +11,4 @@ std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 len
 // Submits what is queued, and waits for it. No other batch may be in flight.
 Batch run_queued(Arithmetic& arithmetic);
 
-}  // namespace quern
+}  // namespace quern::prime
