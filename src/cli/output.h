@@ -17,6 +17,7 @@ class Json {
   Json& integer(std::string_view key, u64 value);
   Json& number(std::string_view key, double value);
   Json& flag(std::string_view key, bool value);
+  Json& object(std::string_view key, const Json& value) { return add(key, value.str()); }
   Json& list(std::string_view key, const std::vector<Json>& objects);
 
   std::string str() const { return "{" + members_ + "}"; }
