@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/prime.h"
 #include "cli/status_text.h"
 #include "cli/table.h"
 #include "support/text.h"
@@ -19,7 +20,7 @@ struct CommandEntry {
 
 constexpr size_t any = ~size_t(0);
 
-constexpr std::array<CommandEntry, 15> commands = {{
+constexpr std::array<CommandEntry, 16> commands = {{
     {"find", "-m HASH TARGETS [PATTERN | LIST]...",
      "Recover texts from their digests. Takes hashcat's files and flags.",
      "-m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'", 0, any,
@@ -42,6 +43,7 @@ constexpr std::array<CommandEntry, 15> commands = {{
     {"table", "(make HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART | find TARGETS TABLE... | (check | sort) FILE...)",
      "Make, search and check rainbow tables, in RainbowCrack's format.", "make md5 numeric 1 4 0 30 600 0", 1, any,
      table_option_groups, run_table},
+    {"prime", "P", "Test whether 2^P-1 is prime.", "9941", 1, 1, prime_option_groups, run_prime},
     {"hash", "-m HASH TEXT...", "Print the digest of each text.", "-m md5 fig", 0, any,
      takes::hash | takes::hashing | takes::spelling, run_hash},
     {"count", "PATTERN...", "Print the exact number of candidates.", "-1 '?l?u?d_' '?1?{1,50}'", 0, any,

@@ -23,6 +23,9 @@ class Presenter {
   virtual bool is_search() const { return true; }
   // What is left for the host once all positions are done. Returns false if that was interrupted.
   virtual bool follow_up() { return true; }
+  // A whole status line, and what follows the time in the last one.
+  virtual std::string describe(const Status& status) const;
+  virtual std::string describe_totals(const Status& status) const;
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
   // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.

@@ -17,6 +17,7 @@ struct Option {
 std::vector<Option> hashcat_options();
 
 std::vector<Option> table_options();
+std::vector<Option> prime_options();
 
 // Whether hashcat has this flag and quern does not.
 bool is_only_in_hashcat(std::string_view name);

@@ -15,7 +15,7 @@ constexpr double never = std::numeric_limits<double>::infinity();
 
 Manners audited_in_time(const Job& job, const RunOptions& options) {
   Manners manners = options.manners;
-  if (job.is_chain()) manners.audit_every = 2;  // its audit brings the whole state back
+  if (job.is_chain()) manners.audit_every = job.seconds_between_states();
   manners.audit_every = std::min(manners.audit_every, options.checkpoint_every / 4);
   return manners;
 }
@@ -73,7 +73,7 @@ class Run {
     if (std::pair(paused_, ending_) != mode_before) wake = now_;
 
     if (now_ >= next_save_) {
-      if (const auto problem = ledger_.save(searched_)) listener_.on_warning(*problem);
+      if (const auto problem = ledger_.save_without_stalling(searched_)) listener_.on_warning(*problem);
       next_save_ = now_ + save_every_;
     }
     if (now_ >= next_status_ && !ending_) {
@@ -83,8 +83,8 @@ class Run {
 
     const bool searching = (crew_.has_worked() || cluster_.has_worked()) && (!paused_ || crew_.in_flight());
     if (searching && options_.seconds && !ending_) wake = std::min(wake, now_ + *options_.seconds - searched_);
-    clock_.sleep_until(
-        std::min({wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() ? 0.1 : 0.01)}));
+    clock_.sleep_until(std::min(
+        {wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() && !ending_ ? 0.1 : 0.01)}));
     const double before = std::exchange(now_, clock_.now());
     if (searching) searched_ += std::min(now_ - before, 2.0);  // in a longer gap we were stopped, as by Ctrl-Z
     return true;
