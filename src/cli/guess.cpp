@@ -82,7 +82,7 @@ class GuessPresenter final : public Presenter {
   u32 rounds_ = 0;
 };
 
-StringList read_dictionary(const std::vector<std::string>& files) {
+StringList read_more_words(const std::vector<std::string>& files) {
   StringList words;
   for (const std::string& file : files)
     take_good_lines(file, warn, [&](std::string_view line) {
@@ -99,7 +99,7 @@ int run_guess(const Options& options) {
   if (options.shard || options.mpi || options.range.skip != 0)
     throw Error("each guess depends on what was found before it, so guess takes no --shard, --mpi or --skip");
   const Problem problem = read_problem(options, true);
-  GuessJob job(problem.targets, problem.names, read_dictionary(options.word_files), options.range.limit,
+  GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
                options.max_memory);
 
   Options settled = options;

@@ -12,11 +12,11 @@ namespace {
 struct Move {
   u64 state, code;
 
-  auto operator<=>(const Move&) const = default;
+  bool operator<(const Move& other) const { return std::pair(state, code) < std::pair(other.state, other.code); }
 };
 
 Layer layer_of(std::span<const Position> positions, std::vector<Move> moves) {
-  std::ranges::sort(moves);
+  std::sort(moves.begin(), moves.end());
   Layer layer{{positions.begin(), positions.end()}, {}, {}, {}};
   layer.moves.reserve(moves.size());
   for (const Move& move : moves) {
