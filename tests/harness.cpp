@@ -52,12 +52,6 @@ Path shared(const std::string& name) {
   return Path(environment("QUERN_SHARED").empty() ? "../shared" : environment("QUERN_SHARED")) / name;
 }
 
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  for_each_line(text, [&](std::string_view line, size_t) { lines.emplace_back(line); });
-  return lines;
-}
-
 std::vector<std::string> sorted(std::vector<std::string> texts) {
   std::ranges::sort(texts);
   return texts;

@@ -11,7 +11,7 @@
 #include "device/device.h"
 #include "run/progress.h"
 #include "support/error.h"
-#include "support/files.h"
+#include "support/lines.h"
 
 namespace quern::test {
 
@@ -30,7 +30,6 @@ Path shared(const std::string& name);
 #define NEEDS_SHARED_DATA() \
   if (!std::filesystem::exists(shared("data"))) GTEST_SKIP() << "there is no folder of shared data"
 
-std::vector<std::string> lines_of(std::string_view text);
 std::vector<std::string> sorted(std::vector<std::string> texts);
 inline std::vector<std::string> sorted_lines(std::string_view text) { return sorted(lines_of(text)); }
 

@@ -4,12 +4,31 @@
 #include "device/cpu.h"
 #include "harness.h"
 #include "run/runner.h"
+#include "search/grid.h"
 #include "space/pattern_space.h"
 
 namespace quern::test {
 
 inline std::shared_ptr<PatternSpace> space_of(const std::string& pattern) {
   return std::make_shared<PatternSpace>(std::vector<Pattern>{parse_pattern(pattern, {})});
+}
+
+// The candidates as a search visits them, in launches of uneven size.
+inline std::vector<Bytes> walk_through(const Space& space, const std::function<Walk(const Box&)>& walk_of,
+                                       size_t table_bytes, size_t most_cells) {
+  std::vector<Bytes> texts;
+  for (Big index = 0; index < space.size();) {
+    PlacedBox placed = space.box_at(index);
+    Walk walk = walk_of(placed.box);
+    narrow(placed, walk, index, table_bytes);
+    const Grid grid(placed.box, walk);
+    const Patch patch = grid.patch_at(index - placed.first, 1 + texts.size() * 7 % most_cells);
+    for (u32 cell = 0; cell < patch.area.cells(); ++cell)
+      texts.push_back(grid.candidate(patch.sheet, patch.area.first_row + cell / patch.area.columns,
+                                     patch.area.first_column + cell % patch.area.columns));
+    index += patch.area.cells();
+  }
+  return texts;
 }
 
 inline Result run(Job& job, const std::vector<std::shared_ptr<Device>>& devices, Recorder& recorder,

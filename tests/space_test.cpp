@@ -2,9 +2,9 @@
 #include <random>
 #include <set>
 
-#include "harness.h"
 #include "run/shard.h"
 #include "search/grid.h"
+#include "searching.h"
 #include "space/pattern_space.h"
 #include "space/sentences.h"
 #include "support/text.h"
@@ -27,19 +27,7 @@ Texts listed(const PatternSpace& space) {
 Grid grid_of(const Box& box) { return {box, last_bytes_first(box)}; }
 
 // As a search visits them, in launches of uneven size.
-Texts walked(const Space& space) {
-  Texts texts;
-  for (Big index = 0; index < space.size();) {
-    const PlacedBox placed = space.box_at(index);
-    const Grid grid = grid_of(placed.box);
-    const Patch patch = grid.patch_at(index - placed.first, 1 + texts.size() * 7 % 3000);
-    for (u32 cell = 0; cell < patch.area.cells(); ++cell)
-      texts.push_back(grid.candidate(patch.sheet, patch.area.first_row + cell / patch.area.columns,
-                                     patch.area.first_column + cell % patch.area.columns));
-    index += patch.area.cells();
-  }
-  return texts;
-}
+Texts walked(const Space& space) { return walk_through(space, last_bytes_first, ~size_t(0), 3000); }
 
 // The public order, straight from its definition.
 Texts by_definition(const Pattern& pattern) {

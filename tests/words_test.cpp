@@ -4,8 +4,8 @@
 #include <random>
 #include <set>
 
-#include "harness.h"
 #include "search/grid.h"
+#include "searching.h"
 #include "space/ruled_space.h"
 #include "space/word_file.h"
 #include "support/text.h"
@@ -24,19 +24,8 @@ Texts listed(const Recipe& recipe) {
 // As `find` visits them, on a device whose tables hold `table_bytes`.
 Texts walked(const Space& space, size_t table_bytes) {
   const Expression hash("md5");
-  Texts texts;
-  for (Big index = 0; index < space.size();) {
-    PlacedBox placed = space.box_at(index);
-    Walk walk = one_word_first(placed.box, hash);
-    narrow(placed, walk, index, table_bytes);
-    const Grid grid(placed.box, walk);
-    const Patch patch = grid.patch_at(index - placed.first, 1 + texts.size() * 7 % 30000);
-    for (u32 cell = 0; cell < patch.area.cells(); ++cell)
-      texts.push_back(grid.candidate(patch.sheet, patch.area.first_row + cell / patch.area.columns,
-                                     patch.area.first_column + cell % patch.area.columns));
-    index += patch.area.cells();
-  }
-  return texts;
+  return walk_through(
+      space, [&](const Box& box) { return one_word_first(box, hash); }, table_bytes, 30000);
 }
 
 std::string random_rule(std::mt19937& random) {

@@ -12,12 +12,6 @@ std::string complaint_of(const Ended& ended) {
   return printable(trim_spaces(line.substr(0, line.find('\n'))));
 }
 
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  for_each_line(text, [&](std::string_view line, size_t) { lines.emplace_back(line); });
-  return lines;
-}
-
 }  // namespace
 
 Ended Repository::try_git(std::vector<std::string> arguments, std::string_view input) const {

@@ -16,6 +16,12 @@ std::string read_text(const Path& path) {
   return text;
 }
 
+std::vector<std::string> lines_of(std::string_view text) {
+  std::vector<std::string> lines;
+  for_each_line(text, [&](std::string_view line, size_t) { lines.emplace_back(line); });
+  return lines;
+}
+
 void for_each_line_of(const Path& path, const std::function<void(std::string_view, size_t)>& visit) {
   TextStream stream(path);
   size_t number = 0;

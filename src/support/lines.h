@@ -26,7 +26,9 @@ void for_each_line(std::string_view text, Visit visit) {
   }
 }
 
-// Likewise for a file of any size. Lines are cut to 1 MiB.
+std::vector<std::string> lines_of(std::string_view text);
+
+// Visits the lines of a file of any size. Lines are cut to 1 MiB.
 void for_each_line_of(const Path& path, const std::function<void(std::string_view line, size_t number)>& visit);
 
 // Takes the lines of a file that may have bad ones among the good. A BadLine from `take` becomes a warning that
