@@ -1,16 +1,30 @@
-// Residues modulo 2^p - 1 that stay on a device. How they are held there is the implementation's own affair.
+// Residues modulo 2^p - 1 or 2^p + 1 that stay on a device. How they are held there is the implementation's affair.
 #pragma once
 
 #include <future>
 
 #include "run/job.h"
+#include "support/error.h"
 
 namespace quern::prime {
+
+// An exponent by itself stands for 2^p - 1.
+struct Modulus {
+  Modulus(u32 p, bool plus = false) : exponent(p), is_plus(plus) {}  // NOLINT(google-explicit-constructor)
+
+  u32 exponent;
+  bool is_plus;  // 2^p + 1, whose largest residue has p + 1 bits
+
+  Big value() const { return (Big(1) << exponent) + (is_plus ? 1 : -1); }
+};
 
 // A place for one residue, counted from 0. It takes memory from its first use.
 using Register = u32;
 
-// One on the host, or on its way there.
+// The same for a residue that is only multiplied by. Slots are counted apart from registers.
+using Slot = u32;
+
+// A residue on the host, or on its way there.
 using Residue = std::shared_future<Big>;
 
 inline bool has_arrived(const Residue& residue) {
@@ -49,17 +63,27 @@ class Arithmetic {
   // The least residue that is not negative. It arrives some time after its batch has been polled.
   virtual Residue read(Register from) = 0;
 
+  // P-1 needs these too.
+  // Replaces x by x^(2^times) 3^bits, where `bits` is below 2^times.
+  virtual void raise(Register /*x*/, u64 /*times*/, const Big& /*bits*/) { refuse(); }
+  virtual void keep(Slot /*to*/, Register /*from*/) { refuse(); }
+  // Multiplies x by what is in the first slot, less what is in the second.
+  virtual void multiply_by_kept(Register /*x*/, Slot /*factor*/, std::optional<Slot> /*less*/) { refuse(); }
+
   virtual void submit() = 0;
   // The oldest batch, if it has finished.
   virtual std::optional<Batch> poll() = 0;
+
+ private:
+  static void refuse() { require(false, "this arithmetic is not for P-1"); }
 };
 
 inline Big mersenne(u32 exponent) { return (Big(1) << exponent) - 1; }
 
 // The least residue that is not negative, by shifts and additions.
-Big reduce(Big value, u32 exponent);
+Big reduce(Big value, Modulus modulus);
 
 // By GMP, on one thread of the host.
-std::unique_ptr<Arithmetic> open_gmp_arithmetic(u32 exponent);
+std::unique_ptr<Arithmetic> open_gmp_arithmetic(Modulus modulus);
 
 }  // namespace quern::prime

@@ -2,6 +2,7 @@
 // words in each row. Its first half alone reads a residue, and its second half loads one.
 
 #define TILES (WIDTH * DEPTH / 2)
+#define CARRIES (TASK == CARRY || TASK == TRIPLE)
 
 // Word j has the weight 2^f, where f is the fraction by which j p / words falls short of an integer. Fractions are
 // 32-bit fixed point, a little too high but by far less than 1 / words, so that their comparisons are exact.
@@ -63,7 +64,19 @@ FUNCTION i32 low_bits(i32 x, u32 bits) { return (i32)((u32)x << (32 - bits)) >> 
 FUNCTION i64 round_product(double x, double y, u32* worst) {
   const double sum = fma(x, y, ROUNDER);
   *worst = max(*worst, (u32)HIGH_WORD(fma(x, y, ROUNDER - sum)) & 0x7fffffff);
-  return join_words(HIGH_WORD(sum) - 0x43380000, LOW_WORD(sum));
+  return join_words(HIGH_WORD(sum) - 0x43380000, LOW_WORD(sum)) * (TASK == TRIPLE ? 3 : 1);
+}
+
+// The first stage has no twiddles but those of the half frequency.
+FUNCTION void first_stage(Complex* v, bool inverse) {
+  const double turns[] = {FIRST_ROOTS};
+  if (inverse) inverse_dft(v, RADIX0);
+  UNROLL
+  for (u32 i = 1; i < RADIX0; ++i) {
+    const Complex turn = COMPLEX(turns[2 * i], inverse ? -turns[2 * i + 1] : turns[2 * i + 1]);
+    if (IS_PLUS) v[i] = 2 * i != RADIX0 ? mul(v[i], turn) : COMPLEX(-turn.y * v[i].y, turn.y * v[i].x);
+  }
+  if (!inverse) dft(v, RADIX0);
 }
 
 // In the last stage, neighbouring threads take the four points of a unit of memory.
@@ -140,7 +153,7 @@ typedef struct {
   u32 worst_error, next_ticket;
 } Counters;
 
-#if TASK == CARRY
+#if CARRIES
 // A block waits only for the one with the ticket before its own, which is therefore running, whatever the order in
 // which blocks are started. The first tile needs the last one's carries, so it is done twice: ticket 0 only posts its
 // carries, and ticket TILES finishes it.
@@ -166,7 +179,7 @@ FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, Butterfly bu
                            u32* worst) {
   Complex v[RADIX0];
   read_tile(v, tile, 0, line, item);
-  inverse_dft(v, RADIX0);
+  first_stage(v, true);
   UNROLL
   for (u32 i = 0; i < RADIX0; ++i) {
     sums[i][2 * line] = round_product(v[i].x, digit_at(tile, butterfly, i, 2 * line).inverse, worst);
@@ -188,7 +201,8 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
     const i64 last = sums[i][3] + (Carry)(sums[i][2] >> digit_at(tile, butterfly, i, 2).bits);
     const Carry carry = max((Carry)(last >> bits) + (low_bits((i32)last, bits) < 0), EMPTY + 1);
     sums[i][3] -= (u32)carry << bits;
-    POST(i == RADIX0 - 1 && is_last && row + 1 == HEIGHT ? boxes + TILES * HEIGHT : next + i * SPAN(0), carry);
+    const bool wraps = i == RADIX0 - 1 && is_last && row + 1 == HEIGHT;
+    POST(wraps ? boxes + TILES * HEIGHT : next + i * SPAN(0), IS_PLUS && wraps ? -carry : carry);
   }
   round_column(sums, tile, butterfly, item, 0, worst);
   if (ticket == 0) return;
@@ -212,7 +226,7 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
       }
       v[i] = COMPLEX(weighted[0], weighted[1]);
     }
-    dft(v, RADIX0);
+    first_stage(v, false);
     write_tile(v, tile, 0, line, item);
   }
 }
@@ -221,7 +235,7 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
 KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBAL const Complex* roots,
              GLOBAL const Complex* weights, GLOBAL Carry* boxes, GLOBAL Counters* counters) {
   DECLARE_TILE;
-#if TASK == CARRY
+#if CARRIES
   const u32 ticket = draw_ticket(tile, counters);
 #else
   const u32 ticket = BLOCK;
@@ -232,7 +246,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   if (TASK != LOAD) enter(tile, data, roots, tile_index);
   FOR_EACH_ITEM(item, TILE_WEIGHTS)
     EXTRAS(tile)[item] = item == THREAD ? weight : weights[SPAN(0) + tile_index * TILE_WEIGHTS + item];
-#if TASK == CARRY
+#if CARRIES
   inner_stages(tile, roots, true);
   const u32 worst_so_far = counters->worst_error;
   Butterfly butterfly = butterfly_at(weights, tile_index, THREAD);
@@ -258,7 +272,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) {
     const Butterfly butterfly = butterfly_at(weights, tile_index, item / 2);
     Complex v[RADIX0];
-    if (TASK == READ) read_tile(v, tile, 0, item % 2, item / 2), inverse_dft(v, RADIX0);
+    if (TASK == READ) read_tile(v, tile, 0, item % 2, item / 2), first_stage(v, true);
     UNROLL
     for (u32 i = 0; i < RADIX0; ++i) {
       const Digit even = digit_at(tile, butterfly, i, item % 2 * 2),
@@ -268,7 +282,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
       if (TASK == READ) pair[0] = LOW_WORD(fma(v[i].x * (1.0 / HEIGHT), even.inverse, ROUNDER));
       if (TASK == READ) pair[1] = LOW_WORD(fma(v[i].y * (1.0 / HEIGHT), odd.inverse, ROUNDER));
     }
-    if (TASK == LOAD) dft(v, RADIX0), write_tile(v, tile, 0, item % 2, item / 2);
+    if (TASK == LOAD) first_stage(v, false), write_tile(v, tile, 0, item % 2, item / 2);
   }
 #if TASK == LOAD
   inner_stages(tile, roots, false);

@@ -85,13 +85,15 @@ FUNCTION u32 place_of_column(u32 column) {
 
 // Units are in the order in which the last stage over columns makes them: its butterfly j gives the rows
 // j + i * ROW_CYCLE, and its butterfly -j their partners. Butterflies 0 and ROW_CYCLE / 2 are their own partners, and
-// share their units.
-FUNCTION u32 butterfly_on(u32 side, u32 j) { return side == 0 ? j : j == 0 ? ROW_CYCLE / 2 : ROW_CYCLE - j; }
+// share their units. Modulo 2^p + 1, row k has the frequency k + 1/2, so its partner is -k - 1 and never itself.
+FUNCTION u32 butterfly_on(u32 side, u32 j) {
+  return side == 0 ? j : j == 0 && !IS_PLUS ? ROW_CYCLE / 2 : ROW_CYCLE - IS_PLUS - j;
+}
 FUNCTION u32 point_on(u32 side, u32 i) { return side == 0 ? i : HEIGHT / ROW_CYCLE - 1 - i; }
 
 FUNCTION u32 place_of_row(u32 row) {
   const u32 butterfly = row % ROW_CYCLE, side = butterfly >= ROW_CYCLE / 2;
-  const u32 j = side == 0 ? butterfly : (ROW_CYCLE - butterfly) % (ROW_CYCLE / 2);
+  const u32 j = side == 0 ? butterfly : (ROW_CYCLE - IS_PLUS - butterfly) % (ROW_CYCLE / 2);
   return (j + point_on(side, row / ROW_CYCLE) * (ROW_CYCLE / 2)) * (4 * GROUP) + 2 * side;
 }
 

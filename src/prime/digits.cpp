@@ -1,7 +1,5 @@
 #include "prime/digits.h"
 
-#include "prime/arithmetic.h"
-
 namespace quern::prime {
 namespace {
 
@@ -22,9 +20,9 @@ class Widths {
 
 }  // namespace
 
-void to_digits(const Big& value, u32 exponent, Words& digits) {
+void to_digits(const Big& value, Modulus modulus, Words& digits) {
   const auto limb = [&](u32 index) { return u64(mpz_getlimbn(value.get_mpz_t(), index)); };
-  Widths widths(exponent, u32(digits.size()));
+  Widths widths(modulus.exponent, u32(digits.size()));
   u32 at = 0, carry = 0;
   for (u32& digit : digits) {
     const u32 bits = widths.next();
@@ -34,14 +32,15 @@ void to_digits(const Big& value, u32 exponent, Words& digits) {
     digit -= carry << bits;
     at += bits;
   }
-  digits[0] += carry;
+  carry += u32(mpz_tstbit(value.get_mpz_t(), modulus.exponent));
+  digits[0] += modulus.is_plus ? -carry : carry;
 }
 
-Big from_digits(const Words& digits, u32 exponent) {
+Big from_digits(const Words& digits, Modulus modulus) {
   Big value;
-  const u32 size = exponent / 64 + 1;
+  const u32 size = modulus.exponent / 64 + 1;
   mp_limb_t* limbs = mpz_limbs_write(value.get_mpz_t(), size);
-  Widths widths(exponent, u32(digits.size()));
+  Widths widths(modulus.exponent, u32(digits.size()));
   std::int64_t carry = 0;
   u64 limb = 0;
   u32 filled = 0;
@@ -60,8 +59,8 @@ Big from_digits(const Words& digits, u32 exponent) {
   }
   *limbs = limb;
   mpz_limbs_finish(value.get_mpz_t(), size);
-  value += carry;
-  return reduce(std::move(value), exponent);
+  value += modulus.is_plus ? -carry : carry;
+  return reduce(std::move(value), modulus);
 }
 
 }  // namespace quern::prime

@@ -8,19 +8,21 @@
 namespace quern::prime {
 namespace {
 
-void reduce_in_place(Big& value, Big& high, u32 exponent) {
-  for (;;) {
+void reduce_in_place(Big& value, Big& high, Modulus modulus) {
+  const u32 exponent = modulus.exponent;
+  while (!modulus.is_plus || value != -1) {
     mpz_fdiv_q_2exp(high.get_mpz_t(), value.get_mpz_t(), exponent);
     if (high == 0) break;
     mpz_fdiv_r_2exp(value.get_mpz_t(), value.get_mpz_t(), exponent);
-    value += high;
+    (modulus.is_plus ? mpz_sub : mpz_add)(value.get_mpz_t(), value.get_mpz_t(), high.get_mpz_t());
   }
-  if (mpz_scan0(value.get_mpz_t(), 0) == exponent) value = 0;
+  if (value == -1) value += modulus.value();
+  if (!modulus.is_plus && mpz_scan0(value.get_mpz_t(), 0) == exponent) value = 0;
 }
 
 class GmpArithmetic final : public Arithmetic {
  public:
-  explicit GmpArithmetic(u32 exponent) : exponent_(exponent) {}
+  explicit GmpArithmetic(Modulus modulus) : modulus_(modulus) {}
 
   std::string describe() const override { return "GMP"; }
   u32 length() const override { return 0; }
@@ -35,12 +37,12 @@ class GmpArithmetic final : public Arithmetic {
 
   void square(Register x, u64 times, int addend) override {
     calls_["GMP, square"].calls += times;
-    queued_.emplace_back([x, times, addend, exponent = exponent_](Registers& all) {
+    queued_.emplace_back([x, times, addend, modulus = modulus_](Registers& all) {
       Big &value = all[x], spare;
       for (u64 i = 0; i < times; ++i) {
         spare = value * value;
         value = spare + addend;
-        reduce_in_place(value, spare, exponent);
+        reduce_in_place(value, spare, modulus);
       }
     });
   }
@@ -48,7 +50,29 @@ class GmpArithmetic final : public Arithmetic {
   void multiply(Register x, Register factor) override {
     ++calls_["GMP, multiply"].calls;
     queued_.emplace_back(
-        [x, factor, exponent = exponent_](Registers& all) { all[x] = reduce(all[x] * all[factor], exponent); });
+        [x, factor, modulus = modulus_](Registers& all) { all[x] = reduce(all[x] * all[factor], modulus); });
+  }
+
+  void raise(Register x, u64 times, const Big& bits) override {
+    calls_["GMP, square"].calls += times;
+    queued_.emplace_back([x, times, bits, modulus = modulus_](Registers& all) {
+      Big &value = all[x], spare;
+      for (u64 i = times; i-- != 0;) {
+        spare = value * value;
+        value = spare * (mpz_tstbit(bits.get_mpz_t(), i) != 0 ? 3 : 1);
+        reduce_in_place(value, spare, modulus);
+      }
+    });
+  }
+
+  void keep(Slot to, Register from) override { copy(~to, from); }
+
+  void multiply_by_kept(Register x, Slot factor, std::optional<Slot> less) override {
+    if (!less) return multiply(x, ~factor);
+    ++calls_["GMP, multiply"].calls;
+    queued_.emplace_back([x, factor, less = *less, modulus = modulus_](Registers& all) {
+      all[x] = reduce(all[x] * (all[~factor] - all[~less]), modulus);
+    });
   }
 
   Residue read(Register from) override {
@@ -80,9 +104,9 @@ class GmpArithmetic final : public Arithmetic {
   }
 
  private:
-  using Registers = std::map<Register, Big>;
+  using Registers = std::map<Register, Big>;  // with the slots, from the top down
 
-  u32 exponent_;
+  Modulus modulus_;
   std::shared_ptr<Registers> registers_ = std::make_shared<Registers>();
   std::vector<std::function<void(Registers&)>> queued_;
   std::map<std::string, KernelProfile> calls_;
@@ -91,12 +115,12 @@ class GmpArithmetic final : public Arithmetic {
 
 }  // namespace
 
-Big reduce(Big value, u32 exponent) {
+Big reduce(Big value, Modulus modulus) {
   Big high;
-  reduce_in_place(value, high, exponent);
+  reduce_in_place(value, high, modulus);
   return value;
 }
 
-std::unique_ptr<Arithmetic> open_gmp_arithmetic(u32 exponent) { return std::make_unique<GmpArithmetic>(exponent); }
+std::unique_ptr<Arithmetic> open_gmp_arithmetic(Modulus modulus) { return std::make_unique<GmpArithmetic>(modulus); }
 
 }  // namespace quern::prime

@@ -1,15 +1,17 @@
 // The transform's kernels, specialised for a shape and an exponent, and the tables that they read.
 #pragma once
 
+#include "prime/arithmetic.h"
 #include "prime/shape.h"
 
 namespace quern::prime {
 
 // Between operations a residue has its columns transformed. So a squaring is `square` and then `carry`, with `split`
-// and `join` around the first if the shape has depth.
-enum class Step { square, carry, split, join, prepare, multiply, load, read };
-constexpr std::array<std::string_view, 8> step_names = {"square",  "carry",    "split", "join",
-                                                        "prepare", "multiply", "load",  "read"};
+// and `join` around the first if the shape has depth. `triple` is a `carry` that multiplies by 3, and `difference`
+// multiplies by the difference of two prepared factors.
+enum class Step { square, carry, split, join, prepare, multiply, load, read, triple, difference };
+constexpr std::array<std::string_view, 10> step_names = {"square",   "carry", "split", "join",   "prepare",
+                                                         "multiply", "load",  "read",  "triple", "difference"};
 
 struct KernelSource {
   std::string text;
@@ -17,15 +19,15 @@ struct KernelSource {
   u32 blocks, threads;
 };
 
-KernelSource print_step(Step step, const Shape& shape, u32 exponent, const GpuLimits& limits, bool is_gpu);
+KernelSource print_step(Step step, const Shape& shape, Modulus modulus, const GpuLimits& limits, bool is_gpu);
 
 // Complex numbers, as pairs of doubles.
 struct TransformTables {
   Words column_roots, middle_roots, row_roots, twists, weights;
 };
 
-TransformTables make_tables(const Shape& shape, u32 exponent);
+TransformTables make_tables(const Shape& shape, Modulus modulus);
 
-size_t mailbox_words(const Shape& shape, u32 exponent);
+size_t mailbox_words(Step step, const Shape& shape, u32 exponent);
 
 }  // namespace quern::prime

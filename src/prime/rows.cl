@@ -4,11 +4,11 @@
 // of row -r through the same twiddles, which brings the two to the same place in its lines.
 
 FUNCTION u32 place_of_line(u32 block, u32 line) {
-  const u32 row = line == 0 ? block : (HEIGHT * DEPTH - block) % (HEIGHT * DEPTH);
+  const u32 row = line == 0 ? block : (HEIGHT * DEPTH - IS_PLUS - block) % (HEIGHT * DEPTH);
   return place_of_row(row % HEIGHT) + place_of_column(row / HEIGHT * LENGTH);
 }
 
-#define ROW_BLOCKS (HEIGHT * DEPTH / 2 + 1)
+#define ROW_BLOCKS (HEIGHT * DEPTH / 2 + !IS_PLUS)
 #define POINT_STRIDE (SPAN(0) / GROUP_COLUMNS * GROUP_SIZE)
 
 FUNCTION Complex mirrored(Complex a, u32 line) {
@@ -40,9 +40,13 @@ FUNCTION void look_ahead(GLOBAL const Complex* data) {
     FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(data + place_of_line(BLOCK + AHEAD, 0) + place_of_column(2 * item));
 }
 
+FUNCTION void ask_early_for_factor(GLOBAL const Complex* spectrum) {
+  FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(spectrum + (2 * BLOCK * LENGTH + 4 * item));
+}
+
 FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
   // Two rows are their own partners.
-  const bool has_partner = BLOCK != 0 && BLOCK != ROW_BLOCKS - 1;
+  const bool has_partner = IS_PLUS || (BLOCK != 0 && BLOCK != ROW_BLOCKS - 1);
   BARRIER;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0))
     if (has_partner || item % 2 == 0) {
@@ -65,9 +69,10 @@ FUNCTION void multiply_pair(Complex* z, Complex* y, Complex other_z, Complex oth
 }
 
 KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum, GLOBAL const Complex* roots,
-             GLOBAL const Complex* twists) {
+             GLOBAL const Complex* twists, GLOBAL const Complex* less) {
   DECLARE_TILE;
   enter(tile, data, twists);
+  if (TASK == DIFFERENCE && AHEAD != 0) ask_early_for_factor(spectrum), ask_early_for_factor(less);
   inner_stages(tile, roots, false);
   Complex w[MOST_RADIX];
   look_up_twiddles(w, roots, LAST, THREAD);
@@ -85,11 +90,15 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
     const Complex quarter = scale(w[1], -0.25);
     UNROLL
     for (u32 i = 0; i < RADIX(LAST); ++i) {
-      GLOBAL Complex* kept = spectrum + ((2 * BLOCK * RADIX(LAST) + 2 * i) * BUTTERFLIES(LAST) + item);
+      const u32 at = (2 * BLOCK * RADIX(LAST) + 2 * i) * BUTTERFLIES(LAST) + item;
+      GLOBAL Complex* kept = spectrum + at;
       const Complex turned = mul(quarter, COMPLEX(turns[2 * i], turns[2 * i + 1]));
       const Complex minus_share = COMPLEX(turned.x - 0.25, turned.y);
       if (TASK == SQUARE) multiply_pair(z + i, y + i, z[i], y[i], minus_share);
       if (TASK == MULTIPLY) multiply_pair(z + i, y + i, fetch(kept), fetch(kept + BUTTERFLIES(LAST)), minus_share);
+      if (TASK == DIFFERENCE)
+        multiply_pair(z + i, y + i, sub(fetch(kept), fetch(less + at)),
+                      sub(fetch(kept + BUTTERFLIES(LAST)), fetch(less + at + BUTTERFLIES(LAST))), minus_share);
       if (TASK == PREPARE) put(kept, z[i]), put(kept + BUTTERFLIES(LAST), y[i]);
     }
     if (TASK == PREPARE) continue;

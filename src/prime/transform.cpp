@@ -32,36 +32,39 @@ class BufferPool {
 
 class Transform final : public Arithmetic {
  public:
-  Transform(Gpu& gpu, u32 exponent, Shape shape, bool only_squares)
-      : gpu_(gpu), exponent_(exponent), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {
+  Transform(Gpu& gpu, Modulus modulus, Shape shape, Use use)
+      : gpu_(gpu), modulus_(modulus), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {
     std::vector<Step> steps = {Step::square, Step::carry, Step::load};
     if (shape_.depth != 1) steps.insert(steps.end(), {Step::split, Step::join});
-    if (!only_squares) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
+    if (use != Use::timing) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
+    if (use == Use::pm1) steps.insert(steps.end(), {Step::triple, Step::difference});
     std::vector<std::future<void>> builds;
     for (const Step step : steps) {
       Compiled& kernel = kernels_[size_t(step)];
-      kernel.source = print_step(step, shape_, exponent_, gpu.limits(), gpu.info().is_gpu);
+      kernel.source = print_step(step, shape_, modulus_, gpu.limits(), gpu.info().is_gpu);
       builds.push_back(std::async(std::launch::async, [&gpu, &kernel] {
         kernel.function = gpu.build_for(kernel.source.text, kernel.source.needs);
       }));
     }
     upload_tables();
+    if (use == Use::pm1) make_triple_mailboxes();
     for (auto& build : builds) build.get();
   }
 
   std::string describe() const override {
     return fmt::format("a transform of {} words in {} passes ({}), with {:.2f} bits a word", length(),
-                       shape_.depth == 1 ? 2 : 4, shape_.name(), double(exponent_) / length());
+                       shape_.depth == 1 ? 2 : 4, shape_.name(), double(modulus_.exponent) / length());
   }
 
   u32 length() const override { return shape_.words(); }
 
   void load(Register to, const Big& value) override {
     const SharedBuffer words = digits_.take();
-    to_digits(value, exponent_, to_load_);
+    to_digits(value, modulus_, to_load_);
     gpu_.write(*words, to_load_);
     flight().held.push_back(words);
     run_columns(Step::load, to_change(to), *words);
+    if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, triple_mailbox_words());
   }
 
   void copy(Register to, Register from) override {
@@ -72,22 +75,40 @@ class Transform final : public Arithmetic {
   void square(Register x, u64 times, int addend) override {
     if (times == 0) return;
     const GpuBuffer& data = to_change(x);
-    run_product(Step::square, data, addend);  // by itself, so that its kernels can be timed
+    run_squaring(data, addend, false);  // by itself, so that its kernels can be timed
     --times;
     for (const u64 size : {u64(64), u64(8)})
-      for (; times >= size; times -= size) replay(data, size, addend);
-    for (; times != 0; --times) run_product(Step::square, data, addend);
+      for (; times >= size; times -= size) replay(data, size, addend, 0);
+    for (; times != 0; --times) run_squaring(data, addend, false);
   }
 
   void multiply(Register x, Register factor) override {
-    if (!spectrum_) spectrum_ = gpu_.allocate(register_words() + size_t(8) * shape_.width());
-    if (prepared_ != factor) {
-      const GpuBuffer* rows = registers_.at(factor).get();
-      if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
-      run_rows(Step::prepare, *rows);
-      prepared_ = factor;
-    }
-    run_product(Step::multiply, to_change(x), 0);
+    if (std::exchange(prepared_, factor) != factor) keep(own_slot, factor);
+    multiply_by_kept(x, own_slot, std::nullopt);
+  }
+
+  // There is a recording for each byte of an exponent.
+  void raise(Register x, u64 times, const Big& bits) override {
+    const GpuBuffer& data = to_change(x);
+    for (; times % 8 != 0; --times) run_squaring(data, 0, mpz_tstbit(bits.get_mpz_t(), times - 1) != 0);
+    for (; times != 0; times -= 8)
+      replay(data, 8, 0, u8(mpz_getlimbn(bits.get_mpz_t(), mp_size_t((times - 8) / 64)) >> (times - 8) % 64));
+  }
+
+  // A slot holds a whole spectrum.
+  void keep(Slot to, Register from) override {
+    std::unique_ptr<GpuBuffer>& spectrum = spectra_[to];
+    if (!spectrum) spectrum = gpu_.allocate(register_words() + size_t(8) * shape_.width());
+    const GpuBuffer* rows = registers_.at(from).get();
+    if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
+    run_rows(Step::prepare, *rows, *spectrum, *zero_);
+  }
+
+  void multiply_by_kept(Register x, Slot factor, std::optional<Slot> less) override {
+    const GpuBuffer& data = to_change(x);
+    run_product(less ? Step::difference : Step::multiply, data, *spectra_.at(factor),
+                less ? *spectra_.at(*less) : *zero_);
+    run_columns(Step::carry, data, *zero_);
   }
 
   Residue read(Register from) override {
@@ -124,6 +145,7 @@ class Transform final : public Arithmetic {
 
  private:
   static constexpr Register scratch = ~Register(0);
+  static constexpr Slot own_slot = ~Slot(0);
 
   struct Compiled {
     KernelSource source{};
@@ -160,7 +182,7 @@ class Transform final : public Arithmetic {
   }
 
   void upload_tables() {
-    const TransformTables tables = make_tables(shape_, exponent_);
+    const TransformTables tables = make_tables(shape_, modulus_);
     column_roots_ = upload(tables.column_roots);
     middle_roots_ = upload(tables.middle_roots);
     row_roots_ = upload(tables.row_roots);
@@ -168,8 +190,19 @@ class Transform final : public Arithmetic {
     weights_ = upload(tables.weights);
     counters_ = upload({0, 0});
     zero_ = upload({0});
-    mailboxes_ = gpu_.allocate(mailbox_words(shape_, exponent_));
+    mailboxes_ = gpu_.allocate(mailbox_words(Step::carry, shape_, modulus_.exponent));
     queue_ = gpu_.make_queue();
+  }
+
+  size_t triple_mailbox_words() const { return mailbox_words(Step::triple, shape_, modulus_.exponent); }
+
+  // Tripled carries may need 64 bits where others do not. A load empties only the others' mailboxes by itself.
+  void make_triple_mailboxes() {
+    if (triple_mailbox_words() == mailbox_words(Step::carry, shape_, modulus_.exponent)) return;
+    Words empty(triple_mailbox_words());
+    for (size_t high = 1; high < empty.size(); high += 2) empty[high] = 1u << 31;
+    empty_mailboxes_ = upload(empty);
+    triple_mailboxes_ = gpu_.allocate(empty.size());
   }
 
   Flight& flight() {
@@ -195,8 +228,8 @@ class Transform final : public Arithmetic {
     if (!recording_) ++kernel.launches, ++batch.calls[size_t(step)];
   }
 
-  void run_rows(Step step, const GpuBuffer& data) {
-    run(step, 0, {&data, step == Step::square ? zero_.get() : spectrum_.get(), row_roots_.get(), twists_.get()});
+  void run_rows(Step step, const GpuBuffer& data, const GpuBuffer& spectrum, const GpuBuffer& less) {
+    run(step, 0, {&data, &spectrum, row_roots_.get(), twists_.get(), &less});
   }
 
   void run_middle(Step step, const GpuBuffer& to, const GpuBuffer& from) {
@@ -204,27 +237,35 @@ class Transform final : public Arithmetic {
   }
 
   void run_columns(Step step, const GpuBuffer& data, const GpuBuffer& words, int addend = 0) {
-    run(step, addend, {&data, &words, column_roots_.get(), weights_.get(), mailboxes_.get(), counters_.get()});
+    const auto& mailboxes = step == Step::triple && triple_mailboxes_ ? triple_mailboxes_ : mailboxes_;
+    run(step, addend, {&data, &words, column_roots_.get(), weights_.get(), mailboxes.get(), counters_.get()});
   }
 
-  void run_product(Step product, const GpuBuffer& data, int addend) {
+  void run_product(Step product, const GpuBuffer& data, const GpuBuffer& spectrum, const GpuBuffer& less) {
     run_middle(Step::split, data, data);
-    run_rows(product, data);
+    run_rows(product, data, spectrum, less);
     run_middle(Step::join, data, data);
-    run_columns(Step::carry, data, *zero_, addend);
   }
 
-  void replay(const GpuBuffer& data, u64 squarings, int addend) {
+  void run_squaring(const GpuBuffer& data, int addend, bool triples) {
+    run_product(Step::square, data, *zero_, *zero_);
+    run_columns(triples ? Step::triple : Step::carry, data, *zero_, addend);
+  }
+
+  // The bits of `triplings` belong to the squarings, the lowest to the last.
+  void replay(const GpuBuffer& data, u64 squarings, int addend, u64 triplings) {
     recording_ = true;
-    std::function<void()>& recorded = recordings_[{&data, squarings, addend}];
+    std::function<void()>& recorded = recordings_[{&data, squarings, addend, triplings}];
     if (!recorded)
-      recorded = queue_->record([this, &data, squarings, addend] {
-        for (u64 i = 0; i < squarings; ++i) run_product(Step::square, data, addend);
+      recorded = queue_->record([this, &data, squarings, addend, triplings] {
+        for (u64 i = squarings; i-- != 0;) run_squaring(data, addend, (triplings >> i & 1) != 0);
       });
     recorded();
     recording_ = false;
     for (const Step step : {Step::square, Step::carry, Step::split, Step::join})
       if (kernels_[size_t(step)].function) flight().calls[size_t(step)] += squarings;
+    flight().calls[size_t(Step::carry)] -= u64(std::popcount(triplings));
+    flight().calls[size_t(Step::triple)] += u64(std::popcount(triplings));
   }
 
   // Among its kernels, in proportion to what samples of them took.
@@ -246,24 +287,25 @@ class Transform final : public Arithmetic {
     try {
       const std::lock_guard lock(fetch_mutex_);
       gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
-      reading.value.set_value(from_digits(fetched_, exponent_));
+      reading.value.set_value(from_digits(fetched_, modulus_));
     } catch (...) {
       reading.value.set_exception(std::current_exception());
     }
   }
 
   Gpu& gpu_;
-  u32 exponent_;
+  Modulus modulus_;
   Shape shape_;
   std::array<Compiled, step_names.size()> kernels_;
   std::unique_ptr<GpuBuffer> column_roots_, middle_roots_, row_roots_, twists_, weights_, mailboxes_, counters_, zero_;
+  std::unique_ptr<GpuBuffer> triple_mailboxes_, empty_mailboxes_;
   BufferPool digits_, errors_;
   std::map<Register, std::unique_ptr<GpuBuffer>> registers_;
-  std::unique_ptr<GpuBuffer> spectrum_;
-  std::optional<Register> prepared_;  // whose spectrum that is
+  std::map<Slot, std::unique_ptr<GpuBuffer>> spectra_;
+  std::optional<Register> prepared_;  // whose spectrum is in our own slot
 
   std::unique_ptr<GpuQueue> queue_;
-  std::map<std::tuple<const GpuBuffer*, u64, int>, std::function<void()>> recordings_;
+  std::map<std::tuple<const GpuBuffer*, u64, int, u64>, std::function<void()>> recordings_;
   bool recording_ = false;
   std::deque<Flight> flying_;
   std::unique_ptr<GpuEvent> last_end_;
@@ -275,8 +317,8 @@ class Transform final : public Arithmetic {
 
 }  // namespace
 
-std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, u32 exponent, const Shape& shape, bool only_squares) {
-  return std::make_unique<Transform>(gpu, exponent, shape, only_squares);
+std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, Modulus modulus, const Shape& shape, Use use) {
+  return std::make_unique<Transform>(gpu, modulus, shape, use);
 }
 
 // A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.

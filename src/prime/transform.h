@@ -6,8 +6,11 @@
 
 namespace quern::prime {
 
-// Compiles its kernels, which may take seconds. The Gpu must outlive it. One that only squares cannot be read.
-std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, u32 exponent, const Shape& shape, bool only_squares = false);
+// Each needs more kernels than the one before. One that is for timing can only load and square.
+enum class Use { timing, tests, pm1 };
+
+// Compiles its kernels, which may take seconds. The Gpu must outlive it.
+std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, Modulus modulus, const Shape& shape, Use use = Use::tests);
 
 // What that takes on the device, with so many registers in use.
 u64 transform_bytes(u32 length, u32 registers);

@@ -38,12 +38,13 @@ std::vector<Shape> shapes_to_try(u32 length, GpuLimits limits, const DeviceInfo&
   return shapes;
 }
 
-size_t time_shapes(Gpu& gpu, u32 exponent, const std::vector<Shape>& shapes) {
+size_t time_shapes(Gpu& gpu, Modulus modulus, const std::vector<Shape>& shapes) {
   std::vector<std::future<std::unique_ptr<Arithmetic>>> builds;
   builds.reserve(shapes.size());
   // The likeliest gets all its kernels now, which mostly saves a second round of compiling.
   for (const Shape& shape : shapes)
-    builds.push_back(std::async(std::launch::async, build_transform, std::ref(gpu), exponent, shape, !builds.empty()));
+    builds.push_back(std::async(std::launch::async, build_transform, std::ref(gpu), modulus, shape,
+                                builds.empty() ? Use::tests : Use::timing));
   for (const auto& build : builds) build.wait();
   std::vector<double> seconds;
   for (auto& build : builds) {
@@ -58,14 +59,15 @@ size_t time_shapes(Gpu& gpu, u32 exponent, const std::vector<Shape>& shapes) {
 }
 
 // The choice holds for every exponent of this length, and until the kernels change.
-const Shape& fastest_of(const std::vector<Shape>& shapes, Gpu& gpu, u32 exponent) {
+const Shape& fastest_of(const std::vector<Shape>& shapes, Gpu& gpu, Modulus modulus) {
   if (shapes.size() == 1) return shapes[0];
   std::string sources;
   for (const Shape& shape : shapes)
     for (const Step step : {Step::square, Step::carry})
-      sources += print_step(step, shape, largest_exponent_for(shape.words()), gpu.limits(), true).text;
+      sources +=
+          print_step(step, shape, {largest_exponent_for(shape.words()), modulus.is_plus}, gpu.limits(), true).text;
   const Bytes choice = cached_binary("the fastest transform on " + gpu.info().name, sources,
-                                     [&] { return Bytes(1, char(time_shapes(gpu, exponent, shapes))); });
+                                     [&] { return Bytes(1, char(time_shapes(gpu, modulus, shapes))); });
   return shapes.at(u8(choice[0]));
 }
 
@@ -77,20 +79,28 @@ Batch run_queued(Arithmetic& arithmetic) {
     if (std::optional<Batch> batch = arithmetic.poll()) return std::move(*batch);
 }
 
-std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, u32 exponent, u32 length) {
+std::unique_ptr<Arithmetic> open_tuned_transform(Gpu& gpu, Modulus modulus, u32 length, Use use) {
   if (!gpu.limits().has_doubles)
     throw DeviceError("it has no double precision, which the transform needs; choose another with --device");
   const std::vector<Shape> shapes = shapes_to_try(length, gpu.limits(), gpu.info());
   if (shapes.empty()) throw DeviceError("its local memory is too small for a transform of {} words", length);
-  std::unique_ptr<Arithmetic> transform = build_transform(gpu, exponent, fastest_of(shapes, gpu, exponent));
+  std::unique_ptr<Arithmetic> transform = build_transform(gpu, modulus, fastest_of(shapes, gpu, modulus), use);
 
   // Some drivers finish compiling in a kernel's first launch, which would spoil the runner's pacing.
   transform->load(0, 3);
   transform->square(0, 1, 0);
   transform->multiply(0, 0);
+  if (use == Use::pm1) {
+    transform->load(1, 1);
+    transform->keep(1, 1);
+    transform->raise(1, 1, 1);
+    transform->keep(0, 1);
+    transform->multiply_by_kept(0, 0, 1);
+  }
   const Residue result = transform->read(0);
   run_queued(*transform);
-  if (result.get() != 81) throw DeviceError("it does not get 81 for 3 to the power of 4");
+  if (result.get() != (use == Use::pm1 ? 81 * (3 - 1) : 81))
+    throw DeviceError("it gets a product of small numbers wrong");
   return transform;
 }
 
