@@ -19,9 +19,9 @@ Big random_residue(u32 exponent, u64 seed) {
   return random.get_z_bits(exponent);
 }
 
-Big plain_remainder(const Big& value, u32 exponent) {
+Big plain_remainder(const Big& value, Modulus modulus) {
   Big rest;
-  mpz_mod(rest.get_mpz_t(), value.get_mpz_t(), mersenne(exponent).get_mpz_t());
+  mpz_mod(rest.get_mpz_t(), value.get_mpz_t(), modulus.value().get_mpz_t());
   return rest;
 }
 
@@ -35,26 +35,29 @@ TEST(PrimeDigits, RemaindersAreThoseOfDivision) {
   for (const u32 p : {2u, 3u, 61u, 127u, 521u})
     for (const Big& near : {Big(0), mersenne(p), Big(mersenne(p) * mersenne(p)), random_residue(2 * p, p)})
       for (int offset = -3; offset <= 3; ++offset)
-        EXPECT_EQ(reduce(near + offset, p), plain_remainder(near + offset, p));
+        for (const Modulus modulus : {Modulus(p), Modulus(p, true)})
+          for (const Big& value : {Big(near + offset), Big(offset - near)})
+            EXPECT_EQ(reduce(value, modulus), plain_remainder(value, modulus));
 }
 
 TEST(PrimeDigits, WordsStandForTheirPowersOfTwo) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     const auto length = u32(2 + random() % 70), p = u32(13 * length + random() % (11 * length));
+    const Modulus modulus(p, round % 2 == 0);
     const auto value_of = [&](const Words& digits) {
       Big sum;
       for (u32 j = 0; j < length; ++j) sum += Big(std::int32_t(digits[j])) << divide_up(j * p, length);
-      return plain_remainder(sum, p);
+      return plain_remainder(sum, modulus);
     };
     Words any(length);
     for (u32& word : any) word = u32(random());
-    EXPECT_EQ(from_digits(any, p), value_of(any));
-    for (const Big& value : {random_residue(p, random()), Big(mersenne(p) - 1), Big(0)}) {
+    EXPECT_EQ(from_digits(any, modulus), value_of(any));
+    for (const Big& value : {random_residue(p, random()), Big(modulus.value() - 1), Big(0)}) {
       Words digits(length);
-      to_digits(value, p, digits);
-      EXPECT_EQ(value_of(digits), plain_remainder(value, p));
-      for (const u32 digit : digits) ASSERT_LE(std::abs(std::int32_t(digit)), 1 << p / length);
+      to_digits(value, modulus, digits);
+      EXPECT_EQ(value_of(digits), plain_remainder(value, modulus));
+      for (const u32 digit : digits) ASSERT_LE(std::abs(std::int32_t(digit)), (1 << p / length) + 1);
     }
   }
 }
@@ -111,15 +114,17 @@ class PrimeTransform : public EveryBackend {};
 INSTANTIATE_TEST_SUITE_P(On, PrimeTransform, testing::Values("opencl", "cuda"),
                          [](const auto& kind) { return kind.param; });
 
-TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
-  constexpr u32 p = 23209;
-  const auto arithmetic = open_tuned_transform(*device->gpu(), p, length_for(p).value());
+// Of 1,536 words, in four passes.
+Shape small_deep_shape() { return {{.radices = {4, 4}, .threads = 32}, {.radices = {4, 4}, .threads = 32}, 3}; }
+
+void try_random_operations(const std::unique_ptr<Arithmetic>& arithmetic, Modulus modulus, bool is_for_pm1) {
+  const u32 p = modulus.exponent;
   std::mt19937 random(2);
-  const std::array<Big, 6> special = {0, 1, 2, mersenne(p) - 1, Big(1) << (p - 1), mersenne(p - 1)};
+  const std::array<Big, 6> special = {0, 1, 2, modulus.value() - 1, Big(1) << (p - 1), mersenne(p - 1)};
   std::array<Big, 3> expected;
   for (u32 round = 0; round < 300; ++round) {
     const Register x = round < 3 ? round : u32(random() % 3), y = u32(random() % 3);
-    const u64 choice = round < 3 ? 0 : random() % 8;
+    const u64 choice = round < 3 ? 0 : random() % (is_for_pm1 ? 12 : 8);
     if (choice <= 1) {
       arithmetic->load(x, expected[x] = choice == 0 ? random_residue(p, round) : special[random() % special.size()]);
     } else if (choice == 2 && x != y) {
@@ -127,21 +132,49 @@ TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
       expected[x] = expected[y];
     } else if (choice <= 5) {
       arithmetic->multiply(x, y);
-      expected[x] = plain_remainder(expected[x] * expected[y], p);
+      expected[x] = plain_remainder(expected[x] * expected[y], modulus);
+    } else if (choice >= 10) {
+      const Register z = u32(random() % 3);
+      arithmetic->keep(0, y);
+      arithmetic->keep(1, z);
+      arithmetic->multiply_by_kept(x, 0, choice == 10 ? std::optional<Slot>(1) : std::nullopt);
+      expected[x] = plain_remainder(expected[x] * (expected[y] - (choice == 10 ? expected[z] : Big(0))), modulus);
+    } else if (choice >= 8) {
+      const auto times = u32(random() % 80);
+      const Big bits = random_residue(times, round);
+      arithmetic->raise(x, times, bits);
+      for (u32 i = times; i-- != 0;)
+        expected[x] = plain_remainder(expected[x] * expected[x] * (1 + 2 * mpz_tstbit(bits.get_mpz_t(), i)), modulus);
     } else {
       const u64 times = random() % 80;
       const int addend = choice == 6 ? 0 : -2;
       arithmetic->square(x, times, addend);
-      for (u64 i = 0; i < times; ++i) expected[x] = plain_remainder(expected[x] * expected[x] + addend, p);
+      for (u64 i = 0; i < times; ++i) expected[x] = plain_remainder(expected[x] * expected[x] + addend, modulus);
     }
     ASSERT_LT(run_queued(*arithmetic).round_off, 0.1);
     ASSERT_TRUE(value_in(*arithmetic, x) == expected[x]) << "round " << round;
   }
 }
 
+TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
+  constexpr u32 p = 23209;
+  try_random_operations(open_tuned_transform(*device->gpu(), p, length_for(p).value(), Use::pm1), p, true);
+}
+
+TEST_P(PrimeTransform, RandomOperationsAgreeWithGmpModuloTwoToThePPlusOne) {
+  const Modulus modulus(28'001, true);
+  try_random_operations(build_transform(*device->gpu(), modulus, small_deep_shape()), modulus, false);
+}
+
+TEST(PrimeOnTheHost, RandomOperationsAgreeWithDivision) {
+  for (const Modulus modulus : {Modulus(127), Modulus(5, true)})
+    try_random_operations(open_gmp_arithmetic(modulus), modulus, true);
+}
+
 // Squares and multiplies a random residue, and gives the round-off of that and some more squarings.
-double expect_as_gmp(Arithmetic& arithmetic, u32 p, u64 more_squarings) {
-  const Big x = random_residue(p, p), square = reduce(x * x, p);
+double expect_as_gmp(Arithmetic& arithmetic, Modulus modulus, u64 more_squarings) {
+  const u32 p = modulus.exponent;
+  const Big x = random_residue(p, p), square = reduce(x * x, modulus);
   arithmetic.load(0, x);
   arithmetic.copy(1, 0);
   arithmetic.multiply(1, 0);
@@ -161,6 +194,25 @@ TEST_P(PrimeTransform, WorksIn32KiBOfLocalMemory) {
   const auto arithmetic = open_tuned_transform(small, p, length_for(p).value());
   EXPECT_TRUE(mentions(arithmetic->describe(), "4 passes"));
   EXPECT_GT(expect_as_gmp(*arithmetic, p, 1), 0.01);
+}
+
+void expect_pm1_steps_as_gmp(Arithmetic& arithmetic, u32 p) {
+  const Big x = random_residue(p, 1), y = random_residue(p, 2), tripled = reduce(3 * x * x, p);
+  arithmetic.load(0, x);
+  arithmetic.load(1, y);
+  arithmetic.keep(0, 0);
+  arithmetic.raise(0, 1, 1);
+  arithmetic.keep(1, 0);
+  arithmetic.multiply_by_kept(1, 0, 1);
+  EXPECT_LT(run_queued(arithmetic).round_off, 0.4) << arithmetic.describe();
+  EXPECT_TRUE(value_in(arithmetic, 1) == reduce(y * (x - tripled), p)) << arithmetic.describe();
+}
+
+TEST_P(PrimeTransform, FourPassesAndWideCarriesServePm1) {
+  if (!device->info().is_gpu) GTEST_SKIP() << "this needs a real GPU";
+  constexpr u32 p = 136'279'841;
+  LesserGpu small(*device->gpu(), true);
+  expect_pm1_steps_as_gmp(*open_tuned_transform(small, p, length_for(p).value(), Use::pm1), p);
 }
 
 TEST_P(PrimeTransform, NeedsDoublePrecision) {
@@ -218,6 +270,28 @@ TEST_P(PrimeTransform, EveryLengthIsRightAtBothEndsOfItsRange) {
     threads.push_back(std::async(std::launch::async, [&] {
       for (size_t taken = 0; (taken = next.fetch_add(stride)) < transform_lengths().size();)
         try_length(*device->gpu(), transform_lengths().size() - 1 - taken, prp, lucas_lehmer);
+    }));
+  for (auto& thread : threads) thread.get();
+}
+
+// Every family of lengths twice or more, at the top of its range.
+TEST_P(PrimeTransform, ASampleOfLengthsServesWagstaffNumbersAndPm1) {
+  if (!device->info().is_gpu) GTEST_SKIP() << "this compiles hundreds of kernels, and needs a real GPU";
+  Gpu& gpu = *device->gpu();
+  const size_t stride = gpu.limits().dialect == Dialect::opencl_nvidia ? 37 : 7;
+  std::vector<std::future<void>> threads;
+  for (size_t index = 4; transform_lengths()[std::min(index, transform_lengths().size() - 1)] <= 20 << 20;
+       index += stride)
+    threads.push_back(std::async(std::launch::async, [&gpu, index] {
+      const u32 length = transform_lengths()[index], p = nearest_prime(largest_exponent_for(length), -1);
+      const std::vector<Shape> shapes = shapes_for(length, gpu.limits(), gpu.info());
+      const Shape& shape = shapes[index / 8 % shapes.size()];
+      const double plus = expect_as_gmp(*build_transform(gpu, {p, true}, shape), {p, true}, 300);
+      const auto arithmetic = build_transform(gpu, p, shape, Use::pm1);
+      const double minus = expect_as_gmp(*arithmetic, p, 300);
+      expect_pm1_steps_as_gmp(*arithmetic, p);
+      fmt::print("{} words, {}: round-off {:.3f} modulo 2^p + 1, and {:.3f} modulo 2^p - 1\n", length, shape.name(),
+                 plus, minus);
     }));
   for (auto& thread : threads) thread.get();
 }

@@ -82,6 +82,7 @@ struct Driver {
   CALL(ModuleUnload, "", Handle);
   CALL(FuncGetAttribute, "", int*, int, Handle);
   CALL(OccupancyMaxActiveBlocksPerMultiprocessor, "", int*, Handle, int, size_t);
+  CALL(MemGetInfo, "_v2", size_t*, size_t*);
   CALL(MemAlloc, "_v2", Pointer*, size_t);
   CALL(MemFree, "_v2", Pointer);
   CALL(MemcpyHtoDAsync, "_v2", Pointer, const void*, size_t, Handle);
@@ -281,6 +282,12 @@ class Cuda final : public Gpu {
             .most_shared_bytes = std::max(shared_bytes, card_.attribute(max_shared_memory_on_request)),
             .has_doubles = true,
             .starts_early = card_.capability >= 90 && version >= 12030};  // from then on, in graphs too
+  }
+
+  u64 free_bytes() const override {
+    size_t free = 0, total = 0;
+    context()->MemGetInfo(&free, &total);
+    return free;
   }
 
   std::unique_ptr<GpuFunction> build(const std::string& source) override { return build_for(source, {}); }

@@ -69,6 +69,8 @@ class Gpu {
 
   virtual const DeviceInfo& info() const = 0;
   virtual GpuLimits limits() const = 0;
+  // A guess, if the driver does not tell.
+  virtual u64 free_bytes() const { return info().memory_bytes / 4 * 3; }
 
   virtual std::unique_ptr<GpuFunction> build(const std::string& source) = 0;
   virtual std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds /*needs*/) {

@@ -324,4 +324,10 @@ std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, Modulus modulus, const Sha
 // A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.
 u64 transform_bytes(u32 length, u32 registers) { return u64(length) * (8 * (registers + 2) + 3 * 4 + 2); }
 
+// With its two spare rows, and in whole pages.
+u64 slot_bytes(u32 length) {
+  const u64 bytes = 8 * u64(length) + std::min<u64>(8 * u64(length), 128 << 10);
+  return round_up(bytes, std::min<u64>(std::bit_ceil(bytes), 2 << 20));
+}
+
 }  // namespace quern::prime

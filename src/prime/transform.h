@@ -14,5 +14,7 @@ std::unique_ptr<Arithmetic> build_transform(Gpu& gpu, Modulus modulus, const Sha
 
 // What that takes on the device, with so many registers in use.
 u64 transform_bytes(u32 length, u32 registers);
+// And what each slot adds.
+u64 slot_bytes(u32 length);
 
 }  // namespace quern::prime

@@ -1,0 +1,111 @@
+#include "cli/prime_pm1.h"
+
+#include <cmath>
+
+#include "cli/commands.h"
+#include "cli/status_text.h"
+#include "prime/pm1_job.h"
+#include "support/text.h"
+
+namespace quern::cli {
+namespace {
+
+class Pm1Presenter final : public Presenter {
+ public:
+  Pm1Presenter(const prime::Pm1Job& job, const prime::Pm1Request& request)
+      : job_(job),
+        plan_(job.plan()),
+        trial_bits_(prime::trial_bits_of(request)),
+        chance_(prime::chance_of_factor(request, plan_.bounds)) {}
+
+ private:
+  u64 step() const { return job_.state().iteration; }
+  u32 stage() const {
+    return plan_.bounds.has_stage_2() && job_.state().checked_iteration >= plan_.end_of_stage_1() ? 2 : 1;
+  }
+  u64 end_of_stage() const { return stage() == 1 ? plan_.end_of_stage_1() : plan_.end_of_stage_2(); }
+
+  double percent() const {
+    const u64 start = stage() == 1 ? 0 : plan_.end_of_stage_1();
+    return 100 * double(std::min(step(), end_of_stage()) - start) / double(end_of_stage() - start);
+  }
+
+  // In stage 2, a step is a number, prime or not.
+  static double seconds_a_step(const Status& status) {
+    return 1 / (status.devices.empty() ? 0 : status.devices[0].rate);
+  }
+
+  std::string first_word(const std::vector<Equipment>& /*equipment*/) const override {
+    return fmt::format("P-1 on 2^{}-1 with B1 = {}{}: a {:.2f}% chance of a factor, if there is none below 2^{:.3g}",
+                       plan_.exponent, plan_.bounds.b1,
+                       plan_.bounds.has_stage_2() ? fmt::format(" and B2 = {}", plan_.bounds.b2) : " and no stage 2",
+                       100 * chance_, trial_bits_);
+  }
+
+  void print_hits(const std::vector<Hit>& /*hits*/) override {}
+
+  std::string describe_goal(const Status& /*status*/) const override {
+    const u64 errors = job_.state().errors;
+    return fmt::format("stage {}, {:.2f}%", stage(), percent()) +
+           (errors == 0 ? "" : fmt::format(", {} error{} repaired", errors, errors == 1 ? "" : "s"));
+  }
+
+  std::string describe(const Status& status) const override {
+    std::string text = (status.paused ? "paused: " : "") + describe_goal(status);
+    if (const double each = seconds_a_step(status); step() >= plan_.end_of_stage_2()) {
+      text += ", waiting for the GCD";
+    } else if (std::isfinite(each)) {
+      const double later = stage() == 1 ? prime::cost_of_stage_2(plan_.bounds.b1, plan_.bounds.b2) : 0;
+      const double steps_each = stage() == 1 ? 1 : std::log(double(plan_.bounds.b1 + step() - plan_.end_of_stage_1()));
+      text += fmt::format(", {:.1f} us a {}, {} left", 1e6 * each * steps_each, stage() == 1 ? "step" : "prime",
+                          describe_seconds(each * (double(end_of_stage() - step()) + later)));
+    }
+    return status.devices.empty() ? text : text + " | " + status.devices[0].id + describe_reading(status.devices[0]);
+  }
+
+  void add_goal(Json& object, const Status& /*status*/) const override {
+    object.integer("exponent", plan_.exponent)
+        .integer("b1", plan_.bounds.b1)
+        .integer("b2", plan_.bounds.b2)
+        .number("chance", chance_)
+        .integer("stage", stage())
+        .number("percent", percent())
+        .integer("errors", job_.state().errors);
+  }
+
+  bool is_search() const override { return false; }
+  std::string describe_totals(const Status& status) const override { return describe_goal(status); }
+
+  std::string last_word() const override {
+    if (!job_.result()) return "";
+    std::string factors;
+    for (const Big& factor : job_.result()->factors)
+      factors += (factors.empty() ? "" : ", ") + factor.get_str() +
+                 (mpz_probab_prime_p(factor.get_mpz_t(), 25) == 0 ? " (composite)" : "");
+    if (factors.empty()) return fmt::format("these bounds find no new factor of 2^{}-1", plan_.exponent);
+    return fmt::format("2^{}-1 is a multiple of {}", plan_.exponent, factors);
+  }
+
+  int conclude(Ending ending) override { return ending == Ending::time ? exit_time : exit_ok; }
+
+  const prime::Pm1Job& job_;
+  const prime::Pm1Plan& plan_;
+  double trial_bits_, chance_;
+};
+
+}  // namespace
+
+int run_pm1(const prime::Pm1Request& request, const Options& options, const std::function<int(Job&, Presenter&)>& run,
+            const std::function<void(const prime::Pm1Result&)>& on_result) {
+  prime::PrimeTest manners;
+  manners.fault_at = options.prime.fault_at;
+  manners.length = options.prime.length;
+  manners.max_memory = options.max_memory;
+  manners.warn = warn;
+  if (!options.quiet) manners.note = tell;
+  prime::Pm1Job job(request, manners, on_result);
+  Pm1Presenter presenter(job, request);
+  return run(job, presenter);
+}
+
+}  // namespace quern::cli
