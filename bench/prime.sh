@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures `quern prime`: bench/prime.sh DEVICE [PART...]
-# The parts are start, speed, host and whole. QUERN names the program.
+# The parts are start, speed, host, whole, steps and stage2. QUERN names the program.
 set -euo pipefail
 device=$1
 shift
@@ -16,7 +16,7 @@ prime() { "$quern" prime --device "$device" --fresh "$@"; }
 field() { sed -E "s/.*\"$1\":\"?([^,}\"]*).*/\1/"; }
 cpu_seconds() { awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) / tick }' "/proc/$1/stat"; }
 
-for part in ${*:-start speed host whole}; do
+for part in ${*:-start speed host whole steps stage2}; do
   case $part in
     start) # one squaring and its check, whole command
       rm -rf "$work/quern/kernels"
@@ -50,6 +50,21 @@ for part in ${*:-start speed host whole}; do
       ;;
     whole)
       for p in 1257787 6972593; do prime $p --status-every 1d 2>&1 | tail -n 4; done
+      ;;
+    steps) # the median second of each kind of step
+      for kind in "" --wagstaff "--pm1 --b1 1000000 --b2 30000000"; do
+        printf '%-40s' "${kind:-A squaring}"
+        # shellcheck disable=SC2086
+        { prime $record $kind --json --status-every 1s --time "${WINDOW:-20}" 2>"$work/log" || [ $? = 4 ]; } |
+          grep '"status",' | sed 's/.*"devices"//' | field rate | sort -g |
+          awk '$1 > 0 { all[++n] = $1 } END { printf "%.1f us\n", 1e6 / all[int(n / 2) + 1] }'
+      done
+      ;;
+    stage2) # from its first word to its last product; stage 1 comes first, and the GCD after
+      prime $record --pm1 --b1 1000000 --b2 30000000 --status-every 1s 2>&1 | while read -r line; do
+        echo "$SECONDS $line"
+      done | awk '/stage 2 from/ { start = $1; print } /waiting for the GCD/ && !end { end = $1 }
+                  END { printf "%.1f us for each of 1,779,361 primes\n", (end - start) / 1.779361 }'
       ;;
     *) echo "There is no part $part" >&2 && exit 1 ;;
   esac

@@ -1,4 +1,5 @@
 // P-1: its primes and pairs, its chances, and whole runs against published factors.
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <random>
 #include <set>
@@ -197,6 +198,57 @@ TEST(Pm1, ABitFlippedAtAnyStepOfStage1IsCaughtAndRepaired) {
     const Factored factored = run_pm1_job(request, manners);
     ASSERT_EQ(factored.product() % 105959057, 0) << at;
     EXPECT_EQ(factored.result->errors, 1u) << at;
+  }
+}
+
+// The factor shows at 3583, so the accumulator must survive the last stop. Each run has another table.
+TEST(Pm1, GoesOnInBothStages) {
+  const Pm1Request request{144'139, 1000, 14'000};
+  const u64 stage_1 = Pm1Plan(request).end_of_stage_1();
+  const std::shared_ptr<Device> cpu = open_device(choose_devices("cpu").devices[0]);
+  u64 reached = 0, memory = 100'000;
+  for (const u64 stop : {u64(100), stage_1 + 100, stage_1 + 4000, ~u64(0)}) {
+    PrimeTest manners;
+    manners.max_memory = memory *= 3;
+    Pm1Job job(request, manners);
+    Recorder recorder;
+    recorder.command = [&] {
+      EXPECT_GE(job.state().iteration, reached);
+      return job.state().iteration > stop ? Command::quit : Command::none;
+    };
+    Clock clock;
+    run_job(job, {Equipment{cpu}}, {.manners = {.slice = 0.002}, .jobs_folder = scratch("jobs"), .checkpoint_every = 0.04}, recorder, clock);
+    reached = job.state().iteration;
+    if (job.result()) {
+      EXPECT_EQ(std::ranges::count(job.result()->factors, Big(3098700223)), 1);
+      EXPECT_EQ(job.result()->errors, 0u);
+      EXPECT_GT(stop, stage_1 + 100) << "it could not be stopped";
+      return;
+    }
+  }
+  FAIL() << "it did not finish";
+}
+
+TEST(Pm1Command, PrintsTheChanceAndAResultLine) {
+  const Finished run = quern({"prime", "4133", "--pm1", "--b1", "23", "--b2", "2099"});
+  EXPECT_EQ(run.exit_code, 0);
+  EXPECT_TRUE(mentions(run.err, "% chance of a factor"));
+  const auto line = nlohmann::json::parse(run.out);
+  EXPECT_EQ(line["status"], "F");
+  EXPECT_EQ(line["worktype"], "P-1");
+  EXPECT_EQ(line["b2"], 2099);
+  EXPECT_EQ(std::ranges::count(line["factors"], "11173615097"), 1);
+  EXPECT_EQ(nlohmann::json::parse(quern({"prime", "1277", "--pm1"}).out)["status"], "NF");
+}
+
+// One stopped in each stage. The second has already met its factor.
+TEST(Pm1Command, ReleasedCheckpointsResume) {
+  std::filesystem::copy("tests/samples/pm1-jobs-1", scratch("jobs"), std::filesystem::copy_options::recursive);
+  for (const auto& [b1, b2] : {std::pair("200000", "200000"), {"23", "3000000"}}) {
+    const Finished run = quern({"prime", "4133", "--pm1", "--b1", b1, "--b2", b2, "--dir", scratch("jobs")});
+    EXPECT_TRUE(mentions(run.err, "resuming job"));
+    EXPECT_FALSE(mentions(run.err, "warning"));
+    EXPECT_TRUE(mentions(run.out, "\"11173615097\""));
   }
 }
 

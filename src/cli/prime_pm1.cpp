@@ -69,7 +69,7 @@ class Pm1Presenter final : public Presenter {
         .integer("b2", plan_.bounds.b2)
         .number("chance", chance_)
         .integer("stage", stage())
-        .number("percent", percent())
+        .number("stage_percent", percent())
         .integer("errors", job_.state().errors);
   }
 
