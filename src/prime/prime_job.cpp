@@ -4,7 +4,9 @@
 
 #include "prime/test_worker.h"
 #include "prime/tuning.h"
-#include "support/error.h"
+#include "run/job_store.h"
+#include "run/runner.h"
+#include "support/gcrypt.h"
 #include "support/text.h"
 
 namespace quern::prime {
@@ -23,18 +25,50 @@ u32 first_length(const PrimeTest& test) {
   return *length;
 }
 
-// 2^p - 1 leaves 1 when divided by 3.
-Big third_of(Big value, u32 exponent) {
-  value += (3 - mpz_fdiv_ui(value.get_mpz_t(), 3)) % 3 * mersenne(exponent);
-  mpz_divexact_ui(value.get_mpz_t(), value.get_mpz_t(), 3);
-  return value;
+ResidueType form_of(const PrimeTest& test) {
+  check_factors(test.number());
+  require(test.kind == TestKind::prp || test.factors.empty(), "the Lucas-Lehmer test is for Mersenne numbers");
+  return {test.number(), test.residue_type};
+}
+
+PrimeJob::Opener usual_opener(bool is_plus, Use use) {
+  return [=](Device& device, u32 exponent, u32 length) {
+    if (device.gpu() == nullptr || length == 0) return open_gmp_arithmetic({exponent, is_plus});
+    return open_tuned_transform(*device.gpu(), {exponent, is_plus}, length, use);
+  };
+}
+
+// Residue types that end the same squarings in different ways are one job.
+Bytes identity_of(const PrimeTest& test, const ResidueType& form) {
+  Number number = test.number();
+  if (!number.factors.empty()) number.factors = {number.divisor()};
+  Bytes text = fmt::format("prime 1 {} {}", number.name(), test.kind == TestKind::prp ? "PRP-3" : "LL");
+  if (form.odd_power()) text += fmt::format(" type {}", form.type());
+  if (!form.odd_power() && form.iterations() + 1 == test.exponent) text += " halved";
+  if (test.start) text += " from " + to_hex(checksum(to_residue_bytes(*test.start, test.exponent)));
+  if (test.claim) text += " of proof " + to_hex(checksum(encode(*test.claim)));
+  return test.stop_at ? fmt::format("{} to {}", text, *test.stop_at) : text;
 }
 
 }  // namespace
 
-// Neither test applies to 3, which is prime by inspection.
+bool PrimeTest::can_have_proof() const {
+  const bool ends_at_p = residue_type == 5 || (factors.empty() && residue_type % 2 != 0);
+  return kind == TestKind::prp && !stop_at && !is_plus && ends_at_p;
+}
+
 u64 PrimeTest::iterations() const {
-  return stop_at.value_or(kind == TestKind::prp && exponent != 2 ? exponent : exponent - 2);
+  return stop_at ? *stop_at : whole_iterations;
+}
+
+PrimeTest check_of(std::shared_ptr<const Proof> proof) {
+  PrimeTest test{.exponent = proof->exponent, .stop_at = proof_span(proof->exponent, proof->power()), .factors = proof->factors};
+  test.claim = std::move(proof);
+  return test;
+}
+
+PrimeTest certification_of(u32 exponent, Big start, u64 squarings) {
+  return {.exponent = exponent, .stop_at = squarings, .is_open_ended = true, .start = std::move(start)};
 }
 
 std::string low_hex(const Big& residue, u32 bits) {
@@ -43,68 +77,57 @@ std::string low_hex(const Big& residue, u32 bits) {
   return fmt::format("{:0>{}}", low.get_str(16), bits / 4);
 }
 
-u32 parse_exponent(std::string_view text) {
-  std::string digits = ascii_lower(trim_spaces(text));
-  if (digits.starts_with("2^") && digits.ends_with("-1")) digits = digits.substr(2, digits.size() - 4);
-  if (digits.starts_with('m')) digits.erase(0, 1);
-  for (size_t end = digits.size(); end > 4 && (digits[end - 4] == ',' || digits[end - 4] == '_'); end -= 4)
-    digits.erase(end - 4, 1);
-  const std::optional<Big> number = parse_big(digits);
-  if (!number) throw Error("'{:.100}' is not an exponent; for 2^9941-1, write 9941", printable(text));
-  if (*number < 2 || *number > largest_exponent)
-    throw Error("the exponent {:.100} is out of range: it must be from 2 to {}", digits, largest_exponent);
-  const auto exponent = u32(number->get_ui());
-  for (u32 factor = 2; factor * factor <= exponent; ++factor)
-    if (exponent % factor == 0)
-      throw Error("the exponent {0} is not prime, so neither is 2^{0}-1: it is a multiple of 2^{1}-1", exponent,
-                  factor);
-  return exponent;
-}
-
 bool needs_transform(u32 exponent) { return exponent >= least_transformed_exponent; }
 
-std::unique_ptr<Arithmetic> PrimeJob::usual_arithmetic(Device& device, u32 exponent, u32 length) {
-  if (device.gpu() == nullptr || length == 0) return open_gmp_arithmetic(exponent);
-  return open_tuned_transform(*device.gpu(), exponent, length);
-}
-
 PrimeJob::PrimeJob(PrimeTest test, Opener opener)
-    : test_(std::move(test)), opener_(std::move(opener)), first_length_(first_length(test_)) {
-  const u64 whole = PrimeTest{test_.exponent, test_.kind}.iterations();
-  if (test_.iterations() > whole)
+    : test_(std::move(test)),
+      form_(form_of(test_)),
+      opener_(opener ? std::move(opener) : usual_opener(test_.is_plus, form_.odd_power() ? Use::pm1 : Use::tests)),
+      identity_(identity_of(test_, form_)),
+      first_length_(first_length(test_)) {
+  const bool is_prp = test_.kind == TestKind::prp;
+  const u64 whole = test_.whole_iterations = is_prp ? form_.iterations() : test_.exponent - 2;
+  if (test_.iterations() > whole && !test_.is_open_ended)
     throw Error("this test has only {} iterations, so it cannot stop at {}", whole, *test_.stop_at);
   if (test_.fault_at > test_.iterations())
     throw Error("there are only {} iterations, so there can be no fault at {}", test_.iterations(), *test_.fault_at);
-  state_.checked = state_.current = at_hand(reduce(test_.kind == TestKind::prp ? 3 : 4, test_.exponent));
-}
-
-Bytes PrimeJob::identity() const {
-  return fmt::format("prime 1 2^{}-1 {}{}", test_.exponent, test_.kind == TestKind::prp ? "PRP-3" : "LL",
-                     test_.stop_at ? fmt::format(" to {}", *test_.stop_at) : "");
+  if (test_.proof && !test_.can_have_proof())
+    throw Error("only a whole PRP test of a Mersenne number or its cofactor, with the usual residue, has a proof");
+  if (test_.can_have_proof() && test_.jobs_folder)
+    plan_.emplace(test_.number(), test_.proof, *test_.jobs_folder / job_id(job_identity(*this, {})) / "residues", test_.warn);
+  if (is_prp && (!test_.stop_at || test_.claim)) prime_residue_.emplace([form = form_] { return form.prime_residue(); });
+  state_.checked = state_.current = at_hand(reduce(test_.start.value_or(is_prp ? 3 : 4), test_.modulus()));
 }
 
 // Bringing back a state takes the host about a second for 10^9 bits.
 double PrimeJob::seconds_between_states() const { return std::max(0.5, test_.exponent * 1e-7); }
 
 void PrimeJob::on_resumed(const Bytes& state) {
-  if (!state.empty()) state_ = decode_test_state(state, test_.exponent);
+  if (!state.empty()) state_ = decode_test_state(state, test_.modulus());
+  if (plan_) plan_->resume_at(state_.iteration);
+}
+
+Verdict PrimeJob::judge(const Big& last) const {
+  if (test_.kind == TestKind::lucas_lehmer) return {last == 0 || test_.exponent == 2, last, state_.errors, last_length_};
+  const Big residue = form_.residue(last);
+  return {form_.is_prime(residue, prime_residue_->get()), residue, state_.errors, last_length_, form_.type(), proof_};
 }
 
 void PrimeJob::on_finished(const Big& positions) {
-  if (positions != size() || test_.stop_at || verdict_) return;
+  if (positions != size() || (test_.stop_at && !test_.claim) || verdict_) return;
   require(state_.checked_iteration == test_.iterations(), "a test ended without its last check");
-  const bool is_prp = test_.kind == TestKind::prp;
-  const u32 p = test_.exponent;
-  Big residue = p == 2   ? Big(int(is_prp))
-                : is_prp ? third_of(third_of(state_.checked.get(), p), p)
-                         : state_.checked.get();
-  const bool is_prime = residue == int(is_prp);
-  test_.on_verdict(verdict_.emplace(Verdict{is_prime, std::move(residue), state_.errors, last_length_}));
+  if (test_.claim) {
+    if (claim_.value().start != 0 && state_.checked.get() == claim_->end) verdict_ = judge(test_.claim->end);
+    return;
+  }
+  test_.on_verdict(verdict_.emplace(judge(state_.checked.get())));
+  if (plan_) plan_->store()->remove();
 }
 
 // The runner's state is the encoding of our own.
 std::unique_ptr<Worker> PrimeJob::open(const std::shared_ptr<Device>& device, const Bytes& /*state*/) {
-  return test_.kind == TestKind::prp ? make_prp_worker(*this, device) : make_lucas_lehmer_worker(*this, device);
+  if (test_.kind == TestKind::lucas_lehmer) return make_lucas_lehmer_worker(*this, device);
+  return make_prp_worker(*this, device, form_.odd_power());
 }
 
 }  // namespace quern::prime

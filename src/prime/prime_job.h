@@ -1,8 +1,10 @@
-// A primality test of 2^p - 1, as a chain for the runner.
+// A primality test, or another run of squarings under the same checks, as a chain for the runner.
 #pragma once
 
 #include <functional>
 
+#include "prime/proof_plan.h"
+#include "prime/residue_type.h"
 #include "prime/test_state.h"
 
 namespace quern::prime {
@@ -11,9 +13,11 @@ enum class TestKind { prp, lucas_lehmer };
 
 struct Verdict {
   bool is_prime = false;
-  Big residue{};  // for PRP, 3^(N-1), which GIMPS calls type 1
+  Big residue{};
   u64 errors = 0;
-  u32 length = 0;  // of the last transform, if any
+  u32 length = 0;        // of the last transform, if any
+  u32 residue_type = 0;  // for PRP
+  std::optional<MadeProof> proof{};
 };
 
 struct PrimeTest {
@@ -21,23 +25,38 @@ struct PrimeTest {
   TestKind kind = TestKind::prp;
   std::optional<u64> stop_at{};  // an iteration whose residue is wanted, instead of a verdict
 
+  // For PRP.
+  bool is_plus = false;
+  std::vector<Big> factors{};
+  u32 residue_type = 5;
+  bool is_open_ended = false;            // it may stop beyond the end of a test
+  std::optional<Big> start{};            // instead of 3
+  std::shared_ptr<const Proof> claim{};  // the start is what this folds into
+
   // These are not part of its identity.
   std::optional<u64> fault_at{};  // one bit is flipped there, once
   std::optional<u32> length{};    // the transform to start with has at least so many words
   u64 max_memory = ~u64(0);
   double seconds_between_jacobi_checks = 3600;
+  std::optional<ProofOrder> proof{};
+  std::optional<Path> jobs_folder{};  // the runner's; a proof's residues are kept beside the checkpoint
   std::function<void(const std::string&)> note = [](const std::string&) {}, warn = note;
   // Before the checkpoint is deleted. If it throws an Error, the checkpoint stays.
   std::function<void(const Verdict&)> on_verdict = [](const Verdict&) {};
+  u64 whole_iterations = 0;  // the job fills this in
 
+  Number number() const { return {exponent, is_plus, factors}; }
+  Modulus modulus() const { return {exponent, is_plus}; }
+  bool can_have_proof() const;
   u64 iterations() const;
 };
 
+// The squarings that settle a proof, and those of a Cert line.
+PrimeTest check_of(std::shared_ptr<const Proof> proof);
+PrimeTest certification_of(u32 exponent, Big start, u64 squarings);
+
 // As GIMPS writes it: the lowest bits of a residue, in hex.
 std::string low_hex(const Big& residue, u32 bits);
-
-// Throws an Error that says why this is not the exponent of a number that can be tested.
-u32 parse_exponent(std::string_view text);
 
 bool needs_transform(u32 exponent);
 
@@ -45,11 +64,11 @@ class PrimeJob final : public Job {
  public:
   // Opens the arithmetic, in a transform of `length` words if the device is to use one. It may take seconds.
   using Opener = std::function<std::unique_ptr<Arithmetic>(Device&, u32 exponent, u32 length)>;
-  static std::unique_ptr<Arithmetic> usual_arithmetic(Device& device, u32 exponent, u32 length);
 
-  explicit PrimeJob(PrimeTest test, Opener opener = usual_arithmetic);
+  // Throws an Error if there is no such test.
+  explicit PrimeJob(PrimeTest test, Opener opener = {});
 
-  Bytes identity() const override;
+  Bytes identity() const override { return identity_; }
   Big size() const override { return test_.iterations(); }
   bool is_chain() const override { return true; }
   double seconds_between_states() const override;
@@ -60,16 +79,26 @@ class PrimeJob final : public Job {
   const PrimeTest& test() const { return test_; }
   // The latest that the runner has been given.
   const TestState& state() const { return state_; }
-  // Once a whole test has finished.
+  u32 last_length() const { return last_length_; }
+  u32 proof_power() const { return plan_ ? plan_->power() : 0; }
+  // Once a whole test has finished, or the check of a proof that holds.
   const std::optional<Verdict>& verdict() const { return verdict_; }
 
  private:
   friend class TestWorker;
 
+  Verdict judge(const Big& last) const;
+
   PrimeTest test_;
+  ResidueType form_;
   Opener opener_;
+  Bytes identity_;
   TestState state_;
   u32 first_length_ = 0, last_length_ = 0;
+  std::optional<Background<Big>> prime_residue_;
+  std::optional<ProofPlan> plan_;
+  std::optional<MadeProof> proof_;
+  std::optional<Claim> claim_;
   std::optional<Verdict> verdict_;
 };
 

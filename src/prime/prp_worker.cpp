@@ -95,7 +95,7 @@ class PrpWorker final : public TestWorker {
 
 }  // namespace
 
-std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device) {
+std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device, const std::optional<Big>& /*power*/) {
   return std::make_unique<PrpWorker>(job, std::move(device));
 }
 

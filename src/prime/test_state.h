@@ -25,7 +25,7 @@ struct TestState {
   }
 };
 
-Bytes encode(const TestState& state, u32 exponent);
-TestState decode_test_state(std::string_view bytes, u32 exponent);
+Bytes encode(const TestState& state, Modulus modulus);
+TestState decode_test_state(std::string_view bytes, Modulus modulus);
 
 }  // namespace quern::prime

@@ -24,15 +24,17 @@ constexpr u32 most_seconds_to_open = 900;
 
 TestWorker::TestWorker(PrimeJob& job, std::shared_ptr<Device> device)
     : test_(job.test()), state_(job.state()), job_(job), device_(std::move(device)), fault_at_(test_.fault_at) {
+  if (test_.claim) (folding_ = std::make_unique<ProofFolder>(test_.claim))->start();
+  if (is_checked()) begin_proof();
   if (!is_finished()) open(job.first_length_);
+  if (is_finished() && state_.iteration != 0) announce();  // an earlier run stopped while it made the proof
 }
 
 void TestWorker::open(u32 length) {
   const u64 needed = transform_bytes(length, test_.kind == TestKind::prp ? 4 : 1);
-  if (const u64 room = std::min(test_.max_memory, device_->info().memory_bytes);
-      device_->gpu() != nullptr && needed > room)
+  if (device_->gpu() != nullptr && needed > room())
     throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
-                      room >> 20);
+                      room() >> 20);
   arithmetic_.reset();
   open_by_ = Clock().now() + most_seconds_to_open;
   opening_.emplace([device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
@@ -59,16 +61,26 @@ Arithmetic& TestWorker::queue() {
 }
 
 std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget) {
+  if (last_straw_ && making_) give_up_proof(*std::exchange(last_straw_, std::nullopt));
   if (last_straw_ && !announcement_ && flying_.empty()) throw DeviceError("{}", *last_straw_);
   if (announcement_ && announcement_->encoded.is_ready()) {
     flying_.push_back({.announcement = std::exchange(announcement_, std::nullopt)});
     return Launched{};
   }
-  if (last_straw_ || is_finished() || !is_open()) return std::nullopt;
+  if (last_straw_ || is_finished()) return std::nullopt;
+  if (!making_) return !is_open() ? std::nullopt : folding_ ? launch_errand(budget) : launch_squarings(budget);
+  try {
+    return is_open() ? launch_errand(budget) : std::nullopt;
+  } catch (const Error& error) {
+    give_up_proof(error.what());
+    return std::nullopt;
+  }
+}
 
+std::optional<Launched> TestWorker::launch_squarings(u64 budget) {
   if (is_loaded_) settle();
-  if (!is_loaded_ && budget != 0 && !last_straw_) load_state();
-  const bool can_go_on = is_loaded_ && !is_finished();
+  if (!is_loaded_ && budget != 0 && !last_straw_ && !is_checked()) load_state();
+  const bool can_go_on = is_loaded_ && !is_checked();
   if (can_go_on && is_at_fault() && !is_awaiting()) inject_fault();
   if (!copy_ && std::exchange(wants_copy_, false) && can_go_on && iteration_ != state_.iteration && can_copy()) {
     copy_ = state_;
@@ -77,7 +89,8 @@ std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget
     if (state_.block != 0) copy_->product = queue().read(product);
   }
   const u64 first = iteration_;
-  const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_;
+  const bool waits_for_disk = job_.plan_ && job_.plan_->store()->is_backed_up();
+  const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_ && !waits_for_disk;
   const u64 squarings = advances ? advance(std::max<u64>(budget / test_.exponent, 1)) : 0;
   if (!std::exchange(has_queued_, false)) return std::nullopt;
   arithmetic_->submit();
@@ -87,7 +100,8 @@ std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget
 
 // Acts on what has reached the host.
 void TestWorker::settle() {
-  if (copy_ && has_arrived(copy_->current) && has_arrived(copy_->product)) {
+  const bool has_all_points = keep_points(iteration_);
+  if (copy_ && has_arrived(copy_->current) && has_arrived(copy_->product) && keep_points(copy_->iteration)) {
     const TestState copy = *std::exchange(copy_, std::nullopt);
     if (copy.current.get() == 0) return fail(fmt::format("the residue at iteration {} is zero", copy.iteration));
     state_.iteration = copy.iteration;
@@ -96,7 +110,7 @@ void TestWorker::settle() {
     announce();
     on_copied();
   }
-  if (is_awaiting() && std::ranges::all_of(awaited_, has_arrived)) std::exchange(then_, nullptr)();
+  if (is_awaiting() && has_all_points && std::ranges::all_of(awaited_, has_arrived)) std::exchange(then_, nullptr)();
   if (is_loaded_) attend();
 }
 
@@ -107,17 +121,28 @@ std::optional<Landed> TestWorker::poll() {
     job_.state_ = flight.announcement->state;
     landed.audited = true;
     landed.state = std::move(*flight.announcement->encoded.get());
-    // The job is done only when its last iteration has been checked.
-    landed.position = std::max(job_.state_.checked_iteration, std::min(job_.state_.iteration, test_.iterations() - 1));
+    // The job is done only when its last iteration has been checked, and its proof made.
+    landed.position = std::min(job_.state_.iteration, test_.iterations() - u64(!flight.announcement->is_last));
   } else {
-    std::optional<Batch> batch = arithmetic_->poll();
+    std::optional<Batch> batch = poll_batch();
     if (!batch) return std::nullopt;
     landed = {.done = flight.steps, .start = batch->start, .end = batch->end, .batch = std::move(batch->kernels)};
     if (!flight.steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / flight.steps.size().get_d();
-    if (batch->round_off > round_off_limit && !flight.is_void) on_round_off(batch->round_off);
+    if (batch->round_off > round_off_limit && !flight.is_void && !is_finished()) on_round_off(batch->round_off);
   }
   flying_.pop_front();
   return landed;
+}
+
+std::optional<Batch> TestWorker::poll_batch() {
+  try {
+    if (!is_abandoned_) return arithmetic_->poll();
+  } catch (const DeviceError& error) {
+    if (!is_checked()) throw;
+    if (making_) give_up_proof(error.what());
+    is_abandoned_ = true;
+  }
+  return Batch{};
 }
 
 bool TestWorker::busy() const {
@@ -127,9 +152,11 @@ bool TestWorker::busy() const {
 
 u64 TestWorker::step(u64 most, u64 until, int addend) {
   if (fault_at_ >= iteration_) until = std::min(until, *fault_at_);
-  const u64 steps = std::min(most, until - iteration_);
+  const std::optional<u64> point = job_.plan_ ? job_.plan_->next_point(iteration_) : std::nullopt;
+  const u64 steps = std::min(most, std::min(until, point.value_or(until)) - iteration_);
   queue().square(current, steps, addend);
   iteration_ += steps;
+  if (iteration_ == point) points_.emplace_back(iteration_, queue().read(current));
   return steps;
 }
 
@@ -149,16 +176,21 @@ void TestWorker::inject_fault() {
   });
 }
 
+// A checkpoint never gets ahead of the residues that its proof needs.
 void TestWorker::announce() {
-  announcement_.emplace(Announcement{state_, Background<std::shared_ptr<Bytes>>([state = state_, p = test_.exponent] {
-                                       return std::make_shared<Bytes>(encode(state, p));
-                                     })});
+  const std::shared_ptr<ProofStore> store = job_.plan_ ? job_.plan_->store() : nullptr;
+  const auto prepare = [state = state_, modulus = test_.modulus(), store, puts = store ? store->count_of_puts() : 0] {
+    if (store) store->wait_for_puts(puts);
+    return std::make_shared<Bytes>(encode(state, modulus));
+  };
+  announcement_.emplace(Announcement{state_, is_finished(), Background<std::shared_ptr<Bytes>>(prepare)});
 }
 
 void TestWorker::pass(u64 iteration, Residue residue) {
   strikes_ -= u32(strikes_ != 0);
   state_.checked_iteration = iteration;
   state_.checked = std::move(residue);
+  if (is_checked()) begin_proof();
   if (iteration < state_.iteration) return;
   state_.go_back();
   if (copy_ && copy_->iteration <= iteration) copy_.reset();
@@ -194,8 +226,10 @@ void TestWorker::on_round_off(double error) {
 void TestWorker::forget_queued() {
   for (Flight& flight : flying_) flight.is_void = true;
   copy_.reset();
+  points_.clear();
   then_ = nullptr;
   is_loaded_ = false;
+  if (errand() != nullptr) errand()->start();
 }
 
 void TestWorker::load_state() {

@@ -58,6 +58,7 @@ class TestWorker : public Worker {
 
   struct Announcement {
     TestState state;
+    bool is_last;
     Background<std::shared_ptr<Bytes>> encoded;
   };
 
@@ -67,7 +68,9 @@ class TestWorker : public Worker {
     std::optional<Announcement> announcement{};
   };
 
-  bool is_finished() const { return state_.checked_iteration == test_.iterations(); }
+  bool is_checked() const { return state_.checked_iteration == test_.iterations(); }
+  bool is_finished() const { return is_checked() && errand() == nullptr; }
+  u64 room() const { return std::min(test_.max_memory, device_->info().memory_bytes); }
   void open(u32 length);
   bool is_open();
   void forget_queued();
@@ -75,6 +78,16 @@ class TestWorker : public Worker {
   void settle();
   void inject_fault();
   void on_round_off(double error);
+  std::optional<Launched> launch_squarings(u64 budget);
+  std::optional<Batch> poll_batch();
+
+  // Hands on a proof's residues as they arrive, and says whether that is done up to an iteration.
+  bool keep_points(u64 until);
+  void begin_proof();
+  Errand* errand() const;
+  std::optional<Launched> launch_errand(u64 budget);
+  void end_errand();
+  void give_up_proof(const std::string& reason);
 
   PrimeJob& job_;
   std::shared_ptr<Device> device_;
@@ -90,12 +103,18 @@ class TestWorker : public Worker {
   std::vector<Residue> awaited_;
   std::function<void()> then_;
 
+  std::deque<std::pair<u64, Residue>> points_;  // of a proof, on their way to the host
+  std::unique_ptr<ProofFolder> folding_;
+  std::unique_ptr<ProofMaker> making_;
+  bool is_abandoned_ = false;  // the device has failed, after the last check
+
   std::optional<u64> fault_at_;
   u32 strikes_ = 0, excesses_ = 0;
   std::optional<std::string> last_straw_;
 };
 
-std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device);
+// With `power`, which must outlive the worker, it reaches that power of 3 instead of a power of 2.
+std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device, const std::optional<Big>& power);
 std::unique_ptr<Worker> make_lucas_lehmer_worker(PrimeJob& job, std::shared_ptr<Device> device);
 
 }  // namespace quern::prime

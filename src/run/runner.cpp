@@ -72,7 +72,8 @@ class Run {
     if (ending_ && ((crew_.idle() && cluster_.all_gone()) || now_ >= give_up_at_)) return false;
     if (std::pair(paused_, ending_) != mode_before) wake = now_;
 
-    if (now_ >= next_save_) {
+    // A finished chain has given its result, and would give it again from a checkpoint.
+    if (now_ >= next_save_ && !(job_.is_chain() && ledger_.exhausted())) {
       if (const auto problem = ledger_.save_without_stalling(searched_)) listener_.on_warning(*problem);
       next_save_ = now_ + save_every_;
     }

@@ -1,0 +1,82 @@
+#include "prime/errand.h"
+
+#include <bit>
+
+namespace quern::prime {
+
+void Errand::start() {
+  steps_.clear();
+  fetches_.clear();
+  fetching_.reset();
+  plan();
+}
+
+u64 Errand::advance(Arithmetic& arithmetic, u64 products) {
+  arithmetic_ = &arithmetic;
+  queued_ = 0;
+  allowed_ = products;
+  for (; !steps_.empty() && queued_ < allowed_; steps_.pop_front()) {
+    if (!fetching_ && !fetches_.empty()) {
+      fetching_.emplace(std::move(fetches_.front()));
+      fetches_.pop_front();
+    }
+    if (!steps_.front()()) break;
+  }
+  return queued_;
+}
+
+void Errand::load(Register to, std::function<Big()> fetch) {
+  fetches_.push_back(std::move(fetch));
+  steps_.emplace_back([=, this] {
+    if (!fetching_->is_ready()) return false;
+    arithmetic_->load(to, fetching_->get());
+    fetching_.reset();
+    ++queued_;
+    return true;
+  });
+}
+
+void Errand::square(Register x, u64 times) {
+  steps_.emplace_back([=, this]() mutable {
+    const u64 now = std::min(times, allowed_ - queued_);
+    arithmetic_->square(x, now, 0);
+    queued_ += now;
+    return (times -= now) == 0;
+  });
+}
+
+void Errand::multiply(Register x, Register factor) {
+  steps_.emplace_back([=, this] {
+    arithmetic_->multiply(x, factor);
+    ++queued_;
+    return true;
+  });
+}
+
+void Errand::raise(Register x, u64 exponent, Register spare) {
+  if (exponent == 0) return load(x, [] { return Big(1); });
+  steps_.emplace_back([=, this] {
+    arithmetic_->copy(spare, x);
+    ++queued_;
+    return true;
+  });
+  for (auto bit = u32(std::bit_width(exponent)) - 1; bit-- != 0;) {
+    square(x, 1);
+    if ((exponent >> bit & 1) != 0) multiply(x, spare);
+  }
+}
+
+void Errand::read(Register from, std::function<void(const Big&)> then) {
+  steps_.emplace_back([=, this] {
+    reading_ = arithmetic_->read(from);
+    ++queued_;
+    return true;
+  });
+  steps_.emplace_back([this, then = std::move(then)] {
+    if (!has_arrived(reading_)) return false;
+    then(reading_.get());
+    return true;
+  });
+}
+
+}  // namespace quern::prime

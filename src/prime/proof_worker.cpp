@@ -1,0 +1,68 @@
+// The part of a test's worker that serves proofs: it keeps their residues, makes them, and folds them for a check.
+#include <utility>
+
+#include "prime/test_worker.h"
+#include "prime/transform.h"
+
+namespace quern::prime {
+
+bool TestWorker::keep_points(u64 until) {
+  for (; !points_.empty() && has_arrived(points_.front().second); points_.pop_front()) {
+    points_.front().second.get();  // throws if the device failed
+    job_.plan_->keep(points_.front().first, points_.front().second);
+  }
+  return points_.empty() || points_.front().first > until;
+}
+
+void TestWorker::begin_proof() {
+  if (job_.proof_power() == 0) return;
+  const u32 length = device_->gpu() == nullptr ? 0 : arithmetic_ ? arithmetic_->length() : job_.first_length_;
+  u32 registers = ProofMaker::registers(job_.proof_power());
+  while (length != 0 && registers != 0 && transform_bytes(length, registers) > room()) --registers;
+  making_ = job_.plan_->make(state_.checked.get(), registers);
+  if (!making_) return;
+  test_.note(fmt::format("making a proof of power {}", job_.proof_power()));
+  making_->start();
+  is_loaded_ = false;
+}
+
+Errand* TestWorker::errand() const { return folding_ ? static_cast<Errand*>(folding_.get()) : making_.get(); }
+
+std::optional<Launched> TestWorker::launch_errand(u64 budget) {
+  if (budget == 0) return std::nullopt;
+  const u64 products = errand()->advance(*arithmetic_, std::max<u64>(budget / test_.exponent, 1));
+  if (products != 0) {
+    arithmetic_->submit();
+    flying_.emplace_back();
+    return Launched{0, products * test_.exponent};
+  }
+  if (errand()->is_done()) end_errand();
+  return std::nullopt;
+}
+
+void TestWorker::end_errand() {
+  if (making_) {
+    job_.proof_ = making_->made();
+    if (job_.proof_->power != job_.proof_power())
+      test_.warn(fmt::format("the proof has only power {}: a residue that was kept for it is lost or damaged",
+                             job_.proof_->power));
+    making_.reset();
+    return announce();
+  }
+  job_.claim_ = folding_->claim();
+  if (!job_.claim_) return fail("folding the proof twice gave two answers");
+  folding_.reset();
+  if (state_.iteration == 0) state_.checked = state_.current = at_hand(job_.claim_->start);
+  // Residues that are not zero can still multiply to it, and then every equation holds.
+  if (job_.claim_->start == 0) pass(test_.iterations(), at_hand(0));
+  if (is_finished()) announce();
+}
+
+// The result has passed its last check, so nothing that goes wrong now may cost it.
+void TestWorker::give_up_proof(const std::string& reason) {
+  making_.reset();
+  job_.plan_->give_up(reason);
+  announce();
+}
+
+}  // namespace quern::prime
