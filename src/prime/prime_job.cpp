@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "prime/test_worker.h"
+#include "prime/prp_worker.h"
 #include "prime/tuning.h"
 #include "run/job_store.h"
 #include "run/runner.h"
@@ -57,12 +57,9 @@ bool PrimeTest::can_have_proof() const {
   return kind == TestKind::prp && !stop_at && !is_plus && ends_at_p;
 }
 
-u64 PrimeTest::iterations() const {
-  return stop_at ? *stop_at : whole_iterations;
-}
-
 PrimeTest check_of(std::shared_ptr<const Proof> proof) {
-  PrimeTest test{.exponent = proof->exponent, .stop_at = proof_span(proof->exponent, proof->power()), .factors = proof->factors};
+  PrimeTest test{
+      .exponent = proof->exponent, .stop_at = proof_span(proof->exponent, proof->power()), .factors = proof->factors};
   test.claim = std::move(proof);
   return test;
 }
@@ -86,16 +83,17 @@ PrimeJob::PrimeJob(PrimeTest test, Opener opener)
       identity_(identity_of(test_, form_)),
       first_length_(first_length(test_)) {
   const bool is_prp = test_.kind == TestKind::prp;
-  const u64 whole = test_.whole_iterations = is_prp ? form_.iterations() : test_.exponent - 2;
-  if (test_.iterations() > whole && !test_.is_open_ended)
-    throw Error("this test has only {} iterations, so it cannot stop at {}", whole, *test_.stop_at);
-  if (test_.fault_at > test_.iterations())
-    throw Error("there are only {} iterations, so there can be no fault at {}", test_.iterations(), *test_.fault_at);
+  if (iterations() > whole_iterations() && !test_.is_open_ended)
+    throw Error("this test has only {} iterations, so it cannot stop at {}", whole_iterations(), *test_.stop_at);
+  if (test_.fault_at > iterations())
+    throw Error("there are only {} iterations, so there can be no fault at {}", iterations(), *test_.fault_at);
   if (test_.proof && !test_.can_have_proof())
     throw Error("only a whole PRP test of a Mersenne number or its cofactor, with the usual residue, has a proof");
   if (test_.can_have_proof() && test_.jobs_folder)
-    plan_.emplace(test_.number(), test_.proof, *test_.jobs_folder / job_id(job_identity(*this, {})) / "residues", test_.warn);
-  if (is_prp && (!test_.stop_at || test_.claim)) prime_residue_.emplace([form = form_] { return form.prime_residue(); });
+    plan_.emplace(test_.number(), test_.proof, *test_.jobs_folder / job_id(job_identity(*this, {})) / "residues",
+                  test_.warn);
+  if (is_prp && (!test_.stop_at || test_.claim))
+    prime_residue_.emplace([form = form_] { return form.prime_residue(); });
   state_.checked = state_.current = at_hand(reduce(test_.start.value_or(is_prp ? 3 : 4), test_.modulus()));
 }
 
@@ -108,14 +106,15 @@ void PrimeJob::on_resumed(const Bytes& state) {
 }
 
 Verdict PrimeJob::judge(const Big& last) const {
-  if (test_.kind == TestKind::lucas_lehmer) return {last == 0 || test_.exponent == 2, last, state_.errors, last_length_};
+  if (test_.kind == TestKind::lucas_lehmer)
+    return {last == 0 || test_.exponent == 2, last, state_.errors, last_length_};
   const Big residue = form_.residue(last);
   return {form_.is_prime(residue, prime_residue_->get()), residue, state_.errors, last_length_, form_.type(), proof_};
 }
 
 void PrimeJob::on_finished(const Big& positions) {
   if (positions != size() || (test_.stop_at && !test_.claim) || verdict_) return;
-  require(state_.checked_iteration == test_.iterations(), "a test ended without its last check");
+  require(state_.checked_iteration == iterations(), "a test ended without its last check");
   if (test_.claim) {
     if (claim_.value().start != 0 && state_.checked.get() == claim_->end) verdict_ = judge(test_.claim->end);
     return;
@@ -127,7 +126,7 @@ void PrimeJob::on_finished(const Big& positions) {
 // The runner's state is the encoding of our own.
 std::unique_ptr<Worker> PrimeJob::open(const std::shared_ptr<Device>& device, const Bytes& /*state*/) {
   if (test_.kind == TestKind::lucas_lehmer) return make_lucas_lehmer_worker(*this, device);
-  return make_prp_worker(*this, device, form_.odd_power());
+  return std::make_unique<PrpWorker>(*this, device, form_.odd_power() ? &*form_.odd_power() : nullptr);
 }
 
 }  // namespace quern::prime

@@ -43,12 +43,10 @@ struct PrimeTest {
   std::function<void(const std::string&)> note = [](const std::string&) {}, warn = note;
   // Before the checkpoint is deleted. If it throws an Error, the checkpoint stays.
   std::function<void(const Verdict&)> on_verdict = [](const Verdict&) {};
-  u64 whole_iterations = 0;  // the job fills this in
 
   Number number() const { return {exponent, is_plus, factors}; }
   Modulus modulus() const { return {exponent, is_plus}; }
   bool can_have_proof() const;
-  u64 iterations() const;
 };
 
 // The squarings that settle a proof, and those of a Cert line.
@@ -69,7 +67,7 @@ class PrimeJob final : public Job {
   explicit PrimeJob(PrimeTest test, Opener opener = {});
 
   Bytes identity() const override { return identity_; }
-  Big size() const override { return test_.iterations(); }
+  Big size() const override { return iterations(); }
   bool is_chain() const override { return true; }
   double seconds_between_states() const override;
   void on_resumed(const Bytes& state) override;
@@ -79,6 +77,7 @@ class PrimeJob final : public Job {
   const PrimeTest& test() const { return test_; }
   // The latest that the runner has been given.
   const TestState& state() const { return state_; }
+  u64 iterations() const { return test_.stop_at.value_or(whole_iterations()); }
   u32 last_length() const { return last_length_; }
   u32 proof_power() const { return plan_ ? plan_->power() : 0; }
   // Once a whole test has finished, or the check of a proof that holds.
@@ -87,6 +86,7 @@ class PrimeJob final : public Job {
  private:
   friend class TestWorker;
 
+  u64 whole_iterations() const { return test_.kind == TestKind::prp ? form_.iterations() : test_.exponent - 2; }
   Verdict judge(const Big& last) const;
 
   PrimeTest test_;

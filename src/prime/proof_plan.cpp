@@ -87,8 +87,9 @@ std::unique_ptr<ProofMaker> ProofPlan::make(Big end, u64 registers) {
   while (power != 0 && ProofMaker::registers(power) > registers) --power;
   lower_to(power, "the device has too little memory");
   if (power_ == 0) return nullptr;
-  return std::make_unique<ProofMaker>(Proof{.exponent = number_.exponent, .factors = number_.factors, .end = std::move(end)},
-                                      power_, least_power_, store_, folder_);
+  return std::make_unique<ProofMaker>(
+      Proof{.exponent = number_.exponent, .factors = number_.factors, .end = std::move(end)}, power_, least_power_,
+      store_, folder_);
 }
 
 }  // namespace quern::prime

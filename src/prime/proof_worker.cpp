@@ -54,7 +54,7 @@ void TestWorker::end_errand() {
   folding_.reset();
   if (state_.iteration == 0) state_.checked = state_.current = at_hand(job_.claim_->start);
   // Residues that are not zero can still multiply to it, and then every equation holds.
-  if (job_.claim_->start == 0) pass(test_.iterations(), at_hand(0));
+  if (job_.claim_->start == 0) pass(last_, at_hand(0));
   if (is_finished()) announce();
 }
 

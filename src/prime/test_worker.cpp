@@ -23,7 +23,12 @@ constexpr u32 most_seconds_to_open = 900;
 }  // namespace
 
 TestWorker::TestWorker(PrimeJob& job, std::shared_ptr<Device> device)
-    : test_(job.test()), state_(job.state()), job_(job), device_(std::move(device)), fault_at_(test_.fault_at) {
+    : test_(job.test()),
+      last_(job.iterations()),
+      state_(job.state()),
+      job_(job),
+      device_(std::move(device)),
+      fault_at_(test_.fault_at) {
   if (test_.claim) (folding_ = std::make_unique<ProofFolder>(test_.claim))->start();
   if (is_checked()) begin_proof();
   if (!is_finished()) open(job.first_length_);
@@ -122,7 +127,7 @@ std::optional<Landed> TestWorker::poll() {
     landed.audited = true;
     landed.state = std::move(*flight.announcement->encoded.get());
     // The job is done only when its last iteration has been checked, and its proof made.
-    landed.position = std::min(job_.state_.iteration, test_.iterations() - u64(!flight.announcement->is_last));
+    landed.position = std::min(job_.state_.iteration, last_ - u64(!flight.announcement->is_last));
   } else {
     std::optional<Batch> batch = poll_batch();
     if (!batch) return std::nullopt;

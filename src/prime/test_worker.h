@@ -46,6 +46,7 @@ class TestWorker : public Worker {
   void announce();
 
   const PrimeTest& test_;
+  const u64 last_;     // iteration
   TestState state_;    // the latest that has reached the host
   u64 iteration_ = 0;  // of `current`, after all that is queued
   double seconds_a_squaring_ = 0;
@@ -68,7 +69,7 @@ class TestWorker : public Worker {
     std::optional<Announcement> announcement{};
   };
 
-  bool is_checked() const { return state_.checked_iteration == test_.iterations(); }
+  bool is_checked() const { return state_.checked_iteration == last_; }
   bool is_finished() const { return is_checked() && errand() == nullptr; }
   u64 room() const { return std::min(test_.max_memory, device_->info().memory_bytes); }
   void open(u32 length);
@@ -113,8 +114,6 @@ class TestWorker : public Worker {
   std::optional<std::string> last_straw_;
 };
 
-// With `power`, which must outlive the worker, it reaches that power of 3 instead of a power of 2.
-std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device, const std::optional<Big>& power);
 std::unique_ptr<Worker> make_lucas_lehmer_worker(PrimeJob& job, std::shared_ptr<Device> device);
 
 }  // namespace quern::prime

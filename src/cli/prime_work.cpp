@@ -1,0 +1,117 @@
+// `prime work`: each device takes lines from the folder, in a thread of its own.
+#include <atomic>
+#include <future>
+#include <limits>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/controls.h"
+#include "cli/prime.h"
+#include "cli/prime_line.h"
+#include "cli/status_text.h"
+
+namespace quern::cli {
+namespace {
+
+class WorkShift {
+ public:
+  explicit WorkShift(Options options)
+      : options_(std::move(options)),
+        folder_(options_.prime.folder.value_or(std::filesystem::current_path()),
+                {options_.quiet ? [](const std::string&) {} : Warn(tell), warn, [this] { return should_stop(); }}) {
+    options_.run.jobs_folder = folder_.path();
+  }
+
+  int run() {
+    if (!folder_.exists() && (!options_.prime.waits || !std::filesystem::is_directory(folder_.path())))
+      throw Error("there is no work file {}, nor a worktodo-0.txt; name its folder with --dir, or use --wait",
+                  name_of(folder_.path() / "worktodo.txt"));
+    catch_stop_signals();
+    const std::vector<Equipment> equipment = open_equipment(options_);
+    const double start = Clock().now();
+    if (options_.run.seconds) deadline_ = start + *options_.run.seconds;
+    working_ = equipment.size();
+    std::vector<std::future<void>> threads;
+    for (const Equipment& one : equipment)
+      threads.push_back(std::async(std::launch::async, &WorkShift::work_or_fail, this, one, equipment.size() > 1));
+    for (auto& thread : threads) thread.wait();
+    for (auto& thread : threads) thread.get();
+
+    const int exit_code = ending_;
+    if (exit_code == exit_ok && !options_.quiet) tell("there is no more work in " + name_of(folder_.path()));
+    Json done = event("done").text("status", exit_code == exit_ok     ? "finished"
+                                             : exit_code == exit_time ? "time"
+                                                                      : "interrupted");
+    if (options_.json) print(add_totals(done, {0, 0, Clock().now() - start}));
+    return exit_code;
+  }
+
+ private:
+  bool should_stop() {
+    if (stop_was_signalled()) ending_ = exit_interrupted;
+    if (ending_ == exit_ok && Clock().now() >= deadline_) ending_ = exit_time;
+    return ending_ != exit_ok;
+  }
+
+  // Its line stays in the file. Only the failure of the last device ends the command.
+  void work_or_fail(const Equipment& equipment, bool has_company) {
+    const std::string& id = equipment.device->info().id;
+    try {
+      work({.equipment = equipment, .label = has_company ? id + ": " : ""});
+    } catch (const prime::StoppedWaiting&) {
+      return;
+    } catch (const ReaderGone&) {
+      ending_ = exit_interrupted;
+    } catch (const std::exception& error) {
+      if (--working_ == 0) throw;
+      warn(fmt::format("{} takes no more work: {}", id, error.what()));
+    }
+  }
+
+  void work(const Setting& setting) {
+    const std::string& id = setting.equipment->device->info().id;
+    const auto worker = u32(id == "cpu" ? 0 : std::stoul(id.substr(id.find(':') + 1)));
+    Options options = options_;
+    for (bool has_told = false; !should_stop();) {
+      std::unique_lock lock(taking_);
+      // A device that is busy may fail, and leave its line to us.
+      const bool is_anyone_busy = busy_.use_count() > 1;
+      std::optional<prime::Assignment> assignment = folder_.take(worker);
+      if (assignment) {
+        const std::shared_ptr<int> is_busy = busy_;
+        lock.unlock();
+        has_told = false;
+        if (options.run.seconds) options.run.seconds = std::max(deadline_ - Clock().now(), 1e-3);
+        if (const int code = run_work_line(folder_, std::move(*assignment), options, setting); code != exit_ok)
+          ending_ = code;
+        continue;
+      }
+      lock.unlock();
+      if (!is_anyone_busy && !options.prime.waits) return;
+      if (options.prime.waits && !options.quiet && !std::exchange(has_told, true))
+        tell(fmt::format("{}waiting for more work in {}", setting.label, name_of(folder_.path())));
+      rest();
+    }
+  }
+
+  // A second, or until another device has finished a line.
+  void rest() {
+    Clock clock;
+    const auto busy = busy_.use_count();
+    for (int i = 0; i < 10 && !should_stop() && busy_.use_count() >= busy; ++i) clock.sleep_until(clock.now() + 0.1);
+  }
+
+  Options options_;
+  prime::WorkFolder folder_;
+  double deadline_ = std::numeric_limits<double>::infinity();
+  std::atomic<int> ending_ = exit_ok;
+  std::atomic<size_t> working_ = 0;
+  std::mutex taking_;
+  const std::shared_ptr<int> busy_ = std::make_shared<int>();  // each device that has a line holds a copy
+};
+
+}  // namespace
+
+int run_prime_work(const Options& options) { return WorkShift(options).run(); }
+
+}  // namespace quern::cli

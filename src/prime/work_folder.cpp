@@ -1,0 +1,193 @@
+#include "prime/work_folder.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "prime/work_progress.h"
+#include "run/record.h"
+#include "support/text.h"
+
+namespace quern::prime {
+namespace {
+
+constexpr std::string_view work_stem = "worktodo", receipt_mark = "quern receipt 1\n";
+
+bool is_work_stem(std::string_view stem) {
+  return stem == work_stem || (stem.starts_with("worktodo-") && parse_big(stem.substr(work_stem.size() + 1)));
+}
+
+// Whatever a receipt says, nothing outside the folder is touched.
+const std::string& plain_name(const std::string& name) {
+  if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos)
+    throw Error("a receipt names '{:.100}', which is no file of this folder", printable(name));
+  return name;
+}
+
+bool has_line(const Path& path, const std::string& line) {
+  bool found = false;
+  if (std::filesystem::exists(path))
+    for_each_line_of(path, [&](std::string_view other, size_t) { found |= other == line; });
+  return found;
+}
+
+}  // namespace
+
+WorkFolder::WorkFolder(Path path, WorkManners manners)
+    : path_(std::move(path)), own_(path_ / ".quern"), manners_(manners), locks_(own_, std::move(manners)) {}
+
+// worktodo.add makes worktodo.txt only where there is no other work file.
+std::vector<std::string> WorkFolder::work_files() const {
+  std::set<std::string> names;
+  std::error_code absent;
+  for (const Path& file : std::filesystem::directory_iterator(path_, absent))
+    if (is_work_stem(file.stem().string()) &&
+        (file.extension() == ".txt" || (file.extension() == ".add" && file.stem() != work_stem)))
+      names.insert(file.stem().string() + ".txt");
+  if (names.empty() && std::filesystem::exists(path_ / "worktodo.add", absent)) return {"worktodo.txt"};
+  std::vector<std::string> files(names.begin(), names.end());
+  std::ranges::stable_sort(files, {}, [](const std::string& name) { return name.size(); });
+  return files;
+}
+
+std::vector<Path> WorkFolder::additions_to(const std::string& file) const {
+  std::set<Path> named = {(path_ / file).replace_extension(".add")};
+  if (const auto files = work_files(); !files.empty() && files[0] == file) named.insert(path_ / "worktodo.add");
+  std::vector<Path> found;
+  std::ranges::copy_if(named, std::back_inserter(found), [](const Path& one) { return std::filesystem::exists(one); });
+  return found;
+}
+
+bool WorkFolder::exists() const { return !work_files().empty() || std::filesystem::exists(own_); }
+
+std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {
+  const Path path = own_ / fmt::format("{}.claim", exponent);
+  auto file = std::make_unique<File>(path, O_RDWR | O_CREAT);
+  if (!file->try_lock() || !file->is_still_at_its_path()) return nullptr;
+  return {file.release(), [path](File* held) {
+            std::error_code ignored;
+            std::filesystem::remove(path, ignored);
+            delete held;
+          }};
+}
+
+std::optional<Assignment> WorkFolder::take(u32 worker) {
+  if (!exists()) return std::nullopt;
+  std::error_code error;
+  std::filesystem::create_directory(own_, error);
+  if (error) throw Error("cannot make {}: {}", name_of(own_), error.message());
+  for (;;) {
+    recover();
+    std::vector<std::string> files = work_files();
+    std::ranges::stable_partition(files,
+                                  [&](const auto& file) { return file == fmt::format("worktodo-{}.txt", worker); });
+    std::optional<Assignment> assignment;
+    for (size_t i = 0; i < files.size() && !assignment; ++i) assignment = take_from(files[i]);
+    // Its last holder may have died only just now.
+    if (!assignment || !std::filesystem::exists(receipt_of(assignment->line.number.exponent))) return assignment;
+  }
+}
+
+std::optional<Assignment> WorkFolder::take_from(const std::string& file) {
+  if (additions_to(file).empty() && WorkFile(path_ / file).has_only_comments()) return std::nullopt;
+  const auto lock = locks_.take(path_ / file);
+  WorkFile work(path_ / file);
+  for (const Path& addition : additions_to(file)) {
+    const auto its_lock = locks_.take(addition);
+    work.append(WorkFile(addition));
+    work.save();
+    std::filesystem::remove(addition);
+  }
+  for (WorkFile::Entry& entry : work.entries())
+    if (entry.problem) work.comment_out(entry, std::string(*entry.problem), manners_.warn);
+  work.save();
+  for (const bool only_certs : {true, false})
+    for (const WorkFile::Entry& entry : work.entries())
+      if (entry.work && (!only_certs || entry.work->kind == WorkKind::cert))
+        if (auto held = claim(entry.work->number.exponent)) return Assignment{file, *entry.work, std::move(held)};
+  return std::nullopt;
+}
+
+void WorkFolder::refresh(Assignment& assignment) const {
+  try {
+    WorkFile work(path_ / assignment.file);
+    if (const WorkFile::Entry* entry = work.find(assignment.line, true)) assignment.line = *entry->work;
+  } catch (const std::runtime_error&) {
+    // The result must be recorded even so.
+  }
+}
+
+void WorkFolder::refuse(const Assignment& assignment, const std::string& reason) {
+  const auto lock = locks_.take(path_ / assignment.file);
+  WorkFile work(path_ / assignment.file);
+  for (WorkFile::Entry& entry : work.entries())
+    if (entry.work && entry.work->text == assignment.line.text) work.comment_out(entry, reason, manners_.warn);
+  work.save();
+}
+
+void WorkFolder::record(const Assignment& assignment, const Receipt& receipt) const {
+  Record record;
+  record.add("file", assignment.file).add("line", assignment.line.text).add("result", receipt.result);
+  record.add("goes-on", receipt.goes_on ? "1" : "0").add("proof", receipt.proof);
+  for (const std::string& name : receipt.litter) record.add("litter", name);
+  replace_file(receipt_of(assignment.line.number.exponent), record.encode(Bytes(receipt_mark)));
+}
+
+void WorkFolder::recover() {
+  for (const Path& file : std::filesystem::directory_iterator(own_)) {
+    // Taking such a lock and letting it go frees it for other programs.
+    if (const Path locked = path_ / file.stem(); file.extension() == ".lock" && locks_.was_left_by_us(locked))
+      locks_.take(locked);
+    const std::optional<Big> number = parse_big(file.stem().string());
+    if (file.extension() != ".receipt" || !number) continue;
+    const auto exponent = u32(at_most(*number, ~u32(0)));
+    if (const auto held = claim(exponent); held && std::filesystem::exists(file)) {
+      manners_.note(fmt::format("finishing with the result that an earlier run had for {}", exponent));
+      deliver(exponent, true);
+    }
+  }
+}
+
+void WorkFolder::append_result(const std::string& file, const std::string& line, bool is_again) {
+  const Path results = path_ / ("results" + file.substr(work_stem.size()));
+  const auto lock = locks_.take(results);
+  if (is_again && (has_line(results, line) || has_line(path_ / "results_sent.txt", line))) return;
+  File out(results, O_RDWR | O_CREAT | O_APPEND);
+  out.append_lines(line + '\n');
+  out.sync();
+  File(path_, O_RDONLY).sync();
+}
+
+void WorkFolder::deliver(u32 exponent, bool is_again) {
+  const Bytes bytes = read_file(receipt_of(exponent));
+  if (!bytes.starts_with(receipt_mark))
+    throw Error("{} holds a result, but is damaged or from a newer version; upgrade quern, or move it away",
+                name_of(receipt_of(exponent)));
+  const Record receipt = Record::decode(std::string_view(bytes).substr(receipt_mark.size()));
+  const std::string& file = plain_name(receipt.one("file"));
+  append_result(file, receipt.one("result"), is_again);
+
+  // The server wants the result before its proof.
+  std::error_code error;
+  if (const std::string& name = receipt.one("proof"); !name.empty()) {
+    const Path proof = path_ / "proof" / plain_name(name);
+    std::filesystem::rename(Path(proof) += ".draft", proof, error);
+    if (error && !is_again) manners_.warn(fmt::format("cannot make {}: {}", name_of(proof), error.message()));
+  }
+  {
+    const auto lock = locks_.take(path_ / file);
+    WorkFile work(path_ / file);
+    if (WorkFile::Entry* entry = work.find(parse_work_line(receipt.one("line")).value(), false)) {
+      if (receipt.one("goes-on") == "0")
+        work.remove(*entry);
+      else if (entry->work->tests_saved != 0)
+        work.replace(*entry, std::string(entry->work->text_after_pm1));
+    }
+    work.save();
+  }
+  for (const std::string& name : receipt.all("litter")) std::filesystem::remove_all(path_ / plain_name(name), error);
+  remove_progress(path_, exponent);
+  std::filesystem::remove(receipt_of(exponent));
+}
+
+}  // namespace quern::prime
