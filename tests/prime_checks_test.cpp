@@ -16,7 +16,7 @@ using namespace test;
 // GMP, until so many squarings have been asked of it.
 class FlawedArithmetic final : public Arithmetic {
  public:
-  enum class Flaw { zero_once, zero_for_good, wrong_for_good, round_off };
+  enum class Flaw { zero_once, zero_for_good, wrong_for_good, round_off, lost };
 
   FlawedArithmetic(u32 exponent, u32 length, Flaw flaw, u64 from)
       : real_(open_gmp_arithmetic(exponent)), length_(length), flaw_(flaw), from_(from) {}
@@ -43,6 +43,7 @@ class FlawedArithmetic final : public Arithmetic {
   }
 
   std::optional<Batch> poll() override {
+    if (flaw_ == Flaw::lost && squarings_ >= from_) throw DeviceError("it has fallen off the bus");
     std::optional<Batch> batch = real_->poll();
     if (batch && are_rough_.front()) batch->round_off = 0.45;
     if (batch) are_rough_.pop_front();
@@ -70,7 +71,7 @@ struct Tested {
   std::string warnings;
 };
 
-Tested run_prime_test(PrimeTest test, const PrimeJob::Opener& opener = PrimeJob::usual_arithmetic, size_t devices = 1) {
+Tested run_prime_test(PrimeTest test, const PrimeJob::Opener& opener = {}, size_t devices = 1) {
   static const std::shared_ptr<Device> cpu = open_device(choose_devices("cpu").devices[0]);
   std::string warnings;
   test.warn = [&](const std::string& warning) { warnings += warning + '\n'; };
@@ -190,6 +191,31 @@ TEST(PrimeChecks, RoundOffMovesToLongerTransformsWhileThereAreAny) {
     EXPECT_EQ(run.state.errors, 0);
   }
   EXPECT_TRUE(mentions(run_prime_test({22679}, sound_from(~0u)).result.error, "even in the longest transform"));
+}
+
+TEST(PrimeChecks, WagstaffPrimesAreTheKnownOnes) {
+  const std::set<u32> known = {3, 5, 7, 11, 13, 17, 19, 23, 31, 43, 61, 79, 101, 127, 167, 191, 199, 313, 347};
+  for (Big p = 3; p < 400; mpz_nextprime(p.get_mpz_t(), p.get_mpz_t())) {
+    PrimeTest test{.exponent = u32(p.get_ui()), .is_plus = true, .factors = {3}};
+    if (p > 7) test.fault_at = test.exponent * 7 % 11;
+    const Tested run = run_prime_test(test);
+    ASSERT_TRUE(run.verdict) << p << ": " << run.result.error;
+    EXPECT_EQ(run.verdict->is_prime, known.contains(test.exponent)) << p;
+    EXPECT_EQ(run.state.errors, u64(p > 7)) << p;
+  }
+}
+
+// The test and its checks take 1,316 squarings, and making the proof some 700 before its own check.
+TEST(PrimeChecks, ADeviceThatFailsInTheProofDoesNotLoseTheResult) {
+  const PrimeTest test{.exponent = 1279, .proof = ProofOrder{4, scratch("proof")}, .jobs_folder = scratch("jobs")};
+  for (const auto& [flaw, warning] : {std::pair(Flaw::lost, "off the bus"),
+                                      {Flaw::wrong_for_good, "failed its check both times"},
+                                      {Flaw::round_off, "longest transform"}}) {
+    const Tested run = run_prime_test(test, flawed(flaw, 1500));
+    ASSERT_TRUE(run.verdict) << run.result.error;
+    EXPECT_TRUE(run.verdict->is_prime && !run.verdict->proof);
+    EXPECT_TRUE(mentions(run.warnings, warning));
+  }
 }
 
 TEST(PrimeChecks, AStateFromALaterVersionIsRefused) {

@@ -16,9 +16,12 @@ namespace {
 
 class Console final : public Listener {
  public:
-  Console(const Options& options, Presenter& presenter) : options_(options), presenter_(presenter) {}
+  Console(const Options& options, Presenter& presenter, const Setting& setting)
+      : options_(options), presenter_(presenter), setting_(setting) {}
 
-  bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && !options_.mpi; }
+  const Setting& setting() const { return setting_; }
+  bool is_alone() const { return !options_.mpi && setting_.label.empty(); }
+  bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && is_alone(); }
 
   void on_hits(const std::vector<Hit>& hits) override {
     write_results([&] { presenter_.print_hits(hits); });
@@ -26,7 +29,8 @@ class Console final : public Listener {
 
   void on_status(const Status& status) override {
     const bool asked = std::exchange(status_was_asked_for_, false);
-    const std::string line = presenter_.describe(status);
+    if (setting_.on_status) setting_.on_status(status);
+    const std::string line = setting_.label + presenter_.describe(status);
     if (options_.json && (!options_.quiet || options_.status_every || asked)) {
       Json object = status_event(status);
       presenter_.add_goal(object, status);
@@ -39,14 +43,14 @@ class Console final : public Listener {
   }
 
   void on_note(const std::string& note) override {
-    if (!options_.quiet) tell(note);
+    if (!options_.quiet) tell(setting_.label + note);
   }
 
-  void on_warning(const std::string& warning) override { warn(warning); }
+  void on_warning(const std::string& warning) override { warn(setting_.label + warning); }
 
   Command next_command() override {
     if (stop_was_signalled() || reader_is_gone_) return Command::quit;
-    const Command command = options_.mpi || !options_.reads_keys ? Command::none : keyboard_.next_command();
+    const Command command = !is_alone() || !options_.reads_keys ? Command::none : keyboard_.next_command();
     status_was_asked_for_ = command == Command::show_status;
     return command;
   }
@@ -63,6 +67,7 @@ class Console final : public Listener {
  private:
   const Options& options_;
   Presenter& presenter_;
+  const Setting& setting_;
   Keyboard keyboard_;
   bool status_was_asked_for_ = false, reader_is_gone_ = false;
 };
@@ -104,8 +109,9 @@ int finish(Result result, const Options& options, Presenter& presenter, Console&
   if (result.ending == Ending::error) throw FailedRun(result.error, done);
   int exit_code = exit_interrupted;
   console.write_results([&] {
+    if (result.ending == Ending::exhausted && console.setting().print_results) console.setting().print_results();
     if (result.ending != Ending::interrupted) exit_code = presenter.conclude(result.ending);
-    if (options.json) print(done);
+    if (options.json && !console.setting().equipment) print(done);
   });
   return exit_code;
 }
@@ -158,15 +164,16 @@ bool would_resume(const Job& job, const Options& options) {
   return options.saves && !options.run.fresh && std::filesystem::exists(jobs_folder() / id, ignored);
 }
 
-int run_long_command(Job& job, const Options& options, Presenter& presenter) {
-  Console console(options, presenter);
+int run_long_command(Job& job, const Options& options, Presenter& presenter, const Setting& setting) {
+  Console console(options, presenter, setting);
   RunOptions run = run_options(job, options, console.is_live());
   catch_stop_signals();
   run.network = options.mpi ? &network() : nullptr;
   const bool follows = run.network != nullptr && run.network->rank() != 0;
   if (follows) return follow_rank_zero(job, options, *run.network, console);
 
-  const std::vector<Equipment> equipment = open_equipment(options);
+  const std::vector<Equipment> equipment =
+      setting.equipment ? std::vector{*setting.equipment} : open_equipment(options);
   for (const Equipment& one : equipment)
     console.on_note(fmt::format("using {} ({})", one.device->info().id, one.device->info().name));
   if (const std::string first = presenter.first_word(equipment); !first.empty()) console.on_note(first);

@@ -19,6 +19,8 @@ class Json {
   Json& flag(std::string_view key, bool value);
   Json& object(std::string_view key, const Json& value) { return add(key, value.str()); }
   Json& list(std::string_view key, const std::vector<Json>& objects);
+  Json& counts(std::string_view key, const std::vector<Big>& values);
+  Json& members_of(const Json& other);
 
   std::string str() const { return "{" + members_ + "}"; }
 

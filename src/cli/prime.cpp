@@ -1,180 +1,172 @@
 #include "cli/prime.h"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
+
+#include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/long_command.h"
 #include "cli/option_table.h"
+#include "cli/prime_pm1.h"
+#include "cli/prime_results.h"
+#include "cli/prime_test.h"
 #include "cli/status_text.h"
-#include "cli/values.h"
-#include "prime/prime_job.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-// The keys of a GIMPS result line.
-Json& add_prime_result(Json& line, const prime::PrimeTest& test, const prime::Verdict& verdict, std::time_t time) {
-  const bool is_prp = test.kind == prime::TestKind::prp;
-  line.text("status", verdict.is_prime ? "P" : "C").integer("exponent", test.exponent);
-  line.text("worktype", is_prp ? "PRP-3" : "LL");
-  if (!verdict.is_prime) line.text("res64", prime::low_hex(verdict.residue, 64));
-  if (!verdict.is_prime && is_prp)
-    line.integer("residue-type", 1).text("res2048", prime::low_hex(verdict.residue, 2048));
-  line.integer("shift-count", 0);
-  // Prime95's layout, which counts failed Jacobi checks in the second digit from the right.
-  if (!is_prp) line.text("error-code", fmt::format("{:08x}", std::min<u64>(verdict.errors, 15) << 4));
-  line.object("errors", Json().integer(is_prp ? "gerbicz" : "jacobi", verdict.errors));
-  if (verdict.length != 0) line.integer("fft-length", verdict.length);
-  return line.object("program", Json().text("name", "quern").text("version", QUERN_VERSION))
-      .text("timestamp", fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(time)));
+// A shorter test is sooner done again than proven.
+constexpr u32 least_exponent_proven_unasked = 10'000'000;
+
+void allow_prime_options(const Options& options, std::string_view what, const std::vector<std::string_view>& allowed) {
+  const std::vector<Option> own = prime_options();
+  for (const auto& option : options.given) {
+    const std::string& name = option[0];
+    if (name == "--shard" || name == "--mpi" || name == "--seed")
+      throw Error("{} does not apply: a prime test is one fixed chain of squarings, on one device", name);
+    if (std::ranges::count(own, name, &Option::name) != 0 && std::ranges::count(allowed, name) == 0 && name != "--dir")
+      throw Error("{} does not apply to {}; see `quern prime --help`", name, what);
+  }
+}
+
+Options for_one_exponent(Options options, u32 exponent) {
+  if (options.devices.empty() && !prime::needs_transform(exponent)) options.devices = "cpu";
+  if (options.prime.folder) {
+    std::error_code error;
+    std::filesystem::create_directories(*options.prime.folder, error);
+    if (error) throw Error("cannot make {}: {}", name_of(*options.prime.folder), error.message());
+    options.run.jobs_folder = options.prime.folder;
+  }
+  return options;
+}
+
+Path prime_results_folder(const Options& options) {
+  return options.prime.folder ? *options.prime.folder : xdg_folder("XDG_DATA_HOME", ".local/share");
 }
 
 // Weeks of work must not depend on a terminal that has long been closed.
-void keep_prime_result(const Json& line, const Options& options) {
+Json keep_prime_result(const Json& unsigned_line, const Options& options) {
+  Json line = signed_result(unsigned_line, options);
   try {
-    const Path folder = options.prime.folder ? *options.prime.folder : xdg_folder("XDG_DATA_HOME", ".local/share");
-    std::filesystem::create_directories(folder);
-    File file(folder / "results.txt", O_RDWR | O_CREAT | O_APPEND);
+    std::filesystem::create_directories(prime_results_folder(options));
+    File file(prime_results_folder(options) / "results.txt", O_RDWR | O_CREAT | O_APPEND);
     file.append_lines(line.str() + '\n');
     file.sync();
   } catch (const std::runtime_error& error) {
     warn(fmt::format("the result is printed, but not kept: {}", error.what()));
   }
+  return line;
 }
 
-class PrimePresenter final : public Presenter {
- public:
-  PrimePresenter(const prime::PrimeJob& job, const Options& options, const std::time_t& finished_at)
-      : job_(job), test_(job.test()), options_(options), finished_at_(finished_at) {}
+void publish_proof(const prime::MadeProof& proof, const Options& options) {
+  std::error_code error;
+  std::filesystem::rename(proof.draft, proof.path, error);
+  if (error) return warn(fmt::format("cannot make {}: {}", name_of(proof.path), error.message()));
+  if (!options.quiet) tell("the proof is in " + name_of(proof.path));
+}
 
- private:
-  std::string res64() const { return prime::low_hex(job_.state().current.get(), 64); }
+void print_prime_residue(const prime::PrimeJob& job, const Options& options) {
+  const std::string res64 = prime::low_hex(job.state().current.get(), 64);
+  if (!options.json) return print(res64);
+  print(event("residue")
+            .integer("exponent", job.test().exponent)
+            .integer("iteration", job.iterations())
+            .text("res64", res64));
+}
 
-  // Of late, since the count of iterations moves only when a state has reached the host.
-  static double seconds_a_squaring(const Status& status) {
-    return 1 / (!status.devices.empty() && status.devices[0].rate > 0 ? status.devices[0].rate : status.rate);
+int test_one_number(const Options& given) {
+  const PrimeOptions& asked = given.prime;
+  if (asked.lucas_lehmer)
+    allow_prime_options(given, "the Lucas-Lehmer test",
+                        {"--ll", "--iterations", "--length", "--inject-fault", "--user", "--computer"});
+  allow_prime_options(given, "a primality test",
+                      {"--ll", "--wagstaff", "--factors", "--residue-type", "--proof", "--iterations", "--length",
+                       "--inject-fault", "--user", "--computer"});
+  prime::PrimeTest test{.exponent = prime::parse_exponent(given.operands[0], asked.wagstaff),
+                        .kind = asked.lucas_lehmer ? prime::TestKind::lucas_lehmer : prime::TestKind::prp,
+                        .stop_at = asked.iterations,
+                        .is_plus = asked.wagstaff,
+                        .factors = asked.factors,
+                        .residue_type = u32(asked.residue_type.value_or(5))};
+  if (asked.wagstaff && test.number().divisor() % 3 != 0) test.factors.insert(test.factors.begin(), 3);
+  const Options options = for_one_exponent(given, test.exponent);
+  test = with_options(std::move(test), options);
+  if (asked.makes_proof.value_or(test.can_have_proof() && test.exponent >= least_exponent_proven_unasked))
+    test.proof = {asked.proof_power, prime_results_folder(options) / "proof"};
+  Json result;
+  test.on_verdict = [&](const prime::Verdict& verdict) {
+    result = keep_prime_result(test_result(test, verdict), options);
+    if (verdict.proof) publish_proof(*verdict.proof, options);
+  };
+  prime::PrimeJob job(test);
+  const auto print_results = [&] { test.stop_at ? print_prime_residue(job, options) : print_result(result, options); };
+  return run_prime_test(job, options, {.print_results = print_results});
+}
+
+int factor_one_number(const Options& given) {
+  allow_prime_options(given, "P-1",
+                      {"--pm1", "--b1", "--b2", "--factored", "--tests-saved", "--factors", "--length",
+                       "--inject-fault", "--user", "--computer"});
+  const PrimeOptions& asked = given.prime;
+  const prime::Pm1Request request{prime::parse_exponent(given.operands[0]),
+                                  asked.b1,
+                                  asked.b2,
+                                  asked.trial_bits,
+                                  asked.tests_saved.value_or(1),
+                                  asked.factors};
+  const Options options = for_one_exponent(given, request.exponent);
+  Json result;
+  const Setting setting{.print_results = [&] { print_result(result, options); }};
+  return run_pm1(
+      request, options,
+      [&](Job& job, Presenter& presenter) { return run_long_command(job, options, presenter, setting); },
+      [&](const prime::Pm1Result& found) { result = keep_prime_result(pm1_result(request, found), options); });
+}
+
+void print_proof_rejection(const Path& path, const std::string& reason, const Options& options) {
+  print(options.json ? event("proof").text("path", path.string()).flag("valid", false).text("reason", reason).str()
+                     : fmt::format("{}: rejected: {}", name_of(path), reason));
+}
+
+void print_proof_verdict(const Path& path, const prime::PrimeJob& job, const Options& options) {
+  if (!job.verdict()) return print_proof_rejection(path, "its residues do not fit together", options);
+  const prime::Verdict& verdict = *job.verdict();
+  const std::string res64 = prime::low_hex(verdict.residue, 64);
+  Json object = event("proof").text("path", path.string()).flag("valid", true).integer("exponent", job.test().exponent);
+  object.integer("power", job.test().claim->power()).text("status", verdict.is_prime ? "P" : "C").text("res64", res64);
+  print(options.json ? object.integer("residue-type", verdict.residue_type).str()
+                     : fmt::format("{}: valid: {} is {}", name_of(path), job.test().number().name(),
+                                   verdict.is_prime ? "a probable prime" : "not prime, with res64 " + res64));
+}
+
+int verify_proof(const Options& given) {
+  allow_prime_options(given, "`prime verify`", {"--length", "--inject-fault"});
+  if (given.operands.size() != 2) throw Error("prime verify needs a proof: quern prime verify FILE");
+  const Path path = given.operands[1];
+  std::shared_ptr<const prime::Proof> proof;
+  try {
+    proof = std::make_shared<prime::Proof>(prime::read_proof(path));
+  } catch (const prime::BadProof& flaw) {
+    print_proof_rejection(path, flaw.what(), given);
+    Json done = event("done").text("status", "finished");
+    if (given.json) print(add_totals(done, {}).flag("valid", false));
+    return exit_no;
   }
-
-  void print_hits(const std::vector<Hit>& /*hits*/) override {}
-
-  std::string describe_goal(const Status& /*status*/) const override {
-    const u64 errors = job_.state().errors;
-    return "res64 " + res64() +
-           (errors == 0 ? "" : fmt::format(", {} error{} repaired", errors, errors == 1 ? "" : "s"));
-  }
-
-  std::string describe(const Status& status) const override {
-    const u64 iteration = job_.state().iteration, all = test_.iterations();
-    const double each = seconds_a_squaring(status);
-    std::string text = fmt::format("{}iteration {}, {:.2f}%", status.paused ? "paused: " : "", iteration,
-                                   100 * double(iteration) / double(std::max<u64>(all, 1)));
-    if (std::isfinite(each)) text += fmt::format(", {:.1f} us each", 1e6 * each);
-    text += ", " + describe_goal(status);
-    if (std::isfinite(each)) text += fmt::format(", {} left", describe_seconds(each * double(all - iteration)));
-    return status.devices.empty() ? text : text + " | " + status.devices[0].id + describe_reading(status.devices[0]);
-  }
-
-  void add_goal(Json& object, const Status& status) const override {
-    object.integer("exponent", test_.exponent)
-        .integer("iteration", job_.state().iteration)
-        .text("res64", res64())
-        .integer("checked", job_.state().checked_iteration)
-        .integer("errors", job_.state().errors)
-        .number("microseconds", 1e6 * seconds_a_squaring(status));
-  }
-
-  bool is_search() const override { return false; }
-
-  std::string describe_totals(const Status& status) const override {
-    return fmt::format("{} iterations{}", status.tested.get_str(),
-                       status.rate > 0 ? fmt::format(", at {:.1f} us each", 1e6 / status.rate) : "");
-  }
-
-  std::string last_word() const override {
-    if (!job_.verdict()) return "";
-    const bool is_proof = test_.kind == prime::TestKind::lucas_lehmer || test_.exponent == 2;
-    return fmt::format("2^{}-1 is {}", test_.exponent,
-                       !job_.verdict()->is_prime ? "not prime"
-                       : is_proof                ? "prime"
-                                                 : "a probable prime; --ll would prove it");
-  }
-
-  int conclude(Ending ending) override {
-    if (ending == Ending::time) return exit_time;
-    if (job_.verdict()) {
-      Json line = options_.json ? event("result") : Json();
-      print(add_prime_result(line, test_, *job_.verdict(), finished_at_));
-    } else if (options_.json) {
-      print(event("residue")
-                .integer("exponent", test_.exponent)
-                .integer("iteration", test_.iterations())
-                .text("res64", res64()));
-    } else {
-      print(res64());
-    }
-    return exit_ok;
-  }
-
-  const prime::PrimeJob& job_;
-  const prime::PrimeTest& test_;
-  const Options& options_;
-  const std::time_t& finished_at_;
-};
-
-void refuse_options_of_searches(const Options& options) {
-  for (const auto& option : options.given)
-    if (option[0] == "--shard" || option[0] == "--mpi" || option[0] == "--seed")
-      throw Error("{} does not apply: a prime test is one fixed chain of squarings, on one device", option[0]);
+  const Options options = for_one_exponent(given, proof->exponent);
+  prime::PrimeJob job(with_options(prime::check_of(proof), options));
+  return run_prime_test(job, options, {.print_results = [&] { print_proof_verdict(path, job, options); }});
 }
 
 }  // namespace
 
-std::vector<Option> prime_options() {
-  using Value = const std::string&;
-  return {
-      {takes::prime, "", "--ll", "", "do the Lucas-Lehmer test, which proves, instead of the better checked PRP test",
-       [](Options& o, Value) { o.prime.lucas_lehmer = true; }},
-      {takes::prime, "", "--iterations", "K", "stop after K squarings, and print the residue's low 64 bits",
-       [](Options& o, Value v) { o.prime.iterations = parse_integer(v, 0, ~u64(0)); }},
-      {takes::prime, "", "--dir", "DIR", "keep the checkpoints and results.txt in this folder",
-       [](Options& o, Value v) { o.prime.folder = std::filesystem::absolute(v.empty() ? "." : v); }},
-      {takes::prime, "", "--length", "WORDS",
-       "start with a transform of at least this length (the shortest that is safe)",
-       [](Options& o, Value v) { o.prime.length = parse_integer(v, 1, ~u32(0)); }},
-      {takes::prime, "", "--inject-fault", "K", "flip one bit at iteration K, to see the checks catch it",
-       [](Options& o, Value v) { o.prime.fault_at = parse_integer(v, 0, ~u64(0)); }},
-  };
-}
-
 int run_prime(const Options& options) {
-  refuse_options_of_searches(options);
-  prime::PrimeTest test{.exponent = prime::parse_exponent(options.operands[0]),
-                        .kind = options.prime.lucas_lehmer ? prime::TestKind::lucas_lehmer : prime::TestKind::prp,
-                        .stop_at = options.prime.iterations,
-                        .fault_at = options.prime.fault_at,
-                        .length = options.prime.length,
-                        .max_memory = options.max_memory,
-                        .warn = warn};
-  if (!options.quiet) test.note = tell;
-  std::time_t finished_at = 0;
-  test.on_verdict = [&](const prime::Verdict& verdict) {
-    Json line;
-    keep_prime_result(add_prime_result(line, test, verdict, std::time(&finished_at)), options);
-  };
-  prime::PrimeJob job(test);
-
-  Options adjusted = options;
-  if (options.devices.empty() && !prime::needs_transform(test.exponent)) adjusted.devices = "cpu";
-  if (options.prime.folder) {
-    std::error_code error;
-    std::filesystem::create_directories(*options.prime.folder, error);
-    if (error) throw Error("cannot make {}: {}", name_of(*options.prime.folder), error.message());
-    adjusted.run.jobs_folder = options.prime.folder;
-  }
-  PrimePresenter presenter(job, options, finished_at);
-  return run_long_command(job, adjusted, presenter);
+  const std::string& action = options.operands[0];
+  if (action == "verify") return verify_proof(options);
+  if (options.operands.size() > 1)
+    throw Error("prime does not expect '{}'; see `quern prime --help`", printable(options.operands.back()));
+  if (action != "work") return options.prime.pm1 ? factor_one_number(options) : test_one_number(options);
+  allow_prime_options(options, "`prime work`", {"--proof", "--user", "--computer", "--wait"});
+  return run_prime_work(options);
 }
 
 }  // namespace quern::cli

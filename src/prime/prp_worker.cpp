@@ -26,7 +26,7 @@ Big bits_of(const Big& number, u64 lowest, u64 count) {
 PrpWorker::PrpWorker(PrimeJob& job, std::shared_ptr<Device> device, const Big* exponent)
     : TestWorker(job, std::move(device)),
       exponent_(exponent),
-      end_(exponent != nullptr ? mpz_sizeinbase(exponent->get_mpz_t(), 2) - 1 : test_.iterations()),
+      end_(exponent != nullptr ? mpz_sizeinbase(exponent->get_mpz_t(), 2) - 1 : last_),
       stretch_(state_.checked_iteration == 0 ? first_stretch : longest_stretch),
       errors_seen_(state_.errors) {}
 
@@ -43,7 +43,7 @@ void PrpWorker::restart() {
 
 // What is left after whole blocks gets a shorter check of its own, so the very last iteration is covered too.
 void PrpWorker::plan_next_check() {
-  const u64 left = std::min({stretch_, end_ - iteration_, test_.iterations() - iteration_});
+  const u64 left = std::min({stretch_, end_ - iteration_, last_ - iteration_});
   state_.block = std::max<u64>(u64(std::sqrt(double(left))), 1);
   state_.next_check = iteration_ + left / state_.block * state_.block;
 }
@@ -118,11 +118,6 @@ void PrpWorker::compare_with(const Residue& expected) {
     plan_next_check();
     announce();
   });
-}
-
-std::unique_ptr<Worker> make_prp_worker(PrimeJob& job, std::shared_ptr<Device> device,
-                                        const std::optional<Big>& power) {
-  return std::make_unique<PrpWorker>(job, std::move(device), power ? &*power : nullptr);
 }
 
 }  // namespace quern::prime

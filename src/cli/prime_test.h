@@ -1,0 +1,15 @@
+// Runs a primality test, or the squarings of a proof or a Cert line, as a long command.
+#pragma once
+
+#include "cli/long_command.h"
+#include "prime/prime_job.h"
+
+namespace quern::cli {
+
+// Adds what is not part of a test's identity, except its proof.
+prime::PrimeTest with_options(prime::PrimeTest test, const Options& options, const std::string& label = "");
+
+// Leaves the printing of results to the setting.
+int run_prime_test(prime::PrimeJob& job, const Options& options, const Setting& setting);
+
+}  // namespace quern::cli

@@ -1,0 +1,53 @@
+// The locks of AutoPrimeNet and mfaktc: whoever has made FILE.lck may change FILE.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "support/error.h"
+#include "support/lines.h"
+
+namespace quern::prime {
+
+struct WorkManners {
+  Warn note = [](const std::string&) {}, warn = note;
+  std::function<bool()> should_stop = [] { return false; };
+};
+
+class StoppedWaiting : public Error {
+ public:
+  using Error::Error;
+};
+
+// Such a lock names no owner, so a crash would leave it for good. Ours is a second name of a file in our own folder, on
+// which we hold a flock. So the next run knows it for ours, and that nobody holds it.
+class WorkLocks {
+ public:
+  class Held {
+   public:
+    Held(std::unique_ptr<File> own, std::optional<Path> made) : own_(std::move(own)), made_(std::move(made)) {}
+    ~Held();
+
+   private:
+    std::unique_ptr<File> own_;
+    std::optional<Path> made_;
+  };
+
+  WorkLocks(Path own_folder, WorkManners manners) : own_folder_(std::move(own_folder)), manners_(std::move(manners)) {}
+
+  // Waits for another program's lock, unless that is more than an hour old. Throws StoppedWaiting.
+  Held take(const Path& file);
+  bool was_left_by_us(const Path& file) const;
+
+ private:
+  Path own_file(const Path& file) const { return own_folder_ / file.filename() += ".lock"; }
+  bool is_passed_over(const Path& lock);
+
+  Path own_folder_;
+  WorkManners manners_;
+  std::mutex mutex_;
+  std::set<Path> warned_of_;
+};
+
+}  // namespace quern::prime
