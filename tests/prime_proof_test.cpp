@@ -26,8 +26,7 @@ std::string low_64_of_power(const Big& exponent, const Big& modulus) {
 
 Path residues_of_stopped_test(const Arguments& job) {
   const auto folder = [] { return scratch("p") / saved_jobs(scratch("p")).at(0).id / "residues"; };
-  do
-    EXPECT_EQ(quern(job + Arguments{"--time", "20ms", "--slice", "5ms"}).exit_code, 4);
+  do EXPECT_EQ(quern(job + Arguments{"--time", "20ms", "--slice", "5ms"}).exit_code, 4);
   while (saved_jobs(scratch("p")).at(0).checkpoint->done.size() < 1000);
   return folder();
 }
@@ -186,8 +185,8 @@ TEST_P(PrimeProofOnGpu, MakesTheProofThatGmpMakesAndChecksIt) {
 }
 
 TEST_P(PrimeProofOnGpu, RepairsAFaultInAWagstaffTest) {
-  const Finished run = quern({"prime", "20011", "--wagstaff", "--iterations", "900", "--inject-fault", "500",
-                              "--device", GetParam()});
+  const Finished run =
+      quern({"prime", "20011", "--wagstaff", "--iterations", "900", "--inject-fault", "500", "--device", GetParam()});
   EXPECT_TRUE(mentions(run.err, "Gerbicz check failed"));
   EXPECT_EQ(run.out, low_64_of_power(Big(1) << 900, (Big(1) << 20011) + 1) + '\n');
 }

@@ -38,9 +38,10 @@ std::string summary_of_results(const std::string& name = "results.txt") {
 
 std::string summary_of_line(const std::string& text) {
   const prime::WorkLine line = prime::parse_work_line(text).value();
-  return fmt::format("{} {} id={:.4} type={} bits={} saved={} b={},{}", std::array{"prp", "ll", "pm1", "cert"}[size_t(line.kind)],
-                     line.number.name(), line.id, line.residue_type, line.trial_bits.value_or(-1), line.tests_saved,
-                     line.b1.value_or(0), line.b2.value_or(0));
+  return fmt::format("{} {} id={:.4} type={} bits={} saved={} b={},{}",
+                     std::array{"prp", "ll", "pm1", "cert"}[size_t(line.kind)], line.number.name(), line.id,
+                     line.residue_type, line.trial_bits.value_or(-1), line.tests_saved, line.b1.value_or(0),
+                     line.b2.value_or(0));
 }
 
 const std::vector<std::pair<std::string, std::string>> good_work_lines = {
@@ -66,24 +67,24 @@ TEST(PrimeWorkLine, EverySpellingIsRead) {
 }
 
 TEST(PrimeWorkLine, ABadOneSaysWhy) {
-  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"Factor=N/A,86000063,35,36", "no trial factoring"},
-           {"ECM2=1,2,1277,-1,50000", "no ECM"},
-           {"Advanced=11", "keyword 'Advanced'"},
-           {"hello", "not a work line"},
-           {"PRP=", "not an exponent"},
-           {"PRP=1,2,127", "ends before c"},
-           {"PRP=3,2,127,-1", "only 1,2,p,-1"},
-           {"PRP=1,2,127,1", "multiple of 3"},
-           {"PRP=1,2,127,-1,60,0,5,1", "base 3"},
-           {"PRP=1,2,127,-1,60,0,3,6", "residue type 6"},
-           {"PRP=1,2,127,-1,60,0,3,1,9", "field too many"},
-           {"PRP=1,2,127,-1,nan,0", "not a value"},
-           {"PRP=1,2,11,-1,\"47\"", "47 is not a factor"},
-           {"PRP=1,2,11,-1,\"23,89\"", "nothing is left"},
-           {"PRP=1,2,11,-1,\"23", "double quotes"},
-           {"Pfactor=1,2,127,1,60,1,\"3\"", "only the PRP test"},
-           {"Cert=1,2,127,-1,0", "count of squarings"}})
+  for (const auto& [text, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"Factor=N/A,86000063,35,36", "no trial factoring"},
+                                                        {"ECM2=1,2,1277,-1,50000", "no ECM"},
+                                                        {"Advanced=11", "keyword 'Advanced'"},
+                                                        {"hello", "not a work line"},
+                                                        {"PRP=", "not an exponent"},
+                                                        {"PRP=1,2,127", "ends before c"},
+                                                        {"PRP=3,2,127,-1", "only 1,2,p,-1"},
+                                                        {"PRP=1,2,127,1", "multiple of 3"},
+                                                        {"PRP=1,2,127,-1,60,0,5,1", "base 3"},
+                                                        {"PRP=1,2,127,-1,60,0,3,6", "residue type 6"},
+                                                        {"PRP=1,2,127,-1,60,0,3,1,9", "field too many"},
+                                                        {"PRP=1,2,127,-1,nan,0", "not a value"},
+                                                        {"PRP=1,2,11,-1,\"47\"", "47 is not a factor"},
+                                                        {"PRP=1,2,11,-1,\"23,89\"", "nothing is left"},
+                                                        {"PRP=1,2,11,-1,\"23", "double quotes"},
+                                                        {"Pfactor=1,2,127,1,60,1,\"3\"", "only the PRP test"},
+                                                        {"Cert=1,2,127,-1,0", "count of squarings"}})
     EXPECT_TRUE(mentions(error_of([&text = text] { prime::parse_work_line(text); }), cause));
 }
 
@@ -108,17 +109,19 @@ TEST(PrimeWorkLine, AChangedOneIsReadOrRefused) {
 
 TEST(PrimeWork, DoesEveryKindOfLineAndCommentsOutTheRest) {
   write_scratch("M127.cert", '\5' + Bytes(15, '\0'));
-  write_scratch("worktodo.txt", "[Worker #1]\nPRP=N/A,1,2,10001,-1\nPRPDC=" + work_id +
-                                    ",1,2,9949,-1,60,0,3,4\nFactor=N/A,86000063,35,36\nDoubleCheck=N/A,521,60,1\n"
-                                    "PRP=1,2,1063,-1,\"1485761479\"\nPRP=1,2,101,1,\"3\"\nPminus1=1,2,569,-1,9,677\n"
-                                    "Pminus1=1,2,569,-1,9,677,\"7\"\nCert=1,2,127,-1,3\nCert=1,2,131,-1,3\n"
-                                    "B1=9,B2=677;PRP=1,2,569,-1,20,1\nB1=5,B2=5;Test=607,20,0\nPfactor=1,2,1277,-1,20,1\n");
+  write_scratch("worktodo.txt",
+                "[Worker #1]\nPRP=N/A,1,2,10001,-1\nPRPDC=" + work_id +
+                    ",1,2,9949,-1,60,0,3,4\nFactor=N/A,86000063,35,36\nDoubleCheck=N/A,521,60,1\n"
+                    "PRP=1,2,1063,-1,\"1485761479\"\nPRP=1,2,101,1,\"3\"\nPminus1=1,2,569,-1,9,677\n"
+                    "Pminus1=1,2,569,-1,9,677,\"7\"\nCert=1,2,127,-1,3\nCert=1,2,131,-1,3\n"
+                    "B1=9,B2=677;PRP=1,2,569,-1,20,1\nB1=5,B2=5;Test=607,20,0\nPfactor=1,2,1277,-1,20,1\n");
   write_scratch("worktodo.add", "PRP=4423");
   const Finished run = do_work({"--user", "a \"b\\", "--computer", "Zoë", "--json"});
   EXPECT_EQ(run.exit_code, 0) << run.err;
-  EXPECT_EQ(summary_of_results(),
-            "127 Cert -; 9949 PRP-3 C; 521 LL P; 1063 PRP-3 P; 101 PRP-3 P; 569 P-1 F; 569 P-1 F; 607 P-1 NF; 607 LL P; "
-            "1277 P-1 NF; 4423 PRP-3 P; ");
+  EXPECT_EQ(
+      summary_of_results(),
+      "127 Cert -; 9949 PRP-3 C; 521 LL P; 1063 PRP-3 P; 101 PRP-3 P; 569 P-1 F; 569 P-1 F; 607 P-1 NF; 607 LL P; "
+      "1277 P-1 NF; 4423 PRP-3 P; ");
   const std::vector<nlohmann::json> results = work_results();
   ASSERT_EQ(results.size(), 11);
   Bytes digest = gcrypt_digest(gcrypt_algorithm("SHA3-256"), "\xe1\xf5\x05" + Bytes(13, '\0'));  // 5^8
@@ -242,7 +245,8 @@ TEST(PrimeWork, ShowsProgressAsPrpllDoesAndTakesAnIdThatComesLate) {
   write_scratch("23209/23209-1.prp", "OWL PRP 13 and PRPLL's own residue");
   write_scratch("worktodo-0.txt", "PRP=23209\n");
   write_scratch("worktodo-1.txt", "Test=127\n");
-  Process process(work_command({"--status-every", "10ms", "--checkpoint-every", "40ms", "--slice", "5ms", "--duty", "50%"}));
+  Process process(
+      work_command({"--status-every", "10ms", "--checkpoint-every", "40ms", "--slice", "5ms", "--duty", "50%"}));
   Path progress;
   ASSERT_TRUE(eventually([&] {
     for (const Path& file : std::filesystem::directory_iterator(scratch("23209")))
@@ -255,7 +259,8 @@ TEST(PrimeWork, ShowsProgressAsPrpllDoesAndTakesAnIdThatComesLate) {
   process.signal(SIGCONT);
   std::smatch parts;
   ASSERT_TRUE(std::regex_match(
-      line, parts, std::regex(R"(OWL PRP 13 N=1\*2\^23209-1 k=(\d+) block=\d+ res64=([0-9a-f]{16}) err=0 time=[\d.]+)")))
+      line, parts,
+      std::regex(R"(OWL PRP 13 N=1\*2\^23209-1 k=(\d+) block=\d+ res64=([0-9a-f]{16}) err=0 time=[\d.]+)")))
       << line;
   EXPECT_EQ(progress.filename(), "23209-" + parts.str(1) + ".prp");
   EXPECT_EQ(quern({"prime", "23209", "--device", "cpu", "--iterations", parts[1]}).out, parts.str(2) + '\n');
