@@ -1,4 +1,5 @@
 // Proofs, cofactors and Wagstaff numbers, as users run them.
+#include <csignal>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -90,7 +91,7 @@ TEST(PrimeProof, AChangedOneIsRejected) {
   EXPECT_TRUE(mentions(verify_bytes(Bytes(good).insert(header.find("\nNUMBER"), "x2")).err, "cannot check"));
 
   const auto events = lines_of(quern({"prime", "verify", write_scratch("a \"b\\", good + 'x'), "--json"}).out);
-  EXPECT_EQ(nlohmann::json::parse(events.at(0))["path"], scratch("a \"b\\"));
+  EXPECT_EQ(nlohmann::json::parse(events.at(0))["path"], scratch("a \"b\\").string());
   EXPECT_EQ(nlohmann::json::parse(events.at(1))["valid"], false);
 }
 
@@ -118,6 +119,23 @@ TEST(PrimeProof, ALostResidueCostsPowerOrTheProofButNeverTheResult) {
   const Finished unwritable = quern({"prime", "521", "--proof", "2", "--dir", scratch("")});
   EXPECT_TRUE(mentions(unwritable.err, "no proof"));
   EXPECT_TRUE(mentions(read_file(scratch("results.txt")), R"("status":"P")"));
+}
+
+// Checking a proof of power 1 takes half as long as the test.
+TEST(PrimeProof, AStopWhileItIsMadeKeepsTheFinishedTest) {
+  const Arguments job = {"prime", "11213", "--dir", scratch("p")};
+  for (const char* power : {"1", "0"}) {
+    Process process(quern_command(
+        job + Arguments{"--proof", "1", "--duty", "20%", "--slice", "2ms", "--json", "--status-every", "5ms"}));
+    ASSERT_TRUE(eventually([&] { return bool(mentions(process.out(), R"("checked":11213)")); }));
+    process.signal(SIGTERM);
+    ASSERT_EQ(process.wait().exit_code, 2);
+    const Finished run = quern(job + Arguments{"--proof", power});
+    EXPECT_TRUE(mentions(run.out, R"("status":"P")"));
+    EXPECT_EQ(bool(mentions(run.out, "md5")), power[0] == '1');
+    EXPECT_EQ(bool(mentions(run.err, "squaring by")), power[0] == '1');
+  }
+  EXPECT_EQ(lines_of(read_file(scratch("p/results.txt"))).size(), 2);
 }
 
 TEST(PrimeProof, ReleasedResiduesMakeOne) {

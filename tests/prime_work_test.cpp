@@ -190,6 +190,19 @@ TEST(PrimeWork, WaitsForALockUnlessItIsOld) {
   EXPECT_EQ(summary_of_results(), "127 LL P; ");
 }
 
+TEST(PrimeWork, HoldsNoLockWhileItWaitsForThatOfAnAddition) {
+  write_scratch("worktodo-0.txt", "Test=11\n");
+  write_scratch("worktodo.add", "Test=11\nTest=127\n");
+  const Path lock = write_scratch("worktodo.add.lck", "");
+  Process process(work_command());
+  ASSERT_TRUE(
+      eventually([] { return is_in_scratch(".quern/worktodo.add.lock") && !is_in_scratch("worktodo-0.txt.lck"); }));
+  EXPECT_TRUE(is_in_scratch("worktodo.add"));
+  std::filesystem::remove(lock);
+  EXPECT_EQ(process.wait().exit_code, 0);
+  EXPECT_EQ(summary_of_results("results-0.txt"), "11 LL C; 127 LL P; ");
+}
+
 // Locks hold it at each step, so that the kill falls there.
 TEST(PrimeWork, AResultIsWrittenOnceAfterACrashAtEachStep) {
   for (const bool was_written : {false, true}) {

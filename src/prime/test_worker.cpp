@@ -143,7 +143,7 @@ std::optional<Batch> TestWorker::poll_batch() {
   try {
     if (!is_abandoned_) return arithmetic_->poll();
   } catch (const DeviceError& error) {
-    if (!is_checked()) throw;
+    if (!is_checked() || folding_) throw;
     if (making_) give_up_proof(error.what());
     is_abandoned_ = true;
   }

@@ -58,7 +58,12 @@ std::vector<Path> WorkFolder::additions_to(const std::string& file) const {
   return found;
 }
 
-bool WorkFolder::exists() const { return !work_files().empty() || std::filesystem::exists(own_); }
+bool WorkFolder::exists() const {
+  std::error_code absent;
+  for (const Path& file : std::filesystem::directory_iterator(own_, absent))
+    if (file.extension() == ".receipt") return true;
+  return !work_files().empty();
+}
 
 std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {
   const Path path = own_ / fmt::format("{}.claim", exponent);
@@ -88,16 +93,24 @@ std::optional<Assignment> WorkFolder::take(u32 worker) {
   }
 }
 
-std::optional<Assignment> WorkFolder::take_from(const std::string& file) {
-  if (additions_to(file).empty() && WorkFile(path_ / file).has_only_comments()) return std::nullopt;
-  const auto lock = locks_.take(path_ / file);
-  WorkFile work(path_ / file);
-  for (const Path& addition : additions_to(file)) {
-    const auto its_lock = locks_.take(addition);
+// It never waits for one lock while it holds the other, since another program may take them in the other order.
+void WorkFolder::add(const Path& addition, const Path& file) {
+  for (;; locks_.take(addition)) {
+    const auto lock = locks_.take(file), other = locks_.try_take(addition);
+    if (!other) continue;
+    WorkFile work(file);
     work.append(WorkFile(addition));
     work.save();
     std::filesystem::remove(addition);
+    return;
   }
+}
+
+std::optional<Assignment> WorkFolder::take_from(const std::string& file) {
+  for (const Path& addition : additions_to(file)) add(addition, path_ / file);
+  if (WorkFile(path_ / file).has_only_comments()) return std::nullopt;
+  const auto lock = locks_.take(path_ / file);
+  WorkFile work(path_ / file);
   for (WorkFile::Entry& entry : work.entries())
     if (entry.problem) work.comment_out(entry, std::string(*entry.problem), manners_.warn);
   work.save();

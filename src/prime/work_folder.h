@@ -31,7 +31,7 @@ class WorkFolder {
   WorkFolder(Path path, WorkManners manners);
 
   const Path& path() const { return path_; }
-  // Whether there is a work file, or something to put in one.
+  // Whether there is a work file, something to put in one, or a receipt.
   bool exists() const;
 
   // First finishes what a crash has left. Prefers worktodo-N.txt for this N, and then Cert lines.
@@ -46,6 +46,7 @@ class WorkFolder {
  private:
   std::vector<std::string> work_files() const;
   std::vector<Path> additions_to(const std::string& file) const;
+  void add(const Path& addition, const Path& file);
   std::optional<Assignment> take_from(const std::string& file);
   std::shared_ptr<File> claim(u32 exponent) const;
   Path receipt_of(u32 exponent) const { return own_ / fmt::format("{}.receipt", exponent); }

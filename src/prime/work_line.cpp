@@ -112,7 +112,7 @@ class WorkLineParser {
 
   // The next field is the one that asks for P-1.
   void note_change_after_pm1(std::string_view value) {
-    if (fields_.empty()) return;
+    if (fields_.empty() || fields_.front().empty()) return;
     line_.text_after_pm1 = line_.text;
     line_.text_after_pm1.replace(size_t(fields_.front().data() - text_.data()), fields_.front().size(), value);
   }

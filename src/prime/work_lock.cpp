@@ -49,21 +49,24 @@ bool WorkLocks::is_passed_over(const Path& lock) {
   return true;
 }
 
-WorkLocks::Held WorkLocks::take(const Path& file) {
+std::unique_ptr<WorkLocks::Held> WorkLocks::try_take(const Path& file) {
   const Path lock = lock_of(file);
   auto own = std::make_unique<File>(own_file(file), O_RDWR | O_CREAT);
+  if (!own->try_lock()) return nullptr;
+  std::error_code ignored;
+  std::filesystem::last_write_time(own_file(file), std::filesystem::file_time_type::clock::now(), ignored);
+  if (was_left_by_us(file) || make_lock(own_file(file), lock)) return std::make_unique<Held>(std::move(own), lock);
+  return is_passed_over(lock) ? std::make_unique<Held>(std::move(own), std::nullopt) : nullptr;
+}
+
+std::unique_ptr<WorkLocks::Held> WorkLocks::take(const Path& file) {
   Clock clock;
   bool has_told = false;
   for (const double start = clock.now();; clock.sleep_until(clock.now() + (has_told ? 0.2 : 0.01))) {
-    if (own->try_lock()) {
-      std::error_code ignored;
-      std::filesystem::last_write_time(own_file(file), std::filesystem::file_time_type::clock::now(), ignored);
-      if (was_left_by_us(file) || make_lock(own_file(file), lock)) return {std::move(own), lock};
-      if (is_passed_over(lock)) return {std::move(own), std::nullopt};
-    }
+    if (auto held = try_take(file)) return held;
     if (clock.now() < start + 0.5) continue;
-    if (manners_.should_stop()) throw StoppedWaiting("{} is still there", name_of(lock));
-    if (!std::exchange(has_told, true)) manners_.note(fmt::format("waiting for the lock {}", name_of(lock)));
+    if (manners_.should_stop()) throw StoppedWaiting("{} is still there", name_of(lock_of(file)));
+    if (!std::exchange(has_told, true)) manners_.note("waiting for the lock " + name_of(lock_of(file)));
   }
 }
 

@@ -37,7 +37,9 @@ class WorkLocks {
   WorkLocks(Path own_folder, WorkManners manners) : own_folder_(std::move(own_folder)), manners_(std::move(manners)) {}
 
   // Waits for another program's lock, unless that is more than an hour old. Throws StoppedWaiting.
-  Held take(const Path& file);
+  std::unique_ptr<Held> take(const Path& file);
+  // Null instead of waiting.
+  std::unique_ptr<Held> try_take(const Path& file);
   bool was_left_by_us(const Path& file) const;
 
  private:
