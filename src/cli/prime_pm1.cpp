@@ -54,7 +54,7 @@ class Pm1Presenter final : public Presenter {
     std::string text = (status.paused ? "paused: " : "") + describe_goal(status);
     if (const double each = seconds_a_step(status); step() >= plan_.end_of_stage_2()) {
       text += ", waiting for the GCD";
-    } else if (std::isfinite(each)) {
+    } else if (std::isfinite(each) && step() != plan_.end_of_stage_1()) {  // or the rate is still that of stage 1
       const double later = stage() == 1 ? prime::cost_of_stage_2(plan_.bounds.b1, plan_.bounds.b2) : 0;
       const double steps_each = stage() == 1 ? 1 : std::log(double(plan_.bounds.b1 + step() - plan_.end_of_stage_1()));
       text += fmt::format(", {:.1f} us a {}, {} left", 1e6 * each * steps_each, stage() == 1 ? "step" : "prime",
