@@ -84,8 +84,8 @@ std::optional<Assignment> WorkFolder::take(u32 worker) {
   for (;;) {
     recover();
     std::vector<std::string> files = work_files();
-    std::ranges::stable_partition(files,
-                                  [&](const auto& file) { return file == fmt::format("worktodo-{}.txt", worker); });
+    std::ranges::stable_sort(files, {},
+                             [&](const auto& file) { return file != fmt::format("worktodo-{}.txt", worker); });
     std::optional<Assignment> assignment;
     for (size_t i = 0; i < files.size() && !assignment; ++i) assignment = take_from(files[i]);
     // Its last holder may have died only just now.
