@@ -126,7 +126,7 @@ TEST(PrimeProof, AStopWhileItIsMadeKeepsTheFinishedTest) {
   const Arguments job = {"prime", "11213", "--dir", scratch("p")};
   for (const char* power : {"1", "0"}) {
     Process process(quern_command(
-        job + Arguments{"--proof", "1", "--duty", "20%", "--slice", "2ms", "--json", "--status-every", "5ms"}));
+        job + Arguments{"--proof", "1", "--duty", "8%", "--slice", "2ms", "--json", "--status-every", "20ms"}));
     ASSERT_TRUE(eventually([&] { return bool(mentions(process.out(), R"("checked":11213)")); }));
     process.signal(SIGTERM);
     ASSERT_EQ(process.wait().exit_code, 2);

@@ -2,7 +2,6 @@
 #include <atomic>
 #include <future>
 #include <limits>
-#include <utility>
 
 #include "cli/commands.h"
 #include "cli/controls.h"
@@ -38,7 +37,9 @@ class WorkShift {
     for (auto& thread : threads) thread.get();
 
     const int exit_code = ending_;
-    if (exit_code == exit_ok && !options_.quiet) tell("there is no more work in " + name_of(folder_.path()));
+    if (exit_code == exit_ok && !options_.quiet)
+      tell((folder_.has_lines() ? "other processes have all the work that is left in " : "there is no more work in ") +
+           name_of(folder_.path()));
     Json done = event("done").text("status", exit_code == exit_ok     ? "finished"
                                              : exit_code == exit_time ? "time"
                                                                       : "interrupted");
@@ -72,7 +73,7 @@ class WorkShift {
     const std::string& id = setting.equipment->device->info().id;
     const auto worker = u32(id == "cpu" ? 0 : std::stoul(id.substr(id.find(':') + 1)));
     Options options = options_;
-    for (bool has_told = false; !should_stop();) {
+    for (u32 rests = 0; !should_stop();) {
       std::unique_lock lock(taking_);
       // A device that is busy may fail, and leave its line to us.
       const bool is_anyone_busy = busy_.use_count() > 1;
@@ -80,15 +81,16 @@ class WorkShift {
       if (assignment) {
         const std::shared_ptr<int> is_busy = busy_;
         lock.unlock();
-        has_told = false;
+        rests = 0;
         if (options.run.seconds) options.run.seconds = std::max(deadline_ - Clock().now(), 1e-3);
         if (const int code = run_work_line(folder_, std::move(*assignment), options, setting); code != exit_ok)
           ending_ = code;
         continue;
       }
       lock.unlock();
-      if (!is_anyone_busy && !options.prime.waits) return;
-      if (options.prime.waits && !options.quiet && !std::exchange(has_told, true))
+      // A process that was killed keeps its line until the driver has let go of its card.
+      if (!is_anyone_busy && !options.prime.waits && (rests >= 2 || !folder_.has_lines())) return;
+      if (rests++ == 0 && options.prime.waits && !options.quiet)
         tell(fmt::format("{}waiting for more work in {}", setting.label, name_of(folder_.path())));
       rest();
     }

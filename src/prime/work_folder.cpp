@@ -65,6 +65,11 @@ bool WorkFolder::exists() const {
   return !work_files().empty();
 }
 
+bool WorkFolder::has_lines() const {
+  return !std::ranges::all_of(work_files(),
+                              [&](const auto& file) { return WorkFile(path_ / file).has_only_comments(); });
+}
+
 std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {
   const Path path = own_ / fmt::format("{}.claim", exponent);
   auto file = std::make_unique<File>(path, O_RDWR | O_CREAT);

@@ -33,6 +33,7 @@ class WorkFolder {
   const Path& path() const { return path_; }
   // Whether there is a work file, something to put in one, or a receipt.
   bool exists() const;
+  bool has_lines() const;
 
   // First finishes what a crash has left. Prefers worktodo-N.txt for this N, and then Cert lines.
   std::optional<Assignment> take(u32 worker);
