@@ -3,11 +3,17 @@
 #include <bit>
 
 namespace quern::prime {
+namespace {
+
+// Reading a residue from the disk and checking it takes longer than all that the device does with it.
+constexpr size_t fetches_at_once = 3;
+
+}  // namespace
 
 void Errand::start() {
   steps_.clear();
   fetches_.clear();
-  fetching_.reset();
+  fetching_.clear();
   plan();
 }
 
@@ -16,10 +22,8 @@ u64 Errand::advance(Arithmetic& arithmetic, u64 products) {
   queued_ = 0;
   allowed_ = products;
   for (; !steps_.empty() && queued_ < allowed_; steps_.pop_front()) {
-    if (!fetching_ && !fetches_.empty()) {
-      fetching_.emplace(std::move(fetches_.front()));
-      fetches_.pop_front();
-    }
+    for (; fetching_.size() < fetches_at_once && !fetches_.empty(); fetches_.pop_front())
+      fetching_.emplace_back(std::move(fetches_.front()));
     if (!steps_.front()()) break;
   }
   return queued_;
@@ -28,9 +32,9 @@ u64 Errand::advance(Arithmetic& arithmetic, u64 products) {
 void Errand::load(Register to, std::function<Big()> fetch) {
   fetches_.push_back(std::move(fetch));
   steps_.emplace_back([=, this] {
-    if (!fetching_->is_ready()) return false;
-    arithmetic_->load(to, fetching_->get());
-    fetching_.reset();
+    if (!fetching_.front().is_ready()) return false;
+    arithmetic_->load(to, fetching_.front().get());
+    fetching_.pop_front();
     ++queued_;
     return true;
   });

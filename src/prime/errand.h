@@ -35,7 +35,7 @@ class Errand {
  private:
   std::deque<std::function<bool()>> steps_;
   std::deque<std::function<Big()>> fetches_;
-  std::optional<Background<Big>> fetching_;
+  std::deque<Background<Big>> fetching_;
   Residue reading_;
 
   // Of the call of `advance` that is running.

@@ -1,5 +1,7 @@
 #include "prime/proof_store.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -65,11 +67,11 @@ std::optional<std::string> ProofStore::problem() const {
 Big ProofStore::get(u64 iteration) const {
   wait_for_puts(count_of_puts());
   try {
-    const Bytes file = read_file(path_of(iteration));
-    const size_t start = stored_residue_mark.size() + checksum_bytes;
-    if (file.size() != start + residue_size(exponent_)) return 0;
-    const std::string_view bytes = std::string_view(file).substr(start);
-    return file.starts_with(Bytes(stored_residue_mark) + checksum(bytes)) ? from_residue_bytes(bytes) : 0;
+    File file(path_of(iteration), O_RDONLY);
+    const Bytes start = file.read(stored_residue_mark.size() + checksum_bytes);
+    Bytes bytes(residue_size(exponent_), '\0');
+    file.read_at(start.size(), std::as_writable_bytes(std::span(bytes)));
+    return start == Bytes(stored_residue_mark) + checksum(bytes) ? from_residue_bytes(bytes) : 0;
   } catch (const Error&) {
     return 0;
   }
