@@ -1,6 +1,7 @@
 // The transform against GMP and published residues.
 #include <atomic>
 #include <random>
+#include <utility>
 
 #include "device/discovery.h"
 #include "prime/digits.h"
@@ -87,6 +88,40 @@ TEST(PrimeShapes, EveryLengthFitsSmallAndLargeCards) {
     }
 }
 
+// As in CUDA, a recording is made once, and an event or a copy in it would be lost or broken.
+class RecordingQueue final : public GpuQueue {
+ public:
+  explicit RecordingQueue(std::unique_ptr<GpuQueue> real) : real_(std::move(real)) {}
+
+  void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
+              std::span<const GpuBuffer* const> buffers) override {
+    if (!tape_) return real_->launch(function, blocks, threads, arguments, buffers);
+    tape_->emplace_back(
+        [this, &function, blocks, threads, words = Words(arguments.begin(), arguments.end()),
+         all = std::vector(buffers.begin(), buffers.end())] { real_->launch(function, blocks, threads, words, all); });
+  }
+
+  void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) override { outside_recordings().copy(to, from, words); }
+  std::unique_ptr<GpuEvent> mark() override { return outside_recordings().mark(); }
+
+  std::function<void()> record(std::function<void()> launches) override {
+    tape_.emplace();
+    launches();
+    return [tape = *std::exchange(tape_, std::nullopt)] {
+      for (const auto& one : tape) one();
+    };
+  }
+
+ private:
+  GpuQueue& outside_recordings() {
+    if (tape_) throw DeviceError("a recording may only launch");
+    return *real_;
+  }
+
+  std::unique_ptr<GpuQueue> real_;
+  std::optional<std::vector<std::function<void()>>> tape_;
+};
+
 // A real driver that admits to less, and refuses more.
 class LesserGpu final : public Gpu {
  public:
@@ -99,7 +134,7 @@ class LesserGpu final : public Gpu {
     if (needs.shared_bytes > 32 << 10) throw DeviceError("too much local memory");
     return real_.build_for(source, needs);
   }
-  std::unique_ptr<GpuQueue> make_queue() override { return real_.make_queue(); }
+  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<RecordingQueue>(real_.make_queue()); }
   std::unique_ptr<GpuBuffer> allocate(size_t words) override { return real_.allocate(words); }
   void write(GpuBuffer& to, std::span<const u32> words) override { real_.write(to, words); }
   void read(const GpuBuffer& from, size_t first, std::span<u32> words) override { real_.read(from, first, words); }
@@ -158,7 +193,9 @@ void try_random_operations(const std::unique_ptr<Arithmetic>& arithmetic, Modulu
 
 TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
   constexpr u32 p = 23209;
-  try_random_operations(open_tuned_transform(*device->gpu(), p, length_for(p).value(), Use::pm1), p, true);
+  LesserGpu strict(*device->gpu(), true);
+  Gpu& gpu = device->info().is_gpu ? *device->gpu() : strict;
+  try_random_operations(open_tuned_transform(gpu, p, length_for(p).value(), Use::pm1), p, true);
 }
 
 TEST_P(PrimeTransform, RandomOperationsAgreeWithGmpModuloTwoToThePPlusOne) {

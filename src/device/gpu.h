@@ -60,6 +60,7 @@ class GpuQueue {
   virtual void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) = 0;
   virtual std::unique_ptr<GpuEvent> mark() = 0;
   // Turns what `launches` would queue into a function that queues it, with less work for the host if that can be.
+  // `launches` may only launch.
   virtual std::function<void()> record(std::function<void()> launches) { return launches; }
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 // In squarings, as measured on an H100 at p = 136,279,841. Bounds are part of a job's identity, so after a change here
 // a checkpoint would resume only with its bounds spelled out.
-constexpr double cost_of_a_step = 1.05, cost_of_a_prime = 0.9, cost_of_a_gcd_a_bit = 0.0025;
+constexpr double cost_of_a_step = 1.04, cost_of_a_prime = 0.92, cost_of_a_gcd_a_bit = 0.004;
 
 // From 100 up to `last`, ten to a decade.
 std::vector<u64> round_bounds(u64 last) {

@@ -40,10 +40,6 @@ FUNCTION void look_ahead(GLOBAL const Complex* data) {
     FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(data + place_of_line(BLOCK + AHEAD, 0) + place_of_column(2 * item));
 }
 
-FUNCTION void ask_early_for_factor(GLOBAL const Complex* spectrum) {
-  FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(spectrum + (2 * BLOCK * LENGTH + 4 * item));
-}
-
 FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
   // Two rows are their own partners.
   const bool has_partner = IS_PLUS || (BLOCK != 0 && BLOCK != ROW_BLOCKS - 1);
@@ -72,7 +68,6 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
              GLOBAL const Complex* twists, GLOBAL const Complex* less) {
   DECLARE_TILE;
   enter(tile, data, twists);
-  if (TASK == DIFFERENCE && AHEAD != 0) ask_early_for_factor(spectrum), ask_early_for_factor(less);
   inner_stages(tile, roots, false);
   Complex w[MOST_RADIX];
   look_up_twiddles(w, roots, LAST, THREAD);

@@ -254,6 +254,7 @@ class Transform final : public Arithmetic {
 
   // The bits of `triplings` belong to the squarings, the lowest to the last.
   void replay(const GpuBuffer& data, u64 squarings, int addend, u64 triplings) {
+    auto& calls = flight().calls;  // first, since the event that starts a batch must not be recorded
     recording_ = true;
     std::function<void()>& recorded = recordings_[{&data, squarings, addend, triplings}];
     if (!recorded)
@@ -263,9 +264,9 @@ class Transform final : public Arithmetic {
     recorded();
     recording_ = false;
     for (const Step step : {Step::square, Step::carry, Step::split, Step::join})
-      if (kernels_[size_t(step)].function) flight().calls[size_t(step)] += squarings;
-    flight().calls[size_t(Step::carry)] -= u64(std::popcount(triplings));
-    flight().calls[size_t(Step::triple)] += u64(std::popcount(triplings));
+      if (kernels_[size_t(step)].function) calls[size_t(step)] += squarings;
+    calls[size_t(Step::carry)] -= u64(std::popcount(triplings));
+    calls[size_t(Step::triple)] += u64(std::popcount(triplings));
   }
 
   // Among its kernels, in proportion to what samples of them took.
