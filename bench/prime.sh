@@ -63,7 +63,7 @@ for part in ${*:-start speed host whole steps stage2}; do
     stage2) # from its first word to its last product; stage 1 comes first, and the GCD after
       prime $record --pm1 --b1 1000000 --b2 30000000 --status-every 1s 2>&1 | while read -r line; do
         echo "$SECONDS $line"
-      done | awk '/stage 2 from/ { start = $1; print } /waiting for the GCD/ && !end { end = $1 }
+      done | awk '/stage 2 from/ { start = $1; print } /waiting for the GCD|finished/ && !end { end = $1 }
                   END { printf "%.1f us for each of 1,779,361 primes\n", (end - start) / 1.779361 }'
       ;;
     *) echo "There is no part $part" >&2 && exit 1 ;;
