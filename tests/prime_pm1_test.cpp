@@ -217,7 +217,8 @@ TEST(Pm1, GoesOnInBothStages) {
       return job.state().iteration > stop ? Command::quit : Command::none;
     };
     Clock clock;
-    run_job(job, {Equipment{cpu}}, {.manners = {.slice = 0.002}, .jobs_folder = scratch("jobs"), .checkpoint_every = 0.04}, recorder, clock);
+    run_job(job, {Equipment{cpu}},
+            {.manners = {.slice = 0.002}, .jobs_folder = scratch("jobs"), .checkpoint_every = 0.04}, recorder, clock);
     reached = job.state().iteration;
     if (job.result()) {
       EXPECT_EQ(std::ranges::count(job.result()->factors, Big(3098700223)), 1);
