@@ -57,6 +57,18 @@ TEST(PrimeCommand, StopsAtAnIteration) {
   EXPECT_EQ(quern({"prime", "127", "--iterations", "0"}).out, "0000000000000003\n");
 }
 
+TEST(PrimeCommand, PrintsAndKeepsTheResultOfPm1) {
+  const auto events = prime_events(quern({"prime", "569", "--pm1", "--b1", "9", "--b2", "6.77e2", "--json"}));
+  ASSERT_EQ(events.size(), 2);
+  nlohmann::json line = nlohmann::json::parse(read_file(scratch("data/quern/results.txt")));
+  EXPECT_EQ(line["worktype"], "P-1");
+  EXPECT_EQ(line["status"], "F");
+  EXPECT_EQ(line["b2"], 677);
+  EXPECT_TRUE(mentions(line["factors"].dump(), "\"55470673\""));
+  line["event"] = "result";
+  EXPECT_EQ(events[0], line);
+}
+
 TEST(PrimeCommand, SaysWhatIsWrongWithItsArguments) {
   for (const auto& [arguments, cause] : std::vector<std::pair<Arguments, std::string>>{
            {{"10001"}, "not prime, so neither is 2^10001-1: it is a multiple of 2^73-1"},
@@ -68,6 +80,16 @@ TEST(PrimeCommand, SaysWhatIsWrongWithItsArguments) {
            {{"127", "--iterations", "128"}, "only 127 iterations"},
            {{"127", "--ll", "--inject-fault", "126"}, "only 125 iterations"},
            {{"100003", "--length", "1024"}, "does not suit"},
+           {{"11", "--factors", "23,23"}, "23 is not a factor of (2^11-1)/23"},
+           {{"11", "--factors", "23,x"}, "'x' is not a factor"},
+           {{"2", "--wagstaff"}, "from 3 to"},
+           {{"127", "--wagstaff", "--ll"}, "--wagstaff does not apply"},
+           {{"127", "--wagstaff", "--proof", "2"}, "has a proof"},
+           {{"127", "--proof", "9"}, "whose highest is 4"},
+           {{"127", "--b1", "100"}, "--b1 does not apply"},
+           {{"work", "--ll"}, "--ll does not apply"},
+           {{"verify"}, "needs a proof"},
+           {{"verify", scratch("absent")}, "cannot open"},
            {{"127", "--shard", "0/2"}, "--shard does not apply"},
            {{"127", "--dir", write_scratch("file", "")}, "cannot make"}}) {
     const Finished run = quern(Arguments{"prime"} + arguments);

@@ -40,6 +40,16 @@ std::vector<Equipment> open_equipment(const Options& options, std::string_view d
 // Whether running this job would go on from a checkpoint.
 bool would_resume(const Job& job, const Options& options);
 
-int run_long_command(Job& job, const Options& options, Presenter& presenter);
+// For a command that runs more than one kind of job, or more than one job.
+struct Setting {
+  // If given, the job is one of many: it runs on this device, and prints no `done` event.
+  std::optional<Equipment> equipment{};
+  // If given, other jobs run beside it. Its lines start with this, and it leaves the terminal alone.
+  std::string label{};
+  std::function<void(const Status&)> on_status{};
+  std::function<void()> print_results{};  // of a run that came to its end
+};
+
+int run_long_command(Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});
 
 }  // namespace quern::cli

@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
 #include <system_error>
-#include <utility>
 
 #include "support/files.h"
 #include "support/text.h"
@@ -15,12 +15,12 @@
 namespace quern::cli {
 namespace {
 
-bool live_line_is_shown = false;
+std::atomic<bool> live_line_is_shown = false;
 
 void write_error_stream(std::string_view text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
 
 void clear_live_line() {
-  if (std::exchange(live_line_is_shown, false)) write_error_stream("\r\033[K");
+  if (live_line_is_shown && live_line_is_shown.exchange(false)) write_error_stream("\r\033[K");
 }
 
 [[noreturn]] void fail_to_write() {
@@ -59,10 +59,25 @@ Json& Json::list(std::string_view key, const std::vector<Json>& objects) {
   return add(key, "[" + items + "]");
 }
 
+Json& Json::counts(std::string_view key, const std::vector<Big>& values) {
+  std::string items;
+  for (const Big& value : values) items += fmt::format("{}\"{}\"", items.empty() ? "" : ",", value.get_str());
+  return add(key, "[" + items + "]");
+}
+
+Json& Json::members_of(const Json& other) {
+  members_.append(members_.empty() || other.members_.empty() ? "" : ",").append(other.members_);
+  return *this;
+}
+
+// The lock keeps the lines of two threads apart.
 void print(std::string_view line) {
   clear_live_line();
-  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() || std::fputc('\n', stdout) == EOF)
-    fail_to_write();
+  flockfile(stdout);
+  const bool is_written =
+      fwrite_unlocked(line.data(), 1, line.size(), stdout) == line.size() && putc_unlocked('\n', stdout) != EOF;
+  funlockfile(stdout);
+  if (!is_written) fail_to_write();
 }
 
 void flush_results() {

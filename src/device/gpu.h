@@ -60,6 +60,7 @@ class GpuQueue {
   virtual void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) = 0;
   virtual std::unique_ptr<GpuEvent> mark() = 0;
   // Turns what `launches` would queue into a function that queues it, with less work for the host if that can be.
+  // `launches` may only launch.
   virtual std::function<void()> record(std::function<void()> launches) { return launches; }
 };
 
@@ -69,6 +70,8 @@ class Gpu {
 
   virtual const DeviceInfo& info() const = 0;
   virtual GpuLimits limits() const = 0;
+  // A guess, if the driver does not tell.
+  virtual u64 free_bytes() const { return info().memory_bytes / 4 * 3; }
 
   virtual std::unique_ptr<GpuFunction> build(const std::string& source) = 0;
   virtual std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds /*needs*/) {

@@ -30,13 +30,12 @@ class LucasLehmerWorker final : public TestWorker {
   }
 
   u64 advance(u64 squarings) override {
-    const u64 last = test_.iterations();
-    if (iteration_ + 1 < last) return step(squarings, last - 1, -2);
-    if (iteration_ < last) {
+    if (iteration_ + 1 < last_) return step(squarings, last_ - 1, -2);
+    if (iteration_ < last_) {
       before_last_ = queue().read(current);
-      return step(1, last, -2);
+      return step(1, last_, -2);
     }
-    if (!check_ || check_->iteration != last) check_the_end();
+    if (!check_ || check_->iteration != last_) check_the_end();
     return 0;
   }
 
@@ -59,7 +58,7 @@ class LucasLehmerWorker final : public TestWorker {
     announce();
   }
 
-  bool can_copy() const override { return iteration_ < test_.iterations(); }
+  bool can_copy() const override { return iteration_ < last_; }
 
   void on_copied() override {
     const double unchecked_seconds = double(state_.iteration - state_.checked_iteration) * seconds_a_squaring_;
