@@ -3,16 +3,12 @@
 # RULES is a folder with hashcat's best66.rule (or best64.rule) and rockyou-30000.rule.
 # The parts are masks, pbkdf2, shapes, whole, memory, rules, small, algebra and peer.
 # HASHCAT names the peer, QUERN the program, and UNKNOWN the numbers of characters for algebra.
-set -euo pipefail
-device=$1 rules=$2
-shift 2
-quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
+source "$(dirname "$(readlink -f "$0")")/common.sh"
+rules=$1
+shift
 hashcat=${HASHCAT:-hashcat}
 seconds=${SECONDS_EACH:-5}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
-export XDG_STATE_HOME=$work XDG_DATA_HOME=$work XDG_CACHE_HOME=$work
+isolate
 eight='?a?a?a?a?a?a?a?a'
 
 search() { "$quern" find --device "$device" --fresh --quiet "$@" || [ $? -lt 255 ]; }

@@ -1,15 +1,10 @@
 #!/usr/bin/env bash
 # Measures `quern pow` and `quern git`: bench/pow.sh DEVICE [PART...]
 # The parts are shallenge, forms, commits and whole. QUERN names the program.
-set -euo pipefail
-device=$1
-shift
-quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
+source "$(dirname "$(readlink -f "$0")")/common.sh"
 seconds=${SECONDS_EACH:-5}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
-export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work GIT_CONFIG_GLOBAL=$work/config
+isolate
+export GIT_CONFIG_GLOBAL=$work/config
 printf '[user]\nname = Miller\nemail = miller@example.org\n' >"$work/config"
 TIMEFORMAT='%R'
 

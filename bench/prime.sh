@@ -1,14 +1,8 @@
 #!/usr/bin/env bash
 # Measures `quern prime`: bench/prime.sh DEVICE [PART...]
 # The parts are start, speed, host, whole, steps and stage2. QUERN names the program.
-set -euo pipefail
-device=$1
-shift
-quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
-export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work XDG_DATA_HOME=$work
+source "$(dirname "$(readlink -f "$0")")/common.sh"
+isolate
 record=136279841
 TIMEFORMAT='%R s'
 

@@ -1,12 +1,7 @@
 #!/usr/bin/env bash
 # Measures what a proof adds to a test: bench/proof.sh DEVICE [PART...]
 # The parts are whole, keep and make. QUERN names the program.
-set -euo pipefail
-device=$1
-shift
-quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source "$(dirname "$(readlink -f "$0")")/common.sh"
 p=${EXPONENT:-136279841}
 TIMEFORMAT='%R s'
 

@@ -2,15 +2,9 @@
 # Measures `quern table`: bench/table.sh DEVICE [PART...]
 # The parts are rates, one, many and large. QUERN names the program. STEPS sizes each table of `rates`, and
 # LARGE_CHAINS that of `large`, which needs 24 bytes a chain under TMPDIR.
-set -euo pipefail
-device=$1
-shift
-quern=${QUERN:-$(dirname "$(readlink -f "$0")")/../build/quern}
+source "$(dirname "$(readlink -f "$0")")/common.sh"
 steps=${STEPS:-300000000000}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export CUDA_CACHE_DISABLE=1 # or NVIDIA would keep kernels that we have thrown away
-export XDG_STATE_HOME=$work XDG_CACHE_HOME=$work XDG_DATA_HOME=$work
+isolate
 TIMEFORMAT='in %R s'
 absent=00000000000000000000000000000000
 fig=04d8b0d72264ac23a02fdafcc5fb364e # starts one of the first million chains, so it takes the longest walk

@@ -32,9 +32,7 @@ void allow_prime_options(const Options& options, std::string_view what, const st
 Options for_one_exponent(Options options, u32 exponent) {
   if (options.devices.empty() && !prime::needs_transform(exponent)) options.devices = "cpu";
   if (options.prime.folder) {
-    std::error_code error;
-    std::filesystem::create_directories(*options.prime.folder, error);
-    if (error) throw Error("cannot make {}: {}", name_of(*options.prime.folder), error.message());
+    make_folder(*options.prime.folder);
     options.run.jobs_folder = options.prime.folder;
   }
   return options;

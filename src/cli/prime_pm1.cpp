@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/commands.h"
+#include "cli/prime_test.h"
 #include "cli/status_text.h"
 #include "prime/pm1_job.h"
 #include "support/text.h"
@@ -45,9 +46,7 @@ class Pm1Presenter final : public Presenter {
   void print_hits(const std::vector<Hit>& /*hits*/) override {}
 
   std::string describe_goal(const Status& /*status*/) const override {
-    const u64 errors = job_.state().errors;
-    return fmt::format("stage {}, {:.2f}%", stage(), percent()) +
-           (errors == 0 ? "" : fmt::format(", {} error{} repaired", errors, errors == 1 ? "" : "s"));
+    return fmt::format("stage {}, {:.2f}%", stage(), percent()) + describe_repairs(job_.state().errors);
   }
 
   std::string describe(const Status& status) const override {
@@ -97,13 +96,7 @@ class Pm1Presenter final : public Presenter {
 
 int run_pm1(const prime::Pm1Request& request, const Options& options, const std::function<int(Job&, Presenter&)>& run,
             const std::function<void(const prime::Pm1Result&)>& on_result) {
-  prime::PrimeTest manners;
-  manners.fault_at = options.prime.fault_at;
-  manners.length = options.prime.length;
-  manners.max_memory = options.max_memory;
-  manners.warn = warn;
-  if (!options.quiet) manners.note = tell;
-  prime::Pm1Job job(request, manners, on_result);
+  prime::Pm1Job job(request, with_options({}, options), on_result);
   Pm1Presenter presenter(job, request);
   return run(job, presenter);
 }

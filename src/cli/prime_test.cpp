@@ -24,9 +24,7 @@ class PrimePresenter final : public Presenter {
   void print_hits(const std::vector<Hit>& /*hits*/) override {}
 
   std::string describe_goal(const Status& /*status*/) const override {
-    const u64 errors = job_.state().errors;
-    return "res64 " + res64() +
-           (errors == 0 ? "" : fmt::format(", {} error{} repaired", errors, errors == 1 ? "" : "s"));
+    return "res64 " + res64() + describe_repairs(job_.state().errors);
   }
 
   std::string describe(const Status& status) const override {
@@ -83,6 +81,10 @@ class PrimePresenter final : public Presenter {
 };
 
 }  // namespace
+
+std::string describe_repairs(u64 errors) {
+  return errors == 0 ? "" : fmt::format(", {} error{} repaired", errors, errors == 1 ? "" : "s");
+}
 
 prime::PrimeTest with_options(prime::PrimeTest test, const Options& options, const std::string& label) {
   test.fault_at = options.prime.fault_at;

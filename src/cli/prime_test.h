@@ -12,4 +12,7 @@ prime::PrimeTest with_options(prime::PrimeTest test, const Options& options, con
 // Leaves the printing of results to the setting.
 int run_prime_test(prime::PrimeJob& job, const Options& options, const Setting& setting);
 
+// The end of a status, after a comma. Empty if there were no errors.
+std::string describe_repairs(u64 errors);
+
 }  // namespace quern::cli

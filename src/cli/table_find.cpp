@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
+#include "cli/names.h"
 #include "cli/table_actions.h"
 #include "search/potfile.h"
 #include "support/text.h"
@@ -74,7 +75,7 @@ std::shared_ptr<const Targets> read_whole_targets(const std::string& operand, bo
   const auto add = [&](std::string_view text) {
     const TargetLine line = parse_target(text, hash, syntax);
     const bool is_seeded = line.salt.bytes.find_first_not_of('\0') != Bytes::npos;
-    if (line.problem.empty() && (line.mask != Bytes(hash.digest_bytes(), '\xff') || is_seeded))
+    if (line.problem.empty() && (!is_whole(line.mask) || is_seeded))
       throw BadLine("a table needs a whole digest, with no seed");
     targets->add(text);
   };
@@ -113,7 +114,7 @@ int find_in_tables(const Options& options) {
   const Keyspace& keyspace = *tables[0]->spec().keyspace;
   const std::string& operand = options.operands[0];
   std::error_code ignored;
-  const bool is_file = operand == "-" || std::filesystem::exists(operand, ignored);
+  const bool is_file = names_a_file(operand);
   const auto targets = read_whole_targets(operand, is_file, keyspace.hash(), options.find.syntax);
   TableLookupJob job(targets, tables, options.max_memory);
   warn_of_odd_tables(job);

@@ -124,7 +124,7 @@ void Ranking::rank(double tried) {
 }
 
 // From now on the model would vouch for such a hit because it has seen it, so its likelihoods stay as they are.
-bool Ranking::learn() {
+void Ranking::learn() {
   constexpr double all_but_sure = 0.9;
   for (Target& target : targets_) {
     if (target.entries.empty() || target.entries[0].chance < all_but_sure) continue;
@@ -133,7 +133,6 @@ bool Ranking::learn() {
     model_.learn(best.hit.candidate);
     is_stale_ = true;
   }
-  return is_stale_;
 }
 
 double Ranking::least_luck() const { return std::ranges::min_element(targets_, {}, &Target::luck)->luck; }

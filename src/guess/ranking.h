@@ -31,8 +31,8 @@ class Ranking {
 
   // Brings the order and the chances up to date, after so many candidates.
   void rank(double tried);
-  // Teaches the model the hits that are all but sure, and says whether there were any.
-  bool learn();
+  // Teaches the model the hits that are all but sure.
+  void learn();
 
   // The likeliest first.
   const std::vector<Entry>& of(u32 target) const { return targets_[target].entries; }

@@ -83,9 +83,7 @@ std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {
 
 std::optional<Assignment> WorkFolder::take(u32 worker) {
   if (!exists()) return std::nullopt;
-  std::error_code error;
-  std::filesystem::create_directory(own_, error);
-  if (error) throw Error("cannot make {}: {}", name_of(own_), error.message());
+  make_folder(own_);
   for (;;) {
     recover();
     std::vector<std::string> files = work_files();

@@ -11,12 +11,6 @@
 namespace quern {
 namespace {
 
-Bytes byte_range(int first, int last) {
-  Bytes bytes;
-  for (int byte = first; byte <= last; ++byte) bytes += char(byte);
-  return bytes;
-}
-
 const std::map<char, Strings>& built_in_sets() {
   static const auto sets = [] {
     const Bytes l = byte_range('a', 'z'), u = byte_range('A', 'Z'), d = byte_range('0', '9');

@@ -129,13 +129,17 @@ bool File::is_still_at_its_path() const {
   return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
 
+void make_folder(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw Error("cannot make {}: {}", name_of(folder), error.message());
+}
+
 // A process that was killed keeps its lock until the driver has let go of its card. One that finishes may delete both
 // the file and the folder.
 std::unique_ptr<File> open_locked(const Path& path) {
   for (int attempt = 0; attempt < 100; ++attempt) {
-    std::error_code error;
-    if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
-    if (error) throw Error("cannot make {}: {}", name_of(path.parent_path()), error.message());
+    if (path.has_parent_path()) make_folder(path.parent_path());
     auto file = std::make_unique<File>(path, O_RDWR | O_CREAT);
     if (file->try_lock() && file->is_still_at_its_path()) return file;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));

@@ -44,6 +44,9 @@ class File {
   int descriptor_;
 };
 
+// With those above it. It may be there already.
+void make_folder(const Path& folder);
+
 // Opens or makes a file, and its folder, and locks it. Null if another process has the lock.
 std::unique_ptr<File> open_locked(const Path& path);
 

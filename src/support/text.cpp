@@ -43,6 +43,12 @@ std::optional<Bytes> from_base64(std::string_view digits) {
   return bytes;
 }
 
+Bytes byte_range(int first, int last) {
+  Bytes bytes;
+  for (int byte = first; byte <= last; ++byte) bytes += char(byte);
+  return bytes;
+}
+
 std::string_view trim_spaces(std::string_view text) {
   constexpr std::string_view spaces = " \t\r\n\v\f";
   const size_t first = text.find_first_not_of(spaces);

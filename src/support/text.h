@@ -15,6 +15,9 @@ std::optional<Bytes> from_hex(std::string_view digits);
 // With or without its padding.
 std::optional<Bytes> from_base64(std::string_view digits);
 
+// Each byte from `first` to `last`.
+Bytes byte_range(int first, int last);
+
 std::string_view trim_spaces(std::string_view text);
 std::string ascii_lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -11,14 +11,8 @@
 namespace quern {
 namespace {
 
-Bytes bytes_between(unsigned first, unsigned last) {
-  Bytes bytes;
-  for (unsigned byte = first; byte <= last; ++byte) bytes += char(byte);
-  return bytes;
-}
-
 std::vector<TableCharset> built_in_charsets() {
-  const Bytes upper = bytes_between('A', 'Z'), lower = bytes_between('a', 'z'), digits = bytes_between('0', '9');
+  const Bytes upper = byte_range('A', 'Z'), lower = byte_range('a', 'z'), digits = byte_range('0', '9');
   const Bytes symbols = R"(!@#$%^&*()-_+=~`[]{}|\:;"'<>,.?/)";
   return {{"numeric", digits},
           {"alpha", upper},
@@ -27,12 +21,12 @@ std::vector<TableCharset> built_in_charsets() {
           {"loweralpha-numeric", lower + digits},
           {"mixalpha", lower + upper},
           {"mixalpha-numeric", lower + upper + digits},
-          {"ascii-32-95", bytes_between(32, 126)},
-          {"ascii-32-65-123-4", bytes_between(32, 96) + bytes_between(123, 126)},
+          {"ascii-32-95", byte_range(32, 126)},
+          {"ascii-32-65-123-4", byte_range(32, 96) + byte_range(123, 126)},
           {"alpha-numeric-symbol32-space", upper + digits + symbols + ' '},
           {"alpha-numeric-symbol14", upper + digits + symbols.substr(0, 14)},
           {"all", upper + digits + symbols},
-          {"byte", bytes_between(0, 255)}};
+          {"byte", byte_range(0, 255)}};
 }
 
 std::optional<Bytes> charset_in(const Path& file, const std::string& name) {
