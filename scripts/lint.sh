@@ -7,7 +7,7 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 build=$1
 shift
 mkdir -p "$build/lint"
-flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Isrc -Itests "-I$build/text" -DASMJIT_STATIC '-DQUERN_VERSION="0"'
+flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Iinclude -Isrc -Itests "-I$build/text" -DASMJIT_STATIC '-DQUERN_VERSION="0"'
   -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile 2>/dev/null || true))
 # Each of these has a twin with the same private names.
 twins=(src/device/opencl.cpp src/emit/neon_assembler.cpp src/search/pbkdf2_worker.cpp tests/runner_test.cpp)
