@@ -150,6 +150,26 @@ TEST(PrimeWork, DoesEveryKindOfLineAndCommentsOutTheRest) {
   EXPECT_EQ(nlohmann::json::parse(events.back())["status"], "finished");
 }
 
+// The GCD takes about a second, and the second line a millisecond.
+TEST(PrimeWork, GoesOnWithTheNextLineDuringAGcd) {
+  write_scratch("worktodo.txt", "Pminus1=1,2,4999999,-1,2,3\nTest=127\n");
+  const Finished run = do_work();
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_EQ(summary_of_results(), "127 LL P; 4999999 P-1 NF; ");
+  EXPECT_EQ(read_file(scratch("worktodo.txt")), "");
+}
+
+TEST(PrimeWork, KeepsALineThatIsStoppedDuringItsGcd) {
+  const std::string line = "Pminus1=1,2,20996011,-1,2,2\n";
+  write_scratch("worktodo.txt", line + "Test=127\n");
+  Process process(work_command());
+  ASSERT_TRUE(eventually([&] { return !process.out().empty(); }));
+  process.signal(SIGTERM);
+  EXPECT_EQ(process.wait().exit_code, 2);
+  EXPECT_EQ(summary_of_results(), "127 LL P; ");
+  EXPECT_EQ(read_file(scratch("worktodo.txt")), line);
+}
+
 TEST(PrimeWork, ReadsFilesAsPeopleSaveThem) {
   const std::string lines = "PRP=N/A,1,2,127,-1\r\n\r\nTest=11";
   for (const Bytes& file : {lines, "\xef\xbb\xbf" + lines, "\xff\xfe" + to_utf16le(lines)}) {

@@ -30,8 +30,9 @@ bool stop_was_signalled() { return signalled; }
 
 bool Keyboard::is_available() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
 
-Keyboard::~Keyboard() {
+void Keyboard::release() {
   if (as_found_ && is_available()) tcsetattr(STDIN_FILENO, TCSANOW, &*as_found_);
+  as_found_.reset();
 }
 
 Command Keyboard::next_command() {

@@ -20,10 +20,12 @@ class Keyboard {
   Keyboard() = default;
   Keyboard(const Keyboard&) = delete;
   Keyboard& operator=(const Keyboard&) = delete;
-  ~Keyboard();
+  ~Keyboard() { release(); }
 
   static bool is_available();
   Command next_command();
+  // Leaves the terminal as it was found.
+  void release();
 
  private:
   std::optional<termios> as_found_;

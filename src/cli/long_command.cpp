@@ -20,7 +20,7 @@ class Console final : public Listener {
       : options_(options), presenter_(presenter), setting_(setting) {}
 
   const Setting& setting() const { return setting_; }
-  bool is_alone() const { return !options_.mpi && setting_.label.empty(); }
+  bool is_alone() const { return !options_.mpi && setting_.label.empty() && !has_spared_device_; }
   bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && is_alone(); }
 
   void on_hits(const std::vector<Hit>& hits) override {
@@ -37,7 +37,7 @@ class Console final : public Listener {
       write_results([&] { print(object); });
     } else if (is_live() && !asked) {
       show_live_line(line);
-    } else if (!options_.quiet || asked) {
+    } else if ((!options_.quiet && !has_spared_device_) || asked) {
       tell(line);
     }
   }
@@ -50,6 +50,12 @@ class Console final : public Listener {
 
   Command next_command() override {
     if (stop_was_signalled() || reader_is_gone_) return Command::quit;
+    if (setting_.on_device_spared && presenter_.can_spare_device() && !std::exchange(has_spared_device_, true)) {
+      keyboard_.release();
+      on_note("the host finishes this, while the device goes on");
+      setting_.on_device_spared();
+    }
+    if (has_spared_device_ && setting_.is_called_off()) return Command::quit;
     const Command command = !is_alone() || !options_.reads_keys ? Command::none : keyboard_.next_command();
     status_was_asked_for_ = command == Command::show_status;
     return command;
@@ -69,7 +75,7 @@ class Console final : public Listener {
   Presenter& presenter_;
   const Setting& setting_;
   Keyboard keyboard_;
-  bool status_was_asked_for_ = false, reader_is_gone_ = false;
+  bool status_was_asked_for_ = false, reader_is_gone_ = false, has_spared_device_ = false;
 };
 
 RunOptions seeded(const Options& options) {

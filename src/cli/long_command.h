@@ -21,6 +21,8 @@ class Presenter {
   virtual void add_goal(Json& object, const Status& status) const = 0;
   // Other work ends as "finished", not "exhausted".
   virtual bool is_search() const { return true; }
+  // Whether the rest of the run is a long wait for the host.
+  virtual bool can_spare_device() const { return false; }
   // What is left for the host once all positions are done. Returns false if that was interrupted.
   virtual bool follow_up() { return true; }
   // A whole status line, and what follows the time in the last one.
@@ -48,6 +50,10 @@ struct Setting {
   std::string label{};
   std::function<void(const Status&)> on_status{};
   std::function<void()> print_results{};  // of a run that came to its end
+  // If given, it is called once the run can spare its device. The run then leaves the terminal to the next job, and
+  // goes on until it ends or `is_called_off`.
+  std::function<void()> on_device_spared{};
+  std::function<bool()> is_called_off{};
 };
 
 int run_long_command(Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});

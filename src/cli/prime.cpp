@@ -1,7 +1,5 @@
 #include "cli/prime.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "cli/commands.h"
@@ -10,6 +8,7 @@
 #include "cli/prime_results.h"
 #include "cli/prime_test.h"
 #include "cli/status_text.h"
+#include "prime/work_folder.h"
 #include "support/text.h"
 
 namespace quern::cli {
@@ -47,9 +46,7 @@ Json keep_prime_result(const Json& unsigned_line, const Options& options) {
   Json line = signed_result(unsigned_line, options);
   try {
     std::filesystem::create_directories(prime_results_folder(options));
-    File file(prime_results_folder(options) / "results.txt", O_RDWR | O_CREAT | O_APPEND);
-    file.append_lines(line.str() + '\n');
-    file.sync();
+    prime::append_result_line(prime_results_folder(options) / "results.txt", line.str());
   } catch (const std::runtime_error& error) {
     warn(fmt::format("the result is printed, but not kept: {}", error.what()));
   }

@@ -11,6 +11,9 @@
 namespace quern::cli {
 namespace {
 
+// Below this, a GCD takes under a tenth of a second, and lines may as well end in their order.
+constexpr u32 least_exponent_with_a_slow_gcd = 1'000'000;
+
 class Pm1Presenter final : public Presenter {
  public:
   Pm1Presenter(const prime::Pm1Job& job, const prime::Pm1Request& request)
@@ -70,6 +73,10 @@ class Pm1Presenter final : public Presenter {
         .integer("stage", stage())
         .number("stage_percent", percent())
         .integer("errors", job_.state().errors);
+  }
+
+  bool can_spare_device() const override {
+    return job_.has_left_device() && plan_.exponent >= least_exponent_with_a_slow_gcd;
   }
 
   bool is_search() const override { return false; }

@@ -50,8 +50,13 @@ class WorkShift {
  private:
   bool should_stop() {
     if (stop_was_signalled()) ending_ = exit_interrupted;
-    if (ending_ == exit_ok && Clock().now() >= deadline_) ending_ = exit_time;
+    if (Clock().now() >= deadline_) end_with(exit_time);
     return ending_ != exit_ok;
+  }
+
+  void end_with(int exit_code) {
+    int none = exit_ok;
+    ending_.compare_exchange_strong(none, exit_code);
   }
 
   // Its line stays in the file. Only the failure of the last device ends the command.
@@ -72,31 +77,52 @@ class WorkShift {
   void work(const Setting& setting) {
     const std::string& id = setting.equipment->device->info().id;
     const auto worker = u32(id == "cpu" ? 0 : std::stoul(id.substr(id.find(':') + 1)));
-    Options options = options_;
+    std::future<void> on_host;  // a line of ours that no longer needs the device
     for (u32 rests = 0; !should_stop();) {
+      if (on_host.valid() && on_host.wait_for(std::chrono::seconds(0)) == std::future_status::ready) on_host.get();
       std::unique_lock lock(taking_);
       // A device that is busy may fail, and leave its line to us.
       const bool is_anyone_busy = busy_.use_count() > 1;
       std::optional<prime::Assignment> assignment = folder_.take(worker);
       if (assignment) {
-        const std::shared_ptr<int> is_busy = busy_;
+        std::shared_ptr<int> is_busy = busy_;
         lock.unlock();
         rests = 0;
-        if (options.run.seconds) options.run.seconds = std::max(deadline_ - Clock().now(), 1e-3);
-        if (const int code = run_work_line(folder_, std::move(*assignment), options, setting); code != exit_ok)
-          ending_ = code;
+        std::future<void> rest_of_line = use_device(std::move(*assignment), setting, std::move(is_busy));
+        // One at a time, or quick lines with slow GCDs would pile up.
+        if (rest_of_line.valid()) std::swap(on_host, rest_of_line);
+        if (rest_of_line.valid()) rest_of_line.get();
         continue;
       }
       lock.unlock();
       // A process that was killed keeps its line until the driver has let go of its card.
-      if (!is_anyone_busy && !options.prime.waits && (rests >= 2 || !folder_.has_lines())) return;
-      if (rests++ == 0 && options.prime.waits && !options.quiet)
+      if (!is_anyone_busy && !options_.prime.waits && (rests >= 2 || !folder_.has_lines())) break;
+      if (rests++ == 0 && options_.prime.waits && !options_.quiet)
         tell(fmt::format("{}waiting for more work in {}", setting.label, name_of(folder_.path())));
       rest();
     }
+    if (on_host.valid()) on_host.get();
   }
 
-  // A second, or until another device has finished a line.
+  // Returns when the line is done, or with the rest of it once that can spare the device.
+  std::future<void> use_device(prime::Assignment assignment, Setting setting, std::shared_ptr<int> is_busy) {
+    Options options = options_;
+    if (options.run.seconds) options.run.seconds = std::max(deadline_ - Clock().now(), 1e-3);
+    const auto is_spared = std::make_shared<std::atomic<bool>>(false);
+    setting.on_device_spared = [is_spared] { *is_spared = true; };
+    setting.is_called_off = [this] { return should_stop(); };
+    std::future<void> line = std::async(std::launch::async, [this, options, setting, assignment = std::move(assignment),
+                                                             is_busy = std::move(is_busy)]() mutable {
+      const std::shared_ptr<int> until_the_end = std::move(is_busy);
+      end_with(run_work_line(folder_, std::move(assignment), options, setting));
+    });
+    while (line.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
+      if (*is_spared) return line;
+    line.get();
+    return {};
+  }
+
+  // A second, or until a line has been finished.
   void rest() {
     Clock clock;
     const auto busy = busy_.use_count();
@@ -109,7 +135,7 @@ class WorkShift {
   std::atomic<int> ending_ = exit_ok;
   std::atomic<size_t> working_ = 0;
   std::mutex taking_;
-  const std::shared_ptr<int> busy_ = std::make_shared<int>();  // each device that has a line holds a copy
+  const std::shared_ptr<int> busy_ = std::make_shared<int>();  // each line that is being done holds a copy
 };
 
 }  // namespace

@@ -43,6 +43,7 @@ class Pm1Job final : public Job {
 
   const Pm1Plan& plan() const { return *plan_; }
   const TestState& state() const { return chain_.state(); }
+  bool has_left_device() const { return chain_.has_left_device(); }
   const std::optional<Pm1Result>& result() const { return result_; }
 
  private:

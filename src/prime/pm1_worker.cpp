@@ -27,6 +27,7 @@ class Pm1Worker final : public PrpWorker {
 
   bool is_in_stage_1() const { return state_.checked_iteration < plan_->end_of_stage_1(); }
   bool may_be_zero() const { return !is_in_stage_1() && test_.exponent < least_exponent_never_zero; }
+  bool is_done_with_device() const override { return !is_in_stage_1() && state_.iteration == plan_->end_of_stage_2(); }
   bool can_copy() const override { return !may_be_zero(); }
 
   void restart() override {

@@ -79,6 +79,8 @@ class PrimeJob final : public Job {
   const TestState& state() const { return state_; }
   u64 iterations() const { return test_.stop_at.value_or(whole_iterations()); }
   u32 last_length() const { return last_length_; }
+  // Whether only work on the host is left.
+  bool has_left_device() const { return has_left_device_; }
   u32 proof_power() const { return plan_ ? plan_->power() : 0; }
   // Once a whole test has finished, or the check of a proof that holds.
   const std::optional<Verdict>& verdict() const { return verdict_; }
@@ -95,6 +97,7 @@ class PrimeJob final : public Job {
   Bytes identity_;
   TestState state_;
   u32 first_length_ = 0, last_length_ = 0;
+  bool has_left_device_ = false;
   std::optional<Background<Big>> prime_residue_;
   std::optional<ProofPlan> plan_;
   std::optional<MadeProof> proof_;

@@ -73,6 +73,7 @@ std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget
     return Launched{};
   }
   if (last_straw_ || is_finished()) return std::nullopt;
+  if (job_.has_left_device_) return attend(), std::nullopt;
   if (!making_) return !is_open() ? std::nullopt : folding_ ? launch_errand(budget) : launch_squarings(budget);
   try {
     return is_open() ? launch_errand(budget) : std::nullopt;
@@ -84,6 +85,12 @@ std::optional<Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget
 
 std::optional<Launched> TestWorker::launch_squarings(u64 budget) {
   if (is_loaded_) settle();
+  if (is_loaded_ && is_done_with_device() && flying_.empty() && !has_queued_ && !copy_ && !is_awaiting()) {
+    arithmetic_.reset();
+    is_loaded_ = false;
+    job_.has_left_device_ = true;
+    return std::nullopt;
+  }
   if (!is_loaded_ && budget != 0 && !last_straw_ && !is_checked()) load_state();
   const bool can_go_on = is_loaded_ && !is_checked();
   if (can_go_on && is_at_fault() && !is_awaiting()) inject_fault();

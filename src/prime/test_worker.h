@@ -27,6 +27,8 @@ class TestWorker : public Worker {
   virtual u64 advance(u64 squarings) = 0;
   // For work on the host. Called often.
   virtual void attend() {}
+  // Whether all that is left is work for `attend`. The device's memory is then given back.
+  virtual bool is_done_with_device() const { return false; }
   // Whether the registers now make a state that a test can go on from.
   virtual bool can_copy() const { return true; }
   virtual void on_copied() {}

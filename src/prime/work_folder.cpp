@@ -33,6 +33,13 @@ bool has_line(const Path& path, const std::string& line) {
 
 }  // namespace
 
+void append_result_line(const Path& results, const std::string& line) {
+  File out(results, O_RDWR | O_CREAT | O_APPEND);
+  out.append_lines(line + '\n');
+  out.sync();
+  File(results.parent_path(), O_RDONLY).sync();
+}
+
 WorkFolder::WorkFolder(Path path, WorkManners manners)
     : path_(std::move(path)), own_(path_ / ".quern"), manners_(manners), locks_(own_, std::move(manners)) {}
 
@@ -168,10 +175,7 @@ void WorkFolder::append_result(const std::string& file, const std::string& line,
   const Path results = path_ / ("results" + file.substr(work_stem.size()));
   const auto lock = locks_.take(results);
   if (is_again && (has_line(results, line) || has_line(path_ / "results_sent.txt", line))) return;
-  File out(results, O_RDWR | O_CREAT | O_APPEND);
-  out.append_lines(line + '\n');
-  out.sync();
-  File(path_, O_RDONLY).sync();
+  append_result_line(results, line);
 }
 
 void WorkFolder::deliver(u32 exponent, bool is_again) {

@@ -25,6 +25,9 @@ struct Receipt {
   std::vector<std::string> litter{};  // names in the folder
 };
 
+// Returns once the line is on the disk.
+void append_result_line(const Path& results, const std::string& line);
+
 // Any thread may use it.
 class WorkFolder {
  public:
