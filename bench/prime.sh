@@ -2,6 +2,7 @@
 # Measures `quern prime`: bench/prime.sh DEVICE [PART...]
 # The parts are start, speed, host, whole, steps and stage2. QUERN names the program.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
+source "$(dirname "$(readlink -f "$0")")/forge.sh"
 isolate
 record=136279841
 TIMEFORMAT='%R s'
@@ -54,11 +55,19 @@ for part in ${*:-start speed host whole steps stage2}; do
           awk '$1 > 0 { all[++n] = $1 } END { printf "%.1f us\n", 1e6 / all[int(n / 2) + 1] }'
       done
       ;;
-    stage2) # from its first word to its last product; stage 1 comes first, and the GCD after
-      prime $record --pm1 --b1 1000000 --b2 30000000 --status-every 1s 2>&1 | while read -r line; do
-        echo "$SECONDS $line"
-      done | awk '/stage 2 from/ { start = $1; print } /waiting for the GCD|finished/ && !end { end = $1 }
-                  END { printf "%.1f us for each of 1,779,361 primes\n", (end - start) / 1.779361 }'
+    stage2) # from its first word to its last product, beside the GCD of stage 1
+      p=${EXPONENT:-$record} b1=1000000 b2=30000000
+      pm1=("$quern" prime "$p" --device "$device" --pm1 --b1 $b1 --b2 $b2 --dir "$work")
+      size=$({ "${pm1[@]}" --time 1ms --json --quiet || [ $? = 4 ]; } | tail -n 1 | field space)
+      steps=$((size - 1 - (b2 - b1)))
+      forge_checkpoint "$work" "pm1 1 2^$p-1 / 1 B1 $b1 B2 $b2" "$p" "$size" $steps "1 0 $steps $steps 0 0" >/dev/null
+      exec 3< <(exec "${pm1[@]}" --status-every 500ms 2>&1)
+      while read -r line <&3 && [[ $line != *"waiting for the GCD"* && $line != finished* ]]; do
+        if [[ $line == *"stage 2 from"* ]]; then start=$EPOCHREALTIME; fi
+        if [[ $line != "stage 2, "* ]]; then echo "$line"; fi
+      done
+      awk -v a="$start" -v b="$EPOCHREALTIME" 'BEGIN { printf "%.1f s: %.1f us for each of 1,779,361 primes\n", b - a, (b - a) / 1.779361 }'
+      kill $! 2>/dev/null && cat <&3 | tail -n 1
       ;;
     *) echo "There is no part $part" >&2 && exit 1 ;;
   esac

@@ -2,28 +2,17 @@
 # Measures what a proof adds to a test: bench/proof.sh DEVICE [PART...]
 # The parts are whole, keep and make. QUERN names the program.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
+source "$(dirname "$(readlink -f "$0")")/forge.sh"
 p=${EXPONENT:-136279841}
 TIMEFORMAT='%R s'
 
 prime() { "$quern" prime --device "$device" --dir "$work" "$@" || [ $? = 4 ]; }
-sha() { sha256sum | cut -c1-64; }
-field() { printf '%s %s %s\n' "$1" ${#2} "$2"; }
 
-# A test that has just passed its last check. Its residues are random, which costs the same.
+# A test that has just passed its last check.
 forge_finished_test() {
-  local identity job line words=$(((p + 63) / 64 * 8)) points=(0) span=$p
-  identity=$(printf 'prime 1 2^%s-1 PRP-3' "$p" | sha)
-  job=$work/${identity:0:12}
-  rm -rf "$job" && mkdir -p "$job/residues"
-  line=$(printf '%-63s' "1 0 $p $p 1 $p")
-  {
-    echo 'quern checkpoint 1'
-    field job "$identity" && field folder / && field seed 0 && field microseconds 0 && field size "$p"
-    field done "0-$((p - 1))" && field hits-bytes 0 && field hits-fnv1a 14695981039346656037
-    echo "state $((64 + 3 * words)) $line"
-    head -c $((3 * words)) /dev/urandom && echo
-  } >"$work/body"
-  { cat "$work/body" && sha <"$work/body"; } >"$job/checkpoint"
+  local job points=(0) span=$p
+  job=$(forge_checkpoint "$work" "prime 1 2^$p-1 PRP-3" "$p" "$p" $((p - 1)) "1 0 $p $p 1 $p")
+  mkdir "$job/residues"
   { head -c $(((p - 1) / 8)) /dev/urandom && printf '\1'; } >"$work/body"
   { echo 'quern residue 1' && printf %b "$(sha <"$work/body" | sed 's/../\\x&/g')" && cat "$work/body"; } >"$work/residue"
   for _ in $(seq 10); do
