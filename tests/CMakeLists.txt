@@ -6,7 +6,7 @@ include(GoogleTest)
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(quern_tests ${test_sources})
 quern_compile_by_folder(quern_tests TWINS runner_test.cpp)
-target_compile_options(quern_tests PRIVATE -O1)
+target_compile_options(quern_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # more would not repay its time
 target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
 add_dependencies(quern_tests quern)
 gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
