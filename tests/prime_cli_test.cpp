@@ -20,6 +20,13 @@ std::optional<Checkpoint> prime_checkpoint(const Path& folder = scratch("state/q
   return jobs.empty() ? std::nullopt : jobs.back().checkpoint;
 }
 
+// Its first 24 squarings take no time, and each later one about a tenth of a second.
+TEST(PrimeCommand, IsNotPacedByItsFirstShortResidues) {
+  const Finished run = quern({"prime", "20996011", "--device", "cpu", "--proof", "0", "--time", "100ms", "--json"});
+  EXPECT_EQ(run.exit_code, 4);
+  EXPECT_LT(prime_events(run).back()["iteration"], 40);
+}
+
 TEST(PrimeCommand, PrintsAndKeepsAGimpsResultLine) {
   const Finished composite = quern({"prime", "523"});
   EXPECT_EQ(composite.exit_code, 0);

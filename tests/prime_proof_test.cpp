@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "prime/proof.h"
+#include "prime/proof_plan.h"
 #include "prime_data.h"
 #include "run/job_store.h"
 #include "support/gcrypt.h"
@@ -119,6 +119,16 @@ TEST(PrimeProof, ALostResidueCostsPowerOrTheProofButNeverTheResult) {
   const Finished unwritable = quern({"prime", "521", "--proof", "2", "--dir", scratch("")});
   EXPECT_TRUE(mentions(unwritable.err, "no proof"));
   EXPECT_TRUE(mentions(read_file(scratch("results.txt")), R"("status":"P")"));
+}
+
+TEST(PrimeProof, HasALowerPowerWhereMemoryIsShort) {
+  std::string warning;
+  prime::ProofPlan plan({9941}, prime::ProofOrder{7, scratch("proof")}, scratch("residues"),
+                        [&](const std::string& text) { warning = text; });
+  EXPECT_TRUE(plan.make(9, prime::ProofMaker::registers(6)));
+  EXPECT_TRUE(mentions(warning, "power 6, not 7: the device has too little memory"));
+  EXPECT_FALSE(plan.make(9, prime::ProofMaker::registers(4)));
+  EXPECT_TRUE(mentions(warning, "no proof"));
 }
 
 // Checking a proof of power 1 takes half as long as the test.

@@ -17,6 +17,9 @@ constexpr double round_off_limit = 0.4;
 // A failed check counts two, and one that passes takes one away.
 constexpr u32 most_strikes = 10;
 
+// GMP squares a short residue in no time, and a launch that was paced by that could run for minutes.
+constexpr u64 iterations_to_full_size = 40, budget_while_short = 1 << 20;
+
 // The runner watches only launches for hangs.
 constexpr u32 most_seconds_to_open = 900;
 
@@ -101,6 +104,7 @@ std::optional<Launched> TestWorker::launch_squarings(u64 budget) {
     if (state_.block != 0) copy_->product = queue().read(product);
   }
   const u64 first = iteration_;
+  if (arithmetic_->length() == 0 && first < iterations_to_full_size) budget = std::min(budget, budget_while_short);
   const bool waits_for_disk = job_.plan_ && job_.plan_->store()->is_backed_up();
   const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_ && !waits_for_disk;
   const u64 squarings = advances ? advance(std::max<u64>(budget / test_.exponent, 1)) : 0;
