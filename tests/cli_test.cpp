@@ -4,7 +4,7 @@
 #include <random>
 #include <set>
 
-#include "cli/values.h"
+#include "cli/shell_words.h"
 #include "harness.h"
 #include "support/gcrypt.h"
 #include "support/text.h"
@@ -133,7 +133,7 @@ TEST(Cli, ListsCountsAndHashes) {
             "04d8b0d72264ac23a02fdafcc5fb364e\nd41d8cd98f00b204e9800998ecf8427e\n");
 }
 
-TEST(Cli, EveryCommandHasHelpAndWritesJson) {
+TEST(Cli, EveryCommandWritesJson) {
   for (const Arguments& command : std::vector<Arguments>{{"hash", "-m", "md5", "x"},
                                                          {"count", "?d"},
                                                          {"list", "?d"},
@@ -145,8 +145,30 @@ TEST(Cli, EveryCommandHasHelpAndWritesJson) {
     const std::vector<json> events = events_of(run);
     ASSERT_GE(events.size(), 2) << command[0];
     EXPECT_EQ(events.back()["event"], "done");
-    EXPECT_TRUE(mentions(quern({command[0], "--help"}).out, "Example: quern " + command[0]));
   }
+}
+
+TEST(Cli, WarnsOfAFileInThePlaceOfAPattern) {
+  const Finished run = quern({"list", "data/words.txt"});
+  EXPECT_EQ(run.out, "data/words.txt\n");
+  EXPECT_TRUE(mentions(run.err, "--words data/words.txt '?w'"));
+}
+
+TEST(Cli, ListsAndResumesJobsInFoldersOfTheirOwn) {
+  const Path work = write_scratch("gimps/worktodo.txt", "PRP=N/A,1,2,1257787,-1\n");
+  const Arguments briefly = {"--device", "cpu", "--time", "300ms"};
+  ASSERT_EQ(quern(Arguments{"prime", "work", "--dir", work.parent_path(), "--proof", "0"} + briefly).exit_code, 4);
+  EXPECT_EQ(quern(Arguments{"prime", "1257787", "--dir", scratch("alone")} + briefly).exit_code, 4);
+  const std::vector<std::string> jobs = lines_of(quern({"jobs"}).out);
+  ASSERT_EQ(jobs.size(), 2);
+  EXPECT_TRUE(mentions(jobs[0], "quern prime work"));
+  const Finished resumed = quern({"resume", jobs[1].substr(0, 6)});
+  EXPECT_EQ(resumed.exit_code, 4) << resumed.err;
+  EXPECT_TRUE(mentions(resumed.err, "resuming"));
+
+  std::filesystem::remove_all(scratch("alone"));
+  replace_file(work, "PRP=N/A,1,2,127,-1\n");
+  EXPECT_TRUE(mentions(quern({"resume", "--time", "1m"}).out, R"("exponent":127)"));
 }
 
 TEST(Cli, ReportsStatusAndAProfile) {

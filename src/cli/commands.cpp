@@ -3,77 +3,25 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/prime.h"
+#include "cli/help.h"
+#include "cli/option_table.h"
 #include "cli/status_text.h"
-#include "cli/table.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-struct CommandEntry {
-  std::string_view name, operands, summary, example;
-  size_t fewest_operands, most_operands;
-  unsigned groups;
-  int (*run)(const Options&);
-};
-
-constexpr size_t any = ~size_t(0);
-
-constexpr std::array<CommandEntry, 16> commands = {{
-    {"find", "-m HASH TARGETS [PATTERN | LIST]...",
-     "Recover texts from their digests. Takes hashcat's files and flags.",
-     "-m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'", 0, any,
-     takes::finding | takes::naming | takes::attack | takes::spelling | takes::all | takes::hash | takes::patterns |
-         takes::long_work,
-     run_find},
-    {"guess", "-m HASH TARGETS --known FILE", "Recover names from small hashes, by learning from names that are known.",
-     "-m 'joaat(lower(x))' unnamed.txt --known names.csv", 1, 1,
-     takes::guessing | takes::naming | takes::spelling | takes::all | takes::hash | takes::long_work, run_guess},
-    {"near", "(--phrase TEXT | --target HEX) (--words FILE | PATTERN...)",
-     "Find the candidate whose digest is the fewest bits from a target (SHA-1 by default).",
-     "--phrase 'grind exceeding small' --words data/words.txt --time 10s", 0, any,
-     takes::nearness | takes::all | takes::hash | takes::patterns | takes::long_work, run_near},
-    {"pow", "(PATTERN... | --shallenge USER | --hashcash RESOURCE | --header HEX | --check TEXT)",
-     "Do a proof of work: meet a goal, or find the lowest digest (SHA-256 by default).",
-     "'fig?d?{0,9}' --bits 20 --first", 0, any,
-     takes::pow | takes::all | takes::hash | takes::patterns | takes::long_work, run_pow},
-    {"git", "PREFIX", "Give a commit an id with this prefix, and change nothing that a person sees.", "c0ffee", 1, 1,
-     takes::git | takes::long_work, run_git},
-    {"table", "(make HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART | find TARGETS TABLE... | (check | sort) FILE...)",
-     "Make, search and check rainbow tables, in RainbowCrack's format.", "make md5 numeric 1 4 0 30 600 0", 1, any,
-     table_option_groups, run_table},
-    {"prime", "(P | work | verify FILE)", "Test or factor 2^P-1, do the work of a GIMPS folder, or check a proof.",
-     "9941", 1, 2, prime_option_groups, run_prime},
-    {"hash", "-m HASH TEXT...", "Print the digest of each text.", "-m md5 fig", 0, any,
-     takes::hash | takes::hashing | takes::spelling, run_hash},
-    {"count", "PATTERN...", "Print the exact number of candidates.", "-1 '?l?u?d_' '?1?{1,50}'", 0, any,
-     takes::patterns | takes::attack | takes::range, run_count},
-    {"list", "PATTERN...", "Print the candidates in the public order.", "'fig?d?{0,2}' --limit 20", 0, any,
-     takes::patterns | takes::attack | takes::range, run_list},
-    {"jobs", "", "List the jobs that have a checkpoint.", "--json", 0, 0, 0, run_jobs},
-    {"resume", "[ID]", "Go on with a job, by default the one saved last. Options replace the saved ones.", "--time 1h",
-     0, 1, takes::devices | takes::pace | takes::job, run_resume},
-    {"queue", "FILE", "Run a file of commands, one a line, removing each as it finishes.", "tonight.txt", 1, 1, 0,
-     run_queue},
-    {"devices", "", "List the devices, and say why any kind is absent.", "--json", 0, 0, 0, run_devices},
-    {"selftest", "", "Check every hash against its reference, on every GPU and the CPU.", "--device cpu", 0, 0,
-     takes::hash | takes::devices, run_selftest},
-    {"bench", "", "Measure each kind of work on each device.", "-m sha1 --time 5s", 0, 0,
-     takes::hash | takes::devices | takes::pace, run_bench},
-}};
-
 std::unique_ptr<Network> joined_network;
 
-std::string overview() {
-  std::string text = "quern grinds through huge searches on GPUs and CPUs.\n\nUsage: quern COMMAND [OPTIONS]\n\n";
-  for (const CommandEntry& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
-  return text + "\n`quern COMMAND --help` shows a command's options and an example.";
-}
-
-std::string help(const CommandEntry& command) {
-  return fmt::format("{0}\n\nUsage: quern {1} [OPTIONS] {2}\n\n{3}\nExample: quern {1} {4}", command.summary,
-                     command.name, command.operands, describe_options(command.groups), command.example);
+void refuse_options_of_others(const CommandEntry& command, const Options& options) {
+  const std::vector<Option> taken = options_in(command.listed() | command.ignored);
+  const std::vector<Option> refused = options_in(command.refused);
+  for (const std::vector<std::string>& given : options.given) {
+    if (std::ranges::count(taken, given[0], &Option::name) != 0) continue;
+    const bool has_reason = !command.remedy.empty() && std::ranges::count(refused, given[0], &Option::name) != 0;
+    throw Error("{} does not apply to `{}`; {}", given[0], command.name,
+                has_reason ? std::string(command.remedy) : fmt::format("see `quern {} --help`", command.name));
+  }
 }
 
 void report(const std::string& error, const std::vector<std::string>& arguments, Json done) {
@@ -117,24 +65,37 @@ int report_check(const std::string& line, const std::optional<std::string>& obje
 int run_command(const std::vector<std::string>& arguments, const std::string& resumed_id) {
   if (arguments.empty()) throw Error("no command was given; `quern --help` lists them");
   const std::string& name = arguments[0];
-  if (name == "help" && arguments.size() > 1) return run_command({arguments[1], "--help"});
+  if (name == "help" && arguments.size() > 1) {
+    std::vector<std::string> topic(arguments.begin() + 1, arguments.end());
+    topic.emplace_back("--help");
+    return run_command(topic);
+  }
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
     print(name == "--version" ? "quern " QUERN_VERSION : overview());
     return exit_ok;
   }
-  const auto* command = std::ranges::find(commands, name, &CommandEntry::name);
-  if (command == commands.end()) throw Error("'{}' is not a command; `quern --help` lists them", printable(name));
+  if (name == "__complete") return print_completions({arguments.begin() + 1, arguments.end()});
+  const CommandEntry* command = command_named(name);
+  if (command == nullptr) throw Error("'{}' is not a command; `quern --help` lists them", printable(name));
 
-  Options options = parse_options(arguments, command->groups);
+  // An action may come after options, so those of all its kin are read first.
+  Options options = parse_options(arguments, command->known());
   options.resumed_id = resumed_id;
+  const CommandEntry* action = options.operands.empty() ? nullptr : command->action(options.operands[0]);
+  if (action != nullptr) command = action;
   if (options.help) {
     print(help(*command));
     return exit_ok;
   }
-  if (options.operands.size() < command->fewest_operands)
-    throw Error("{0} needs more: quern {0} {1}", name, command->operands);
-  if (options.operands.size() > command->most_operands)
-    throw Error("{0} does not expect '{1}'; see `quern {0} --help`", name, printable(options.operands.back()));
+  const size_t operands = options.operands.size() - size_t(action != nullptr);
+  if (command->run == nullptr && operands != 0)
+    throw Error("'{:.100}' is not one of {}; see `quern {} --help`", printable(options.operands[0]), command->operands,
+                name);
+  if (command->run != nullptr) refuse_options_of_others(*command, options);
+  if (command->run == nullptr || operands < command->fewest_operands)
+    throw Error("{0} needs more: quern {0} {1}", command->name, command->operands);
+  if (operands > command->most_operands)
+    throw Error("{0} does not expect '{1}'; see `quern {0} --help`", command->name, printable(options.operands.back()));
   return command->run(options);
 }
 

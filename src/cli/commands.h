@@ -29,9 +29,14 @@ int run_queue(const Options& options);
 int run_devices(const Options& options);
 int run_selftest(const Options& options);
 int run_bench(const Options& options);
+int run_manual(const Options& options);
+int run_completion(const Options& options);
 
 // That of -m, or else each built-in one that has a header of its own.
 std::vector<Expression> chosen_hashes(const Options& options);
+
+// So that `jobs` and `resume` look there too.
+void remember_jobs_folder(const Path& folder);
 
 // `find --restore`.
 int restore_session(const Options& options);

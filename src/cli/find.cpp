@@ -4,16 +4,14 @@
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
-#include "cli/names.h"
-#include "cli/patterns.h"
+#include "cli/problem.h"
+#include "guess/ranking.h"
 #include "search/find_job.h"
 #include "search/potfile.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 class FindPresenter final : public Presenter {
  public:
@@ -77,7 +75,7 @@ std::optional<Path> potfile_for(const Options& options, const Targets& targets, 
                      targets.fewest_bits(), by_chance >= 1 ? fmt::format(" (about {:.2g})", by_chance) : ""));
     return std::nullopt;
   }
-  return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(default_potfile())) : std::nullopt;
+  return chosen_potfile(options);
 }
 
 void warn_of_a_flood(const Targets& targets, const Big& candidates) {
@@ -112,15 +110,15 @@ void remove_solved(const Path& path, const FindJob& job) {
     const std::optional<u32> target = job.targets().number_of(line);
     if (!target || !job.is_solved(*target)) left.append(line) += '\n';
   });
-  replace_file(fs::canonical(path), left);
+  replace_file(std::filesystem::canonical(path), left);
 }
 
 }  // namespace
 
 int run_find(const Options& options) {
   if (options.find.restores) return restore_session(options);
-  if (options.find.lists) return print_candidates(options, Attack(options, options.operands, false).recipe());
-  if (options.find.counts) return print_count(options, Attack(options, options.operands, false).recipe());
+  if (options.find.lists) return run_list(options);
+  if (options.find.counts) return run_count(options);
   if (options.operands.empty()) throw Error("find needs more: quern find -m HASH TARGETS [PATTERN | LIST]...");
   if (options.find.show || options.find.left) return show(options, *read_problem(options, false).targets);
   if (options.operands[0] == "-" &&
@@ -135,9 +133,8 @@ int run_find(const Options& options) {
   const std::shared_ptr<const Targets>& targets = problem.targets;
 
   const std::string& target_file = options.operands[0];
-  std::error_code ignored;
-  const bool has_target_file = fs::is_regular_file(target_file, ignored) && target_file != "-";
-  if (options.find.removes && !has_target_file) throw Error("--remove needs a file of targets");
+  if (options.find.removes && (!names_a_file(target_file) || names_a_pipe(target_file)))
+    throw Error("--remove needs a file of targets");
   const Attack attack(options, {options.operands.begin() + 1, options.operands.end()}, !options.shard && !options.mpi);
   const std::shared_ptr<Space> space = attack.space();
   FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);
@@ -149,12 +146,12 @@ int run_find(const Options& options) {
   std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
   FindOutput output(options, *targets, potfile, known);
   if (!known.empty() && !options.all) {
-    if (!options.quiet) tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets->size()));
+    tell_what_the_potfile_solves(known, *targets, options);
     job.set_known_hits(std::move(known));
   }
 
   Options settled = options;
-  settled.saves &= attack.can_be_read_again() && (has_target_file || !names_a_file(target_file));
+  settled.saves &= attack.can_be_read_again() && !names_a_pipe(target_file);
   settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
   std::optional<Ranking> ranking;
   if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);

@@ -19,6 +19,21 @@ std::string with_user(std::optional<std::string_view> user, const std::string& l
 
 }  // namespace
 
+Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing) {
+  Json object = text_event("hit", hit.candidate, hit.candidate);
+  object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.score));
+  return standing ? object.integer("rank", standing->index + 1).number("chance", standing->chance) : object;
+}
+
+std::optional<Path> chosen_potfile(const Options& options) {
+  return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(default_potfile())) : std::nullopt;
+}
+
+void tell_what_the_potfile_solves(const std::vector<Hit>& known, const Targets& targets, const Options& options) {
+  if (!known.empty() && !options.quiet)
+    tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets.size()));
+}
+
 FindOutput::FindOutput(const Options& options, const Targets& targets, std::optional<Path> potfile,
                        const std::vector<Hit>& known)
     : options_(options), targets_(targets), potfile_(std::move(potfile)), is_in_potfile_(targets.size()) {

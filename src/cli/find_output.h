@@ -1,11 +1,23 @@
 // Where `find` puts its results: standard output, the file of -o, and the potfile.
 #pragma once
 
-#include "cli/names.h"
+#include "cli/options.h"
+#include "cli/output.h"
 #include "run/clock.h"
 #include "search/targets.h"
 
 namespace quern::cli {
+
+struct Standing {
+  size_t index;  // among its target's hits
+  double chance;
+};
+
+Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing);
+
+// That of --potfile-path or the usual one, unless it is disabled.
+std::optional<Path> chosen_potfile(const Options& options);
+void tell_what_the_potfile_solves(const std::vector<Hit>& known, const Targets& targets, const Options& options);
 
 class FindOutput {
  public:

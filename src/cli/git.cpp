@@ -9,7 +9,7 @@ namespace {
 
 void print_id(const std::string& id, const Bytes& commit, const Repository& repository, const Options& options) {
   if (!options.json) return print(id);
-  print(event("hit").text("text", id).text("hex", to_hex(commit)).text("digest", id).text("previous", repository.id()));
+  print(text_event("hit", id, commit).text("digest", id).text("previous", repository.id()));
 }
 
 class Rewriter final : public PowPresenter {

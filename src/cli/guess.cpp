@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/find_output.h"
 #include "cli/long_command.h"
-#include "cli/names.h"
+#include "cli/problem.h"
 #include "guess/guess_job.h"
 #include "support/text.h"
 
@@ -96,8 +97,8 @@ StringList read_more_words(const std::vector<std::string>& files) {
 }  // namespace
 
 int run_guess(const Options& options) {
-  if (options.shard || options.mpi || options.range.skip != 0)
-    throw Error("each guess depends on what was found before it, so guess takes no --shard, --mpi or --skip");
+  if (options.range.skip != 0)
+    throw Error("--skip does not apply to `guess`; each guess depends on what was found before it");
   const Problem problem = read_problem(options, true);
   GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
                options.max_memory);

@@ -39,8 +39,7 @@ int run_hash(const Options& options) {
   for (const std::string& text : options.operands) {
     const std::string hex = to_hex(hash.reference(text, {*salt}));
     const std::string digest = options.find.syntax.decimal ? Big(hex, 16).get_str() : hex;
-    print(options.json ? event("digest").text("text", text).text("hex", to_hex(text)).text("digest", digest).str()
-                       : digest);
+    print(options.json ? text_event("digest", text, text).text("digest", digest).str() : digest);
   }
   return finished(options);
 }

@@ -45,13 +45,13 @@ std::vector<Option> attack_options() {
        [](Options& o, Value v) { o.attack.rule_files.emplace_back(v); }},
       {takes::attack, "-j", "--rule-left", "RULE", "change or reject the words of the left list",
        [](Options& o, Value v) { o.attack.left_rule = parse_rule(v, true); }},
-      {takes::attack, "-k", "--rule-right", "RULE", "likewise for the right list",
+      {takes::attack, "-k", "--rule-right", "RULE", "change or reject the words of the right list",
        [](Options& o, Value v) { o.attack.right_rule = parse_rule(v, true); }},
       {takes::attack, "-i", "--increment", "", "try each start of a mask, shortest first",
        [](Options& o, Value) { o.attack.increments = true; }},
-      {takes::attack, "", "--increment-min", "N", "from this many positions (1)",
+      {takes::attack, "", "--increment-min", "N", "the fewest positions of such a start (1)",
        [](Options& o, Value v) { o.attack.increment_min = parse_integer(v, 1, longest_candidate); }},
-      {takes::attack, "", "--increment-max", "N", "up to this many",
+      {takes::attack, "", "--increment-max", "N", "the most positions of such a start",
        [](Options& o, Value v) { o.attack.increment_max = parse_integer(v, 1, longest_candidate); }},
       {takes::attack, "", "--hex-wordlist", "", "read words as hex",
        [](Options& o, Value) { o.attack.hex_words = true; }},
@@ -60,18 +60,19 @@ std::vector<Option> attack_options() {
 
 std::vector<Option> result_options() {
   return {
-      {takes::finding, "", "--username", "", "each target starts with a user and a colon",
+      {takes::results, "", "--username", "", "each target starts with a user and a colon",
        [](Options& o, Value) { o.find.syntax.username = true; }},
-      {takes::finding, "", "--potfile-path", "FILE", "where solved targets are kept",
+      {takes::results, "", "--potfile-path", "FILE", "the potfile, where solved targets are kept",
        [](Options& o, Value v) { o.find.potfile = v; }},
-      {takes::finding, "", "--potfile-disable", "", "neither read nor write it",
+      {takes::results, "", "--potfile-disable", "", "neither read nor write the potfile",
        [](Options& o, Value) { o.find.uses_potfile = false; }},
       {takes::finding, "", "--show", "", "print the targets that the potfile solves",
        [](Options& o, Value) { o.find.show = true; }},
-      {takes::finding, "", "--left", "", "print those that it does not", [](Options& o, Value) { o.find.left = true; }},
-      {takes::finding, "-o", "--outfile", "FILE", "add the results to this file too",
+      {takes::finding, "", "--left", "", "print the targets that the potfile does not solve",
+       [](Options& o, Value) { o.find.left = true; }},
+      {takes::results, "-o", "--outfile", "FILE", "add the results to this file too",
        [](Options& o, Value v) { o.find.outfile = v; }},
-      {takes::finding, "", "--outfile-format", "LIST", "1 target, 2 text, 3 text in hex, 5 Unix time, 6 seconds (1,2)",
+      {takes::results, "", "--outfile-format", "LIST", "1 target, 2 text, 3 text in hex, 5 Unix time, 6 seconds (1,2)",
        [](Options& o, Value v) {
          o.find.fields = parse_numbers(v, 6);
          if (std::ranges::count(o.find.fields, 4) != 0)
@@ -80,11 +81,11 @@ std::vector<Option> result_options() {
       {takes::finding, "", "--remove", "", "when the search is over, take solved targets out of their file",
        [](Options& o, Value) { o.find.removes = true; }},
       {takes::finding, "", "--stdout", "", "only print the candidates", [](Options& o, Value) { o.find.lists = true; }},
-      {takes::finding, "", "--keyspace", "", "only print their number",
+      {takes::finding, "", "--keyspace", "", "only print the number of candidates",
        [](Options& o, Value) { o.find.counts = true; }},
-      {takes::finding, "", "--session", "NAME", "a name for --restore",
+      {takes::finding, "", "--session", "NAME", "name this search, for --restore",
        [](Options& o, Value v) { o.find.session = v; }},
-      {takes::finding, "", "--restore", "", "go on with that session",
+      {takes::finding, "", "--restore", "", "go on with the search of --session",
        [](Options& o, Value) { o.find.restores = true; }},
   };
 }

@@ -1,14 +1,31 @@
 // The commands that look at saved jobs.
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/long_command.h"
-#include "cli/values.h"
+#include "cli/shell_words.h"
 #include "run/job_store.h"
+#include "support/gcrypt.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
+
+// It holds a link to each folder in which `prime` has been told to keep jobs.
+Path links_folder() { return jobs_folder().parent_path() / "folders"; }
+
+// The most recently saved comes last.
+std::vector<SavedJob> jobs_everywhere() {
+  std::error_code absent;
+  std::set<Path> folders = {std::filesystem::canonical(jobs_folder(), absent)};
+  for (const Path& link : std::filesystem::directory_iterator(links_folder(), absent))
+    folders.insert(std::filesystem::canonical(link, absent));
+  std::vector<SavedJob> jobs;
+  for (const Path& folder : folders) std::ranges::move(saved_jobs(folder), std::back_inserter(jobs));
+  std::ranges::stable_sort(jobs, {}, &SavedJob::saved_at);
+  return jobs;
+}
 
 std::string_view state_of(const SavedJob& job) {
   return !job.checkpoint ? "unreadable" : job.running ? "running" : "stopped";
@@ -34,12 +51,13 @@ std::string job_line(const SavedJob& job) {
 }
 
 SavedJob find_job(const std::optional<std::string>& id) {
-  std::vector<SavedJob> jobs = saved_jobs(jobs_folder());
+  std::vector<SavedJob> jobs = jobs_everywhere();
   std::erase_if(jobs, [&](const SavedJob& job) {
     return id ? !job.id.starts_with(ascii_lower(*id)) : job.running || !job.checkpoint;
   });
   if (!id && jobs.empty()) throw Error("there is no stopped job to resume; `quern jobs` lists all");
-  if (id && jobs.size() != 1)
+  const auto is_another = [&](const SavedJob& job) { return job.id != jobs[0].id; };  // not its twin in another folder
+  if (id && (jobs.empty() || std::ranges::any_of(jobs, is_another)))
     throw Error("{} job's id starts with '{}'; `quern jobs` lists them", jobs.empty() ? "no" : "more than one",
                 printable(*id));
   return jobs.back();
@@ -47,8 +65,14 @@ SavedJob find_job(const std::optional<std::string>& id) {
 
 }  // namespace
 
+void remember_jobs_folder(const Path& folder) {
+  std::error_code ignored;  // the job itself needs no link
+  std::filesystem::create_directories(links_folder(), ignored);
+  std::filesystem::create_directory_symlink(folder, links_folder() / job_id(checksum(folder.string())), ignored);
+}
+
 int run_jobs(const Options& options) {
-  const std::vector<SavedJob> jobs = saved_jobs(jobs_folder());
+  const std::vector<SavedJob> jobs = jobs_everywhere();
   for (const SavedJob& job : jobs) print(options.json ? job_event(job).str() : job_line(job));
   if (jobs.empty() && !options.quiet) tell("no job has a checkpoint");
   return finished(options);
@@ -73,7 +97,9 @@ int run_resume(const Options& options) {
   for (const auto& option : options.given) arguments.insert(arguments.end(), option.begin(), option.end());
   if (!before.operands.empty()) arguments.emplace_back("--");
   arguments.insert(arguments.end(), before.operands.begin(), before.operands.end());
-  return run_command(arguments, job.id);
+  // A work file decides for itself which of its lines comes next.
+  const bool is_work = saved.arguments[0] == "prime" && before.operands == std::vector<std::string>{"work"};
+  return run_command(arguments, is_work ? "" : job.id);
 }
 
 int restore_session(const Options& options) {

@@ -11,9 +11,7 @@ namespace {
 
 std::string hit_line(const Hit& hit, bool json) {
   if (!json) return fmt::format("{}\t{}\t{}", hit.score, to_hex(hit.digest), printable(hit.candidate));
-  return event("hit")
-      .text("text", hit.candidate)
-      .text("hex", to_hex(hit.candidate))
+  return text_event("hit", hit.candidate, hit.candidate)
       .text("digest", to_hex(hit.digest))
       .integer("distance", hit.score)
       .str();
@@ -70,9 +68,7 @@ NearGoal goal_of(const Options& options) {
   if (options.phrase.has_value() == options.target.has_value())
     throw Error("give either --phrase TEXT or --target HEX");
   if (options.all && !options.within) throw Error("--all needs --within D, to say which candidates to report");
-  const Expression hash = hash_of(options).value_or(Expression("sha1"));
-  if (hash.needs_salt())
-    throw Error("near has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", hash.name());
+  const Expression hash = unsalted_hash_of(options, Expression("sha1"));
   if (options.within > 8 * hash.digest_bytes())
     throw Error("--within is more than the {} bits of {}", 8 * hash.digest_bytes(), hash.name());
   return {hash, options.target ? parse_digest(*options.target, hash) : hash.reference(options.phrase.value_or("")),
@@ -105,13 +101,10 @@ int run_near(const Options& options) {
 
   Route route{.shard = options.shard.value_or(Shard{})};
   std::shared_ptr<Space> space;
-  Options settled = options;
   if (options.operands.empty()) {
     space = std::make_shared<SentenceSpace>(rules_of(options));
     route.starts_anywhere = true;
     route.range = options.range;
-    // A range means something only from a fixed start.
-    if (options.range.skip != 0 || options.range.limit) settled.run.seed = options.run.seed.value_or(0);
   } else {
     if (options.count || options.suffix)
       throw Error("--count and --suffix shape sentences, so they do not go with a pattern");
@@ -119,7 +112,7 @@ int run_near(const Options& options) {
   }
   NearJob job(goal, space, route, options.max_memory);
   NearPresenter presenter(job, options.json);
-  return run_long_command(job, settled, presenter);
+  return run_long_command(job, route.starts_anywhere ? with_fixed_start(options) : options, presenter);
 }
 
 }  // namespace quern::cli

@@ -7,11 +7,15 @@
 namespace quern::cli {
 
 struct Option {
-  unsigned group;  // 0 for every command
+  unsigned groups;  // it belongs to each of these; with none, to every command
   std::string short_name, name;
   std::string_view value_name, help;  // without help, it is not listed
   std::function<void(Options&, const std::string& value)> set;
+
+  std::string usage() const;  // such as "-m, --hash HASH"
 };
+
+std::vector<Option> options_in(unsigned groups);
 
 // Those that are there for the sake of hashcat's command lines.
 std::vector<Option> hashcat_options();

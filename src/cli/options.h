@@ -17,10 +17,15 @@ namespace quern::cli {
 
 // A command takes whole groups of options.
 namespace takes {
-constexpr unsigned hash = 1, patterns = 2, range = 4, nearness = 8, devices = 16, pace = 32, job = 64;
-constexpr unsigned all = 128, attack = 256, finding = 512, spelling = 1024, hashing = 2048, pow = 4096, git = 8192;
-constexpr unsigned table = 16384, prime = 32768, naming = 65536, guessing = 131072;
-constexpr unsigned long_work = range | devices | pace | job;
+constexpr unsigned output = 1 << 0, hash = 1 << 1, patterns = 1 << 2, range = 1 << 3, all = 1 << 4;
+constexpr unsigned devices = 1 << 5, pace = 1 << 6, job = 1 << 7, seed = 1 << 8, shard = 1 << 9, mpi = 1 << 10;
+constexpr unsigned attack = 1 << 11, finding = 1 << 12, results = 1 << 13, spelling = 1 << 14, naming = 1 << 15;
+constexpr unsigned guessing = 1 << 16, nearness = 1 << 17, hashing = 1 << 18, pow = 1 << 19, git = 1 << 20;
+constexpr unsigned table = 1 << 21, table_make = 1 << 22, table_check = 1 << 23, table_sort = 1 << 24;
+constexpr unsigned prime_number = 1 << 25, prime_work = 1 << 26, prime_verify = 1 << 27;
+constexpr unsigned prime = prime_number | prime_work | prime_verify;
+constexpr unsigned long_work = devices | pace | job;
+constexpr unsigned divisible_work = long_work | range | shard | mpi;
 }  // namespace takes
 
 struct AttackOptions {
@@ -101,6 +106,10 @@ Options parse_options(std::vector<std::string> arguments, unsigned groups);
 // That of -m or --hash-source, if either is given.
 std::optional<Expression> hash_of(const Options& options);
 
-std::string describe_options(unsigned groups);
+// Likewise, or else `usual`, for a command that has no salts.
+Expression unsalted_hash_of(const Options& options, const Expression& usual);
+
+// Where a search has a free choice of start, a range means something only from a fixed one.
+Options with_fixed_start(Options options);
 
 }  // namespace quern::cli

@@ -1,30 +1,25 @@
-// The commands that only look at patterns, and how every command reads them.
 #include "cli/patterns.h"
 
 #include <algorithm>
 #include <map>
 
-#include "cli/attack.h"
-#include "cli/commands.h"
+#include "cli/output.h"
 #include "support/lines.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-std::string set_text(const std::string& argument) {
+bool is_plain_file(const std::string& argument) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(argument, ignored)) return argument;
+  return std::filesystem::is_regular_file(argument, ignored);
+}
+
+std::string set_text(const std::string& argument) {
+  if (!is_plain_file(argument)) return argument;
   std::string joined;
   for_each_line(read_text(argument), [&](std::string_view line, size_t) { joined += line; });
   return joined;
-}
-
-// With any of hashcat's attack options, the operands are read as `find` reads them.
-Recipe recipe_of(const Options& options) {
-  if (options.has_attack_options) return Attack(options, options.operands, false).recipe();
-  if (options.operands.empty()) throw Error("{0} needs more: quern {0} PATTERN...", options.as_typed[0]);
-  return plain_patterns(options);
 }
 
 }  // namespace
@@ -38,8 +33,7 @@ Alphabets custom_sets(const Options& options) {
 }
 
 bool is_mask_file(const std::string& operand) {
-  std::error_code ignored;
-  return ascii_lower(operand).ends_with(".hcmask") && std::filesystem::is_regular_file(operand, ignored);
+  return ascii_lower(operand).ends_with(".hcmask") && is_plain_file(operand);
 }
 
 std::vector<Pattern> read_mask_file(const Path& path, const Alphabets& alphabets, bool hex) {
@@ -71,30 +65,16 @@ Recipe plain_patterns(const Options& options) {
   }
   Recipe recipe{.patterns = {}, .range = options.range};
   for (const std::string& text : options.operands) {
-    if (is_mask_file(text))
+    if (is_mask_file(text)) {
       std::ranges::move(read_mask_file(text, alphabets, options.hex_charset), std::back_inserter(recipe.patterns));
-    else
-      recipe.patterns.push_back(parse_pattern(text, alphabets));
+      continue;
+    }
+    if (is_plain_file(text))
+      warn(fmt::format("{0} is taken as text; for the words of that file, write --words {0} '?w'", name_of(text)));
+    recipe.patterns.push_back(parse_pattern(text, alphabets));
   }
   require_every_list_used(options, alphabets, recipe.patterns);
   return recipe;
 }
-
-int print_count(const Options& options, const Recipe& recipe) {
-  const Big size = make_space(recipe)->size();
-  print(options.json ? event("count").count("space", size).str() : size.get_str());
-  return finished(options);
-}
-
-int print_candidates(const Options& options, const Recipe& recipe) {
-  list_candidates(recipe, [&](std::string_view candidate) {
-    print(options.json ? event("candidate").text("text", candidate).text("hex", to_hex(candidate)).str()
-                       : as_list_line(candidate));
-  });
-  return finished(options);
-}
-
-int run_count(const Options& options) { return print_count(options, recipe_of(options)); }
-int run_list(const Options& options) { return print_candidates(options, recipe_of(options)); }
 
 }  // namespace quern::cli

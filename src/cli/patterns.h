@@ -1,3 +1,4 @@
+// How every command reads patterns and their sets.
 #pragma once
 
 #include "cli/options.h"
@@ -12,10 +13,8 @@ std::vector<Pattern> read_mask_file(const Path& path, const Alphabets& alphabets
 
 void require_every_list_used(const Options& options, const Alphabets& alphabets, const std::vector<Pattern>& patterns);
 
-// The operands as patterns or .hcmask files, with the sets, word lists and range of the options.
+// The operands as patterns or .hcmask files, with the sets, word lists and range of the options. Unlike in an Attack,
+// the lists are held in memory as they are, so no word is skipped for its length and any candidate is at hand.
 Recipe plain_patterns(const Options& options);
-
-int print_count(const Options& options, const Recipe& recipe);
-int print_candidates(const Options& options, const Recipe& recipe);
 
 }  // namespace quern::cli

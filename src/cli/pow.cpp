@@ -21,11 +21,9 @@ Form form_named(const Options& options) {
 
 Expression hash_for(Form form, const Options& options) {
   const Expression own = form == Form::header ? header_hash() : Expression(form == Form::stamp ? "sha1" : "sha256");
-  Expression hash = hash_of(options).value_or(own);
+  Expression hash = unsalted_hash_of(options, own);
   if (form != Form::plain && hash.name() != own.name())
     throw Error("this puzzle's hash is {}, so leave -m out", own.name());
-  if (hash.needs_salt())
-    throw Error("pow has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", hash.name());
   return hash;
 }
 
@@ -44,11 +42,7 @@ std::string hit_line(const Hit& hit, Form form, const Options& options) {
       options.pow.trailing_bits && !options.pow.bits ? trailing_zeros(hit.digest) : leading_zeros(hit.digest);
   const std::string text = form == Form::header ? to_hex(hit.candidate) : hit.candidate;
   if (!options.json) return fmt::format("{}\t{}\t{}", bits, to_hex(hit.digest), printable(text));
-  Json object = event("hit")
-                    .text("text", text)
-                    .text("hex", to_hex(hit.candidate))
-                    .text("digest", to_hex(hit.digest))
-                    .integer("bits", bits);
+  Json object = text_event("hit", text, hit.candidate).text("digest", to_hex(hit.digest)).integer("bits", bits);
   return (form == Form::header ? object.integer("nonce", nonce_of(hit.candidate)) : object).str();
 }
 

@@ -65,9 +65,7 @@ int run_pow_job(PowJob& job, Options options, PowPresenter& presenter) {
     options.devices = "cpu";
     options.saves = false;  // waiting for the disk would be much of its time
   }
-  // A range means something only from a fixed start.
-  if (options.range.skip != 0 || options.range.limit) options.run.seed = options.run.seed.value_or(0);
-  return run_long_command(job, options, presenter);
+  return run_long_command(job, with_fixed_start(std::move(options)), presenter);
 }
 
 }  // namespace quern::cli

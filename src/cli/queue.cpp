@@ -11,7 +11,7 @@
 #include "cli/commands.h"
 #include "cli/controls.h"
 #include "cli/long_command.h"
-#include "cli/values.h"
+#include "cli/shell_words.h"
 #include "support/gcrypt.h"
 #include "support/lines.h"
 #include "support/text.h"

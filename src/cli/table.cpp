@@ -5,9 +5,6 @@
 
 #include "cli/commands.h"
 #include "cli/controls.h"
-#include "cli/option_table.h"
-#include "cli/table_actions.h"
-#include "cli/values.h"
 #include "device/cpu.h"
 #include "support/text.h"
 #include "table/chain_program.h"
@@ -24,6 +21,8 @@ std::vector<std::pair<Path, TableSpec>> named_tables(const Options& options) {
     for (const Path& path : table_paths(operand)) tables.emplace_back(path, lexicon.spec_of(path));
   return tables;
 }
+
+}  // namespace
 
 int check_tables(const Options& options) {
   bool are_good = true;
@@ -62,58 +61,6 @@ int sort_tables(const Options& options) {
   return finished(options);
 }
 
-struct TableAction {
-  std::string_view name, operands;
-  size_t fewest_operands;
-  bool uses_devices;
-  std::string_view options;  // besides those of every action
-  int (*run)(const Options&);
-};
-
-constexpr std::string_view of_every_action = "--hash-source --charsets --json --quiet --seed";
-constexpr std::string_view of_devices =
-    "--device --time --slice --duty --max-temp --profile --checkpoint-every --status-every --max-memory --fresh --hash "
-    "--hash-type";
-constexpr std::string_view from_find = "--username --potfile-path --potfile-disable --outfile --outfile-format";
-
-constexpr std::array<TableAction, 4> table_actions = {{
-    {"make", "HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART", 3, true, "--dir --perfect --success --dry-run --mpi",
-     make_table},
-    {"find", "TARGETS (FILE | DIR)...", 2, true, from_find, find_in_tables},
-    {"check", "(FILE | DIR)...", 1, false, "--sample", check_tables},
-    {"sort", "(FILE | DIR)...", 1, false, "--perfect --max-memory --fresh", sort_tables},
-}};
-
-bool is_listed_in(std::string_view names, std::string_view name) {
-  return std::ranges::count(split(names, ' '), name) != 0;
-}
-
-}  // namespace
-
-std::vector<Option> table_options() {
-  using Value = const std::string&;
-  std::vector<Option> options = {
-      {takes::table, "", "--dir", "DIR", "make: where the table goes (.)",
-       [](Options& o, Value v) { o.table.folder = v; }},
-      {takes::table, "", "--perfect", "", "make, sort: keep one chain for each end",
-       [](Options& o, Value) { o.table.perfect = true; }},
-      {takes::table, "", "--success", "PERCENT",
-       "make: after HASH CHARSET MIN MAX, only suggest tables that reach this",
-       [](Options& o, Value v) { o.table.success = parse_share(v); }},
-      {takes::table, "", "--dry-run", "", "make: only print the size, the time and the chance of success",
-       [](Options& o, Value) { o.table.is_dry_run = true; }},
-      {takes::table, "", "--sample", "N", "check: chains to compute again (those of about a second)",
-       [](Options& o, Value v) { o.table.samples = parse_integer(v, 0, ~u64(0)); }},
-      {takes::table, "", "--charsets", "FILE", "your own charsets (charset.txt, beside the table or here)",
-       [](Options& o, Value v) { o.table.charsets = v; }},
-  };
-  for (Option option : hashcat_options()) {
-    option.group = takes::table;
-    if (is_listed_in(from_find, option.name)) options.push_back(option);
-  }
-  return options;
-}
-
 TableLexicon table_lexicon(const Options& options) { return {hash_of(options), options.table.charsets}; }
 
 std::vector<Path> table_paths(const Path& operand) {
@@ -142,24 +89,6 @@ std::string table_devices(const Options& options, const Keyspace& keyspace, doub
   if (!options.devices.empty() || options.mpi) return options.devices;
   const double on_cpu = steps / expected_steps_a_second(keyspace, describe_cpu(chosen_isa()));
   return on_cpu < seconds_to_open_and_compile ? "cpu" : "";
-}
-
-int run_table(const Options& options) {
-  const auto* action = std::ranges::find(table_actions, options.operands[0], &TableAction::name);
-  if (action == table_actions.end())
-    throw Error("'{:.100}' is not make, find, check or sort; see `quern table --help`", printable(options.operands[0]));
-  for (const std::vector<std::string>& given : options.given)
-    if (!is_listed_in(of_every_action, given[0]) && !is_listed_in(action->options, given[0]) &&
-        !(action->uses_devices && is_listed_in(of_devices, given[0])))
-      throw Error("table {} does not take {}{}", action->name, given[0],
-                  !action->uses_devices || (given[0] != "--shard" && given[0] != "--mpi") ? ""
-                  : action->name == "make" ? "; give each machine a PART of its own"
-                                           : "; give each machine some of the targets or tables");
-  Options rest = options;
-  rest.operands.erase(rest.operands.begin());
-  if (rest.operands.size() < action->fewest_operands)
-    throw Error("table {0} needs more: quern table {0} {1}", action->name, action->operands);
-  return action->run(rest);
 }
 
 }  // namespace quern::cli

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
-#include "cli/names.h"
-#include "cli/table_actions.h"
+#include "cli/problem.h"
+#include "cli/table.h"
 #include "search/potfile.h"
 #include "support/text.h"
 #include "table/check.h"
@@ -69,28 +69,6 @@ TableFiles open_tables(const Options& options) {
   return tables;
 }
 
-std::shared_ptr<const Targets> read_whole_targets(const std::string& operand, bool is_file, const Expression& hash,
-                                                  const TargetSyntax& syntax) {
-  const auto targets = std::make_shared<Targets>(hash, syntax);
-  const auto add = [&](std::string_view text) {
-    const TargetLine line = parse_target(text, hash, syntax);
-    const bool is_seeded = line.salt.bytes.find_first_not_of('\0') != Bytes::npos;
-    if (line.problem.empty() && (!is_whole(line.mask) || is_seeded))
-      throw BadLine("a table needs a whole digest, with no seed");
-    targets->add(text);
-  };
-  try {
-    if (is_file)
-      take_good_lines(operand, warn, add);
-    else
-      add(operand);
-  } catch (const BadLine& error) {
-    throw Error("'{:.130}' is neither a file nor a target for {}: {}", printable(operand), hash.name(), error.what());
-  }
-  if (targets->size() == 0) throw Error("{} has no target for {}", name_of(operand), hash.name());
-  return targets;
-}
-
 // With a wrong name or charset, a search would just find nothing.
 void warn_of_odd_tables(const TableLookupJob& job) {
   std::vector<std::optional<std::string>> problems(job.families().size());
@@ -112,23 +90,18 @@ void warn_of_odd_tables(const TableLookupJob& job) {
 int find_in_tables(const Options& options) {
   const TableFiles tables = open_tables(options);
   const Keyspace& keyspace = *tables[0]->spec().keyspace;
-  const std::string& operand = options.operands[0];
-  std::error_code ignored;
-  const bool is_file = names_a_file(operand);
-  const auto targets = read_whole_targets(operand, is_file, keyspace.hash(), options.find.syntax);
+  const auto targets = read_whole_targets(options, keyspace.hash());
   TableLookupJob job(targets, tables, options.max_memory);
   warn_of_odd_tables(job);
 
-  std::optional<Path> potfile;
-  if (options.find.uses_potfile) potfile = options.find.potfile.value_or(default_potfile());
+  const std::optional<Path> potfile = chosen_potfile(options);
   std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
   FindOutput output(options, *targets, potfile, known);
-  if (!known.empty() && !options.quiet)
-    tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets->size()));
+  tell_what_the_potfile_solves(known, *targets, options);
 
   Options settled = options;
   settled.devices = table_devices(options, keyspace, known.size() == targets->size() ? 0 : 2 * job.size().get_d());
-  settled.saves &= !is_file || (operand != "-" && std::filesystem::is_regular_file(operand, ignored));
+  settled.saves &= !names_a_pipe(options.operands[0]);
   job.set_known_hits(std::move(known));
   LookupPresenter presenter(job, output);
   return run_long_command(job, settled, presenter);

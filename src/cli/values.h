@@ -1,9 +1,7 @@
 // The values that options take. Each parser throws an Error that says what it expected.
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "run/shard.h"
 
@@ -16,9 +14,5 @@ double parse_share(std::string_view text);    // 50%, as 0.5
 double parse_celsius(std::string_view text);
 u64 parse_bytes(std::string_view text);  // 512M, 8G
 Shard parse_shard(std::string_view text);
-
-// Splits a line as a shell would, with quotes, backslashes and # comments, but expands nothing.
-std::vector<std::string> split_like_a_shell(std::string_view line);
-std::string quote_for_a_shell(const std::vector<std::string>& words);
 
 }  // namespace quern::cli

@@ -1,5 +1,7 @@
-#include "cli/names.h"
+#include "cli/problem.h"
 
+#include "cli/output.h"
+#include "guess/name_model.h"
 #include "search/name_list.h"
 #include "support/text.h"
 
@@ -8,15 +10,15 @@ namespace {
 
 class ProblemReader {
  public:
-  ProblemReader(const Expression& hash, const TargetSyntax& syntax)
-      : hash_(hash), targets_(std::make_shared<Targets>(hash, syntax)) {}
+  ProblemReader(const Expression& hash, const TargetSyntax& syntax, bool only_whole = false)
+      : hash_(hash), only_whole_(only_whole), targets_(std::make_shared<Targets>(hash, syntax)) {}
 
   void read_targets(const std::string& operand, bool has_names) {
     if (!names_a_file(operand)) return read_target(operand);
     if (has_names && !hash_.needs_salt())
       read_rows(operand, true);
     else
-      take_good_lines(operand, warn, [&](std::string_view line) { targets_->add(line); });
+      take_good_lines(operand, warn, [&](std::string_view line) { add_target(line); });
     if (targets_->size() == 0)
       throw Error("{} has no target for {}{}", name_of(operand), hash_.name(),
                   names_.size() != 0 ? "; a target is a row with no name" : "");
@@ -43,9 +45,19 @@ class ProblemReader {
   Problem problem() { return {targets_, std::move(names_)}; }
 
  private:
+  void add_target(std::string_view text) {
+    if (only_whole_) {
+      const TargetLine line = parse_target(text, hash_, targets_->syntax());
+      const bool is_seeded = line.salt.bytes.find_first_not_of('\0') != Bytes::npos;
+      if (line.problem.empty() && (!is_whole(line.mask) || is_seeded))
+        throw BadLine("a table needs a whole digest, with no seed");
+    }
+    targets_->add(text);
+  }
+
   void read_target(const std::string& text) {
     try {
-      targets_->add(text);
+      add_target(text);
     } catch (const BadLine& error) {
       throw Error("there is no file '{:.130}', and it is no target either: {}", printable(text), error.what());
     }
@@ -63,6 +75,7 @@ class ProblemReader {
   }
 
   const Expression& hash_;
+  bool only_whole_;
   std::shared_ptr<Targets> targets_;
   StringList names_;
 };
@@ -72,6 +85,17 @@ class ProblemReader {
 bool names_a_file(const std::string& operand) {
   std::error_code ignored;
   return operand == "-" || std::filesystem::exists(operand, ignored);
+}
+
+bool names_a_pipe(const std::string& operand) {
+  std::error_code ignored;
+  return operand == "-" || (names_a_file(operand) && !std::filesystem::is_regular_file(operand, ignored));
+}
+
+std::shared_ptr<const Targets> read_whole_targets(const Options& options, const Expression& hash) {
+  ProblemReader reader(hash, options.find.syntax, true);
+  reader.read_targets(options.operands[0], false);
+  return reader.problem().targets;
 }
 
 Problem read_problem(const Options& options, bool has_names) {
@@ -88,12 +112,6 @@ Problem read_problem(const Options& options, bool has_names) {
                                                              ? "there are no names to learn from"
                                                              : name_of(options.names.known[0]) + " has no names");
   return problem;
-}
-
-Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing) {
-  Json object = event("hit").text("text", hit.candidate).text("hex", to_hex(hit.candidate));
-  object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.score));
-  return standing ? object.integer("rank", standing->index + 1).number("chance", standing->chance) : object;
 }
 
 }  // namespace quern::cli
