@@ -1,4 +1,4 @@
-// The help, the man page and shell completion.
+// The help, the man page, shell completion, and the script that runs their examples.
 #include <algorithm>
 
 #include "cli/help.h"
@@ -126,6 +126,30 @@ void expect_completion(const std::string& shell, const Arguments& typing) {
   }
   const Finished run = Process(command).wait();
   EXPECT_EQ(lines_of(run.out), expected) << run.err;
+}
+
+TEST(DocsCheck, FailsOnABrokenExampleOrLink) {
+  const auto check = [](const std::string& page) {
+    return Process({"scripts/check-docs.sh", built("quern"), write_scratch("page.md", page)}).wait();
+  };
+  const Finished good = check(
+      "# A `b`, c\n[c](#a-b-c)\n```console\n$ quern count '?d?{3}'\n1...\n```\n"
+      "```sh skip: slow\nfalse\n```\n");
+  EXPECT_EQ(good.exit_code, 0) << good.out << good.err;
+  EXPECT_TRUE(mentions(good.out, "1 ran whole, 0 were cut short, 1 were skipped"));
+  for (const auto& [page, reason] :
+       std::vector<std::pair<std::string, std::string>>{{"```sh\nquern grind\ntrue\n```", "exit code 255"},
+                                                        {"```sh long\nquern prime 10 | cat\n```", "exit code 255"},
+                                                        {"```sh\nquern grind && true\ntrue\n```", "unseen"},
+                                                        {"```console\n$ quern count '?d'\n11\n```", "other output"},
+                                                        {"```sh slow\ntrue\n```", "unknown mark"},
+                                                        {"```sh skip: slow\nif\n```", "bad syntax"},
+                                                        {"[a](absent.md)", "leads nowhere"},
+                                                        {"# A\n[b](page.md#b)", "names no heading"}}) {
+    const Finished run = check(page);
+    EXPECT_EQ(run.exit_code, 1) << page;
+    EXPECT_TRUE(mentions(run.out, reason));
+  }
 }
 
 TEST(Completion, WorksInBash) { expect_completion("bash", {"-c", typing_into_bash, "bash"}); }

@@ -26,24 +26,27 @@ constexpr std::string_view for_bash = R"(_quern() {
 complete -o default -F _quern quern)";
 
 // It works from a file in $fpath, and when it is sourced.
-constexpr std::string_view for_zsh = R"(#compdef quern
+constexpr std::string_view for_zsh = R"zsh(#compdef quern
 _quern() {
-  local -a answers=(${(f)" $(${~words[1]} __complete "${(@)words[2,CURRENT]}" 2 > / dev / null) "})
-    answers = ("${(@)answers//:/\\:}")answers = ("${(@)answers//$'\t'/:}") if (($ #answers));
-then _describe argument answers else compset - P '--[^=]#=' _files fi
+  local -a answers=(${(f)"$(${~words[1]} __complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  answers=("${(@)answers//:/\\:}")
+  answers=("${(@)answers//$'\t'/:}")
+  if (( $#answers )); then
+    _describe argument answers
+  else
+    compset -P '--[^=]#='
+    _files
+  fi
 }
-if
-  [[$funcstack [1] == _quern]];
-then _quern "$@";
-else compdef _quern quern; fi)";
+if [[ $funcstack[1] == _quern ]]; then _quern "$@"; else compdef _quern quern; fi)zsh";
 
-constexpr std::string_view for_fish = R"(function __quern_answers
+constexpr std::string_view for_fish = R"fish(function __quern_answers
     set -l words (commandline -opc)
     set -l last (commandline -ct)
     set -g __quern_answers ($words[1] __complete $words[2..] "$last" 2>/dev/null)
     set -q __quern_answers[1]
 end
-complete -c quern -f -n __quern_answers -a '$__quern_answers')";
+complete -c quern -f -n __quern_answers -a '$__quern_answers')fish";
 
 std::map<std::string, std::string_view> shell_scripts() {
   return {{"bash", for_bash}, {"zsh", for_zsh}, {"fish", for_fish}};

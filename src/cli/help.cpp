@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include <fmt/format.h>
+
 #include "support/text.h"
 
 namespace quern::cli {

@@ -1,4 +1,6 @@
 // The man page.
+#include <fmt/format.h>
+
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "support/text.h"

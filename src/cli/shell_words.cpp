@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/types.h"
 
 namespace quern::cli {
 
