@@ -91,7 +91,7 @@ constexpr const char* typing_into_zsh = R"zsh(
   cat typed)zsh";
 constexpr const char* typing_into_fish = R"(
   quern completion fish | source
-  for line in $argv; string join , (complete -C $line | cut -f1); end)";
+  for line in $argv; string join -- , (complete -C $line | cut -f1); end)";
 
 void expect_completion(const std::string& shell, const Arguments& typing) {
   if (!is_installed(shell)) GTEST_SKIP() << shell << " is not installed";
