@@ -148,10 +148,25 @@ TEST(Cli, EveryCommandWritesJson) {
   }
 }
 
-TEST(Cli, WarnsOfAFileInThePlaceOfAPattern) {
+TEST(Cli, WarnsOfTextThatWasMeantAsSomethingElse) {
   const Finished run = quern({"list", "data/words.txt"});
   EXPECT_EQ(run.out, "data/words.txt\n");
   EXPECT_TRUE(mentions(run.err, "--words data/words.txt '?w'"));
+  EXPECT_TRUE(mentions(quern({"find", "--keyspace", "a?l{1,3}"}).err, "a repeat is written ?{1,3}"));
+  EXPECT_EQ(quern({"count", "flag{?d}", "?l?{2}", "??{2}", "?d{}", "?d{1"}).err, "");
+  EXPECT_TRUE(mentions(quern({"pow", "fig", "--bits", "20"}).err, "'fig?d?{1,12}'"));
+}
+
+TEST(Cli, TablesTakeOnlyWholeTargets) {
+  const Path table =
+      lines_of(quern({"table", "make", "md5", "numeric", "1", "2", "0", "9", "99", "0", "--dir", scratch("t")}).out)
+          .at(0);
+  const std::string seven = "8f14e45fceea167a5a36dedd4bea2543", partial = "__" + seven.substr(2);
+  EXPECT_TRUE(mentions(quern({"table", "find", partial, table}).err, "needs a whole digest"));
+  const Finished run =
+      quern({"table", "find", write_scratch("targets", partial + "\r\n" + seven + ",seven\r\n"), table});
+  EXPECT_EQ(run.out, seven + ":7\n");
+  EXPECT_TRUE(mentions(run.err, "line 1: a table needs a whole digest"));
 }
 
 TEST(Cli, ListsAndResumesJobsInFoldersOfTheirOwn) {
@@ -183,6 +198,7 @@ TEST(Cli, MistakesGetOneMessageAndExit255) {
   const std::vector<std::pair<Arguments, std::string>> cases = {
       {{}, "no command"},
       {{"grind"}, "'grind' is not a command"},
+      {{"-m", "0"}, "-m must come after a command"},
       {near_fig + Arguments{"--words", scratch("absent")}, "absent: No such file"},
       {near_fig + Arguments{"--words", write_scratch("empty", "\xef\xbb\xbf\r\n \r\n")}, "empty has no words"},
       {near_fig + Arguments{"--words", "data"}, "Is a directory"},

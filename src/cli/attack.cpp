@@ -86,11 +86,10 @@ std::vector<Pattern> Attack::lists(const std::string& operand, const Words& rule
 
 std::vector<Pattern> Attack::masks(const std::string& operand) {
   const AttackOptions& attack = options_.attack;
-  const bool hex = options_.hex_charset && attack.mode;
   const bool is_file =
       is_regular_file(status_of(operand)) || (operand.ends_with(".hcmask") && operand.find('?') == std::string::npos);
-  std::vector<Pattern> whole = is_file ? read_mask_file(operand, alphabets_, options_.hex_charset)
-                                       : std::vector<Pattern>(1, parse_pattern(operand, alphabets_, hex));
+  std::vector<Pattern> whole =
+      patterns_of(operand, is_file, alphabets_, options_.hex_charset && (is_file || attack.mode));
   if (!attack.increments && !attack.increment_min && !attack.increment_max) return whole;
   std::vector<Pattern> starts;
   for (const Pattern& pattern : whole)

@@ -76,6 +76,9 @@ int run_command(const std::vector<std::string>& arguments, const std::string& re
   }
   if (name == "__complete") return print_completions({arguments.begin() + 1, arguments.end()});
   const CommandEntry* command = command_named(name);
+  if (name.starts_with('-'))
+    throw Error("{:.100} must come after a command, as in `quern find -m md5 ...`; `quern --help` lists them",
+                printable(name));
   if (command == nullptr) throw Error("'{}' is not a command; `quern --help` lists them", printable(name));
 
   // An action may come after options, so those of all its kin are read first.

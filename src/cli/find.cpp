@@ -2,6 +2,7 @@
 
 #include "cli/attack.h"
 #include "cli/commands.h"
+#include "cli/controls.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
 #include "cli/problem.h"
@@ -135,6 +136,8 @@ int run_find(const Options& options) {
   const std::string& target_file = options.operands[0];
   if (options.find.removes && (!names_a_file(target_file) || names_a_pipe(target_file)))
     throw Error("--remove needs a file of targets");
+  if (options.operands.size() == 1 && options.word_files.empty() && Keyboard::is_available())
+    warn("no pattern or list is given, so words are read as you type them, until Ctrl-D");
   const Attack attack(options, {options.operands.begin() + 1, options.operands.end()}, !options.shard && !options.mpi);
   const std::shared_ptr<Space> space = attack.space();
   FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);

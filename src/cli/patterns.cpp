@@ -22,6 +22,18 @@ std::string set_text(const std::string& argument) {
   return joined;
 }
 
+// As in a regular expression: ?l{1,6}. To hashcat that is text, so it is here too.
+void warn_of_bare_repeat(const std::string& text) {
+  for (size_t open = 2; (open = text.find('{', open)) != std::string::npos; ++open) {
+    const size_t close = text.find_first_not_of("0123456789,", open + 1);
+    if (text[open - 2] != '?' || text[open - 1] == '?' || close == open + 1 || close == std::string::npos ||
+        text[close] != '}')
+      continue;
+    return warn(fmt::format("in '{0:.200}', {1} is taken as text; a repeat is written ?{1}", printable(text),
+                            text.substr(open, close + 1 - open)));
+  }
+}
+
 }  // namespace
 
 Alphabets custom_sets(const Options& options) {
@@ -36,11 +48,15 @@ bool is_mask_file(const std::string& operand) {
   return ascii_lower(operand).ends_with(".hcmask") && is_plain_file(operand);
 }
 
-std::vector<Pattern> read_mask_file(const Path& path, const Alphabets& alphabets, bool hex) {
+std::vector<Pattern> patterns_of(const std::string& operand, bool is_file, const Alphabets& alphabets, bool hex) {
+  if (!is_file) {
+    warn_of_bare_repeat(operand);
+    return {parse_pattern(operand, alphabets, hex)};
+  }
   std::vector<Pattern> patterns;
-  take_good_lines(path, warn,
+  take_good_lines(operand, warn,
                   [&](std::string_view line) { patterns.push_back(parse_mask_line(line, alphabets, hex, set_text)); });
-  if (patterns.empty()) throw Error("{} has no mask that can be used", name_of(path));
+  if (patterns.empty()) throw Error("{} has no mask that can be used", name_of(operand));
   return patterns;
 }
 
@@ -65,13 +81,11 @@ Recipe plain_patterns(const Options& options) {
   }
   Recipe recipe{.patterns = {}, .range = options.range};
   for (const std::string& text : options.operands) {
-    if (is_mask_file(text)) {
-      std::ranges::move(read_mask_file(text, alphabets, options.hex_charset), std::back_inserter(recipe.patterns));
-      continue;
-    }
-    if (is_plain_file(text))
+    const bool is_file = is_mask_file(text);
+    if (!is_file && is_plain_file(text))
       warn(fmt::format("{0} is taken as text; for the words of that file, write --words {0} '?w'", name_of(text)));
-    recipe.patterns.push_back(parse_pattern(text, alphabets));
+    std::ranges::move(patterns_of(text, is_file, alphabets, is_file && options.hex_charset),
+                      std::back_inserter(recipe.patterns));
   }
   require_every_list_used(options, alphabets, recipe.patterns);
   return recipe;

@@ -9,7 +9,8 @@ namespace quern::cli {
 Alphabets custom_sets(const Options& options);
 
 bool is_mask_file(const std::string& operand);
-std::vector<Pattern> read_mask_file(const Path& path, const Alphabets& alphabets, bool hex);
+// The operand itself, or the lines of the file of masks that it names.
+std::vector<Pattern> patterns_of(const std::string& operand, bool is_file, const Alphabets& alphabets, bool hex);
 
 void require_every_list_used(const Options& options, const Alphabets& alphabets, const std::vector<Pattern>& patterns);
 

@@ -134,6 +134,9 @@ int run_pow(const Options& options) {
   Puzzle puzzle = puzzle_for(form, options);
   if ((options.all || options.pow.first) && puzzle.demand.is_open())
     throw Error("{} needs a goal: --bits, --trailing-bits, --prefix or --ends", options.all ? "--all" : "--first");
+  if (form == Form::plain && puzzle.space->size() == 1 && options.operands[0].find('?') == std::string::npos)
+    warn(fmt::format("that is only one candidate; to try it with nonces, write '{:.100}?d?{{1,12}}'",
+                     printable(options.operands[0])));
   PowJob job(std::move(puzzle),
              options.all         ? Wanted::all
              : options.pow.first ? Wanted::first
