@@ -9,8 +9,6 @@
 namespace quern::cli {
 namespace {
 
-using Value = const std::string&;
-
 u64 parse_attack_mode(Value value) {
   if (value.size() == 1 && std::string_view("01367").find(value[0]) != std::string_view::npos)
     return u64(value[0] - '0');

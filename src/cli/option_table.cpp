@@ -10,7 +10,6 @@ namespace quern::cli {
 namespace {
 
 std::vector<Option> all_options() {
-  using Value = const std::string&;
   std::vector<Option> options = {
       {takes::nearness, "", "--phrase", "TEXT", "get near the digest of this text",
        [](Options& o, Value v) { o.phrase = v; }},

@@ -6,11 +6,13 @@
 
 namespace quern::cli {
 
+using Value = const std::string&;  // as typed after an option
+
 struct Option {
   unsigned groups;  // it belongs to each of these; with none, to every command
   std::string short_name, name;
   std::string_view value_name, help;  // without help, it is not listed
-  std::function<void(Options&, const std::string& value)> set;
+  std::function<void(Options&, Value)> set;
 
   std::string usage() const;  // such as "-m, --hash HASH"
 };

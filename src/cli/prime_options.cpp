@@ -31,7 +31,6 @@ void set_proof_power(PrimeOptions& options, const std::string& text) {
 }  // namespace
 
 std::vector<Option> prime_options() {
-  using Value = const std::string&;
   return {
       {takes::prime_number, "", "--ll", "",
        "do the Lucas-Lehmer test, which proves, instead of the better checked PRP test",

@@ -4,7 +4,6 @@
 namespace quern::cli {
 
 std::vector<Option> table_options() {
-  using Value = const std::string&;
   return {
       {takes::table_make, "", "--dir", "DIR", "where the table goes (.)",
        [](Options& o, Value v) { o.table.folder = v; }},
