@@ -71,27 +71,18 @@ TEST(Word, DividesAnyRangeWithItsRemainder) {
     Program program;
     const Word dividend = resize(input(program.graph, 1), 64) << 32 | resize(input(program.graph, 0), 64);
     const Division parts = divide_with_remainder(bounded(dividend, most), divisor);
-    for (const Word part : {parts.quotient.word, parts.remainder.word})
+    const Word alone = divisor <= most ? quotient_of(bounded(dividend, most), divisor) : dividend.like(0);
+    for (const Word part : {parts.quotient.word, parts.remainder.word, alone})
       for (const u64 shift : {0u, 32u}) program.next_state.push_back(resize(resize(part, 64) >> shift, 32).id());
     for (u64 n :
          {u64(0), divisor - 1, divisor, most, last, last - 1, random() % most / divisor * divisor, random() % most}) {
       n = std::min(n, most);
       const u64 quotient = n / divisor, remainder = n % divisor;
       ASSERT_EQ(interpret(program, {.inputs = Words{u32(n), u32(n >> 32)}}),
-                (Words{u32(quotient), u32(quotient >> 32), u32(remainder), u32(remainder >> 32)}))
+                (Words{u32(quotient), u32(quotient >> 32), u32(remainder), u32(remainder >> 32), u32(quotient),
+                       u32(quotient >> 32)}))
           << n << " / " << divisor << ", up to " << most;
     }
-  }
-}
-
-TEST(Word, DividesExactly) {
-  std::mt19937 random(1);
-  for (int trial = 0; trial < 3000; ++trial) {
-    const u32 divisor = std::max(1u, u32(random()) >> (1 + random() % 31)), top = 0x7fffffff;
-    Program program;
-    program.score = divide(row_index(program.graph), divisor).id();
-    for (const u32 n : {0u, divisor - 1, divisor, top, top - top % divisor, top - top % divisor - 1, u32(random()) / 2})
-      ASSERT_EQ(interpret(program, {.row = n})[0], n / divisor) << n << " / " << divisor;
   }
 }
 

@@ -31,6 +31,17 @@ Bounded bounded(Word word, u64 most) {
   return {word.width() == width ? word : resize(word, width), most};
 }
 
+// Where no short reciprocal is exact, this is figure 4.1 of Granlund and Montgomery's "Division by invariant integers
+// using multiplication".
+Word quotient_of(Bounded dividend, u64 divisor) {
+  const Word whole = dividend.word;
+  const u64 bits = std::bit_width(divisor - 1);
+  if (std::has_single_bit(divisor)) return whole >> bits;
+  if (const auto quotient = exact_quotient(dividend, divisor)) return *quotient;
+  const Word high = mul_high(whole, u64((((u128(1) << bits) - divisor) << whole.width()) / divisor + 1));
+  return (high + ((whole - high) >> 1)) >> (bits - 1);
+}
+
 Division divide_with_remainder(Bounded dividend, u64 divisor) {
   const auto parts = [&](Word quotient, Word remainder) {
     return Division{bounded(quotient, dividend.most / divisor), bounded(remainder, divisor - 1)};

@@ -13,6 +13,9 @@ struct Bounded {
 
 Bounded bounded(Word word, u64 most);
 
+// As wide as the dividend, whose width must hold the divisor.
+Word quotient_of(Bounded dividend, u64 divisor);
+
 struct Division {
   Bounded quotient, remainder;
 };

@@ -35,13 +35,6 @@ Word load(size_t table, Word index) {
   return index.apply(Op::load, table);
 }
 
-// With s = ceil(log2 d) and m = ceil(2^(31+s) / d), n * m >> (31 + s) is exact for every n below 2^31.
-Word divide(Word dividend, u32 divisor) {
-  const u64 shift = std::bit_width(divisor - 1);
-  if (std::has_single_bit(divisor)) return dividend >> shift;
-  return mul_high(dividend, divide_up<u64>(u64(1) << (31 + shift), divisor)) >> (shift - 1);
-}
-
 std::vector<Word> repeat(Word count, const std::vector<Word>& first, const LoopBody& body) {
   Graph& graph = count.graph();
   require(count.width() == 32 && (graph.axes(count.id()) & ~axis::job) == 0, "a count is one word for the launch");

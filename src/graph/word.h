@@ -70,9 +70,6 @@ Word resize(Word a, unsigned width);
 Word select(Word condition, Word if_set, Word if_zero);
 Word load(size_t table, Word index);
 
-// The quotient of a 32-bit word below 2^31.
-Word divide(Word dividend, u32 divisor);
-
 // Applies `body` to the carried words `count` times. The count is the same for a whole launch. Loops do not nest,
 // but one with a constant count is written out inside another.
 using LoopBody = std::function<std::vector<Word>(Word counter, std::vector<Word> carried)>;

@@ -1,5 +1,7 @@
 #include "hash/text.h"
 
+#include "graph/division.h"
+
 namespace quern {
 namespace {
 
@@ -127,7 +129,9 @@ std::vector<Word> absorb(const Text& text, const Padding& padding, std::vector<W
     }
     return state;
   }
-  const auto last_of = [&](Word bytes) { return divide(bytes + padding.trailer_bytes, u32(padding.block_bytes)); };
+  const auto last_of = [&](Word bytes) {
+    return quotient_of({bytes + padding.trailer_bytes, ones(31)}, padding.block_bytes);
+  };
   return repeat(last_of(length.most) + 1, state, [&](Word number, const std::vector<Word>& before) {
     std::vector<Word> block = block_at(number), after = before;
     take(after, block, mask_of(equal(number, last_of(length.bytes))));

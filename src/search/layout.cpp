@@ -24,7 +24,7 @@ bool is_all_ascii(const Box& box) {
          std::ranges::all_of(box.positions, [](const Position& one) { return is_ascii(*one.choices); });
 }
 
-// See `divide`.
+// With s = ceil(log2 d) and m = ceil(2^(31+s) / d), n * m >> (31 + s) is exact for every n below 2^31.
 void put_divisor(Words& header, size_t at, u32 divisor) {
   const auto shift = u32(std::bit_width(divisor - 1));
   header[at + divisor_value] = divisor;

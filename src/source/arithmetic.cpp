@@ -1,18 +1,12 @@
 #include "source/arithmetic.h"
 
+#include "graph/division.h"
+
 namespace quern::source {
 namespace {
 
-// Granlund and Montgomery's, from "Division by invariant integers using multiplication", figure 4.1.
-Word quotient_by_constant(Word a, u64 divisor) {
-  const u64 bits = std::bit_width(divisor - 1);
-  if (std::has_single_bit(divisor)) return a >> bits;
-  const Word high = mul_high(a, u64((((__uint128_t(1) << bits) - divisor) << a.width()) / divisor + 1));
-  return (high + ((a - high) >> 1)) >> (bits - 1);
-}
-
 Word unsigned_quotient(Word a, Word b) {
-  if (const auto divisor = b.known()) return *divisor == 0 ? b : quotient_by_constant(a, *divisor);
+  if (const auto divisor = b.known()) return *divisor == 0 ? b : quotient_of({a, ones(a.width())}, *divisor);
   Word quotient = a.like(0);
   for (u64 bit = a.width(); bit-- > 0;) {
     const Word fits = less(a >> bit, b) ^ 1;
