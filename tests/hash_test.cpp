@@ -1,6 +1,7 @@
 // Hashes and expressions: graphs against references, and references against published values.
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "hash/references.h"
 #include "search/selftest.h"
@@ -15,9 +16,22 @@ std::string hex_of(const std::string& hash, const Bytes& text, const Salt& salt 
 }
 
 TEST(Hashes, GivePublishedValues) {
+  std::set<std::string> covered;
   for (const auto& [hash, text, digest] : std::vector<std::array<std::string, 3>>{
            {"MD5", "fig", "04d8b0d72264ac23a02fdafcc5fb364e"},
            {"SHA-1", "abc", "a9993e364706816aba3e25717850c26c9cd0d89d"},
+           {"md4", "abc", "a448017aaf21d8525fc10ae87aa6729d"},
+           {"sha224", "abc", "23097d223405d8228642a477bda255b32aadbce4bda0b3f7e36c9da7"},
+           {"sha256", "abc", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"},
+           {"sha384", "abc",
+            "cb00753f45a35e8bb5a03d699ac65007272c32ab0eded1631a8b605a43ff5bed8086072ba1e7cc2358baeca134c825a7"},
+           {"sha512", "abc",
+            "ddaf35a193617abacc417349ae20413112e6fa4e89a97ea20a9eeee64b55d39a"
+            "2192992a274fc1a836ba3c23a3feebbd454d4423643ce80e2a9ac94fa54ca49f"},
+           {"sha3-256", "abc", "3a985da74fe225b2045c172d6bd390bd855f086e3e9d525b46bfe24511431532"},
+           {"sha3-512", "abc",
+            "b751850b1a57168a5693cd924b6b096e08f621827444f70d884f5d0240d2712e"
+            "10e116e9192af3c91a7ec57647e3934057340b4cf408d5a56592f8274eec53f0"},
            {"1000", "a€", "9d15ce8e2b90cd79f290c62759500c38"},
            {"keccak256", "", "c5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470"},
            {"crc32", "quern_mill", "28728f0e"},
@@ -28,8 +42,11 @@ TEST(Hashes, GivePublishedValues) {
            {"murmur3(x, 0x9747b28c)", "Hello, world!", "24884cba"},
            {"hmac-md5('Jefe', x)", "what do ya want for nothing?", "750c783e6ab0b503eaa86e310a5db738"},
            {"2600", "hashcat", "a936af92b0ae20b1ff6c3347a72e5fbe"},
-           {"300", "hashcat", "fcf7c1b8749cf99d88e5f34271d636178fb5d130"}})
+           {"300", "hashcat", "fcf7c1b8749cf99d88e5f34271d636178fb5d130"}}) {
     EXPECT_EQ(hex_of(hash, text), digest) << hash;
+    covered.insert(Expression(hash).name());
+  }
+  for (const Hash& hash : all_hashes()) EXPECT_TRUE(covered.contains(hash.name)) << hash.name << " has no vector here";
   EXPECT_EQ(hex_of("1100", "hashcat", {"3060147285011"}), "4dd8965d1d476fa0d026722989a6b772");
   EXPECT_EQ(to_hex(to_utf16le("a\xf0\x9f\x8c\xbe\xe9")), "61003cd83edfe900");
 }
@@ -54,10 +71,9 @@ TEST_P(EveryBackend, AgreesWithTheReferencesInSpecialKernels) {
   const bool is_slow = compiles_slowly() || GetParam() == "neon" || GetParam() == "interpreter";
   for (const Hash& hash : all_hashes()) {
     if (GetParam() == "opencl" && hash.name != "md5" && hash.name != "sha256") continue;
-    const size_t edge =
-        hash.block_bytes == 0
-            ? 28
-            : hash.block_bytes - (hash.name.starts_with("sha3-") || hash.name[0] == 'k' ? 0 : hash.block_bytes / 8);
+    // A sponge's block is no power of two, and does not end in a length.
+    const size_t trailer = std::has_single_bit(hash.block_bytes) ? hash.block_bytes / 8 : 0;
+    const size_t edge = hash.block_bytes == 0 ? 28 : hash.block_bytes - trailer;
     const std::vector<size_t> lengths =
         is_slow ? std::vector{edge - 1, edge}
                 : std::vector<size_t>{1, 2, 3, 4, 5, edge - 2, edge - 1, edge, edge + 8, edge + 9, 2 * edge};

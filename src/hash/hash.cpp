@@ -2,206 +2,36 @@
 
 #include <algorithm>
 
-#include "hash/crc32.h"
-#include "hash/fnv.h"
-#include "hash/java.h"
-#include "hash/keccak.h"
-#include "hash/md4.h"
-#include "hash/md5.h"
-#include "hash/murmur3.h"
-#include "hash/references.h"
-#include "hash/sha1.h"
-#include "hash/sha256.h"
-#include "hash/sha512.h"
-#include "hash/source_hash.h"
-#include "support/gcrypt.h"
-#include "support/text.h"
+#include "hash/constructions.h"
 
 namespace quern {
-namespace {
-
-constexpr std::endian big = std::endian::big, little = std::endian::little;
 
 std::vector<Word> join_halves(std::span<const Word> halves, unsigned word_bits, std::endian order) {
   if (word_bits == 32) return {halves.begin(), halves.end()};
   std::vector<Word> words;
-  for (size_t i = 0, high = order == big ? 0 : 1; i < halves.size(); i += 2)
+  for (size_t i = 0, high = order == std::endian::big ? 0 : 1; i < halves.size(); i += 2)
     words.push_back(resize(halves[i + high], 64) << 32 | resize(halves[i + 1 - high], 64));
   return words;
 }
-
-template <size_t Size>
-std::array<Word, Size> array_of(const std::vector<Word>& words) {
-  std::array<Word, Size> array;
-  std::ranges::copy(words, array.begin());
-  return array;
-}
-
-template <class Definition>
-Bytes by_libgcrypt(std::string_view message, u32) {
-  static const int algorithm = gcrypt_algorithm(Definition::name);
-  return gcrypt_digest(algorithm, message);
-}
-
-template <class Definition>
-constexpr auto midstate_of() {
-  if constexpr (sizeof Definition::initial[0] != 4)
-    return nullptr;
-  else
-    return +[](std::string_view blocks) {
-      auto state = Definition::initial;
-      for (std::array<u32, 16> block{}; !blocks.empty(); blocks.remove_prefix(64)) {
-        std::ranges::copy(from_little_endian(blocks.substr(0, 64)), block.begin());
-        for (u32& word : block) word = Definition::byte_order == big ? __builtin_bswap32(word) : word;
-        Definition::compress(state, block);
-      }
-      return Words(state.begin(), state.end());
-    };
-}
-
-// Blocks of 16 words, of which the very last two hold the length in bits.
-template <class Definition>
-Hash merkle_damgard() {
-  constexpr size_t word_bytes = sizeof Definition::initial[0];
-  constexpr std::endian order = Definition::byte_order;
-  return {Definition::name,
-          Definition::digest_bytes,
-          16 * word_bytes,
-          8 * word_bytes,
-          order,
-          false,
-          false,
-          [](const Text& text, const Start& start) {
-            std::vector<Word> first;
-            for (const u64 word : Definition::initial) first.push_back(constant(text.graph(), word, 8 * word_bytes));
-            if (!start.midstate.empty()) first = start.midstate;
-            const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
-              if (order == big) std::ranges::transform(block, block.begin(), byte_swap);
-              Word& bits = block[order == big ? block.size() - 1 : 14];
-              bits = bits ^ ((start.seed + text.length().bytes) << 3 & last);
-              auto words = array_of<std::tuple_size_v<decltype(Definition::initial)>>(state);
-              const std::vector<Word> message = join_halves(block, 8 * word_bytes, order);
-              Definition::compress(words, array_of<16>(message));
-              state.assign(words.begin(), words.end());
-            };
-            Digest digest{absorb(text, {16 * word_bytes, 0x80, 2 * word_bytes}, first, take), order};
-            digest.words.resize(Definition::digest_bytes / word_bytes);
-            return digest;
-          },
-          by_libgcrypt<Definition>,
-          midstate_of<Definition>()};
-}
-
-template <class Definition>
-Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>) {
-  constexpr size_t rate = 200 - 2 * Definition::digest_bytes;
-  return {
-      Definition::name,
-      Definition::digest_bytes,
-      rate,
-      64,
-      little,
-      false,
-      false,
-      [](const Text& text, const Start&) {
-        const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
-          block.back() = block.back() ^ (last & 0x80000000);
-          auto lanes = array_of<25>(state);
-          std::ranges::transform(join_halves(block, 64, little), lanes, lanes.begin(), std::bit_xor());
-          Definition::permute(lanes);
-          state.assign(lanes.begin(), lanes.end());
-        };
-        Digest digest{absorb(text, {rate, Definition::marker, 0}, {25, constant(text.graph(), 0, 64)}, take), little};
-        digest.words.resize(Definition::digest_bytes / 8);
-        return digest;
-      },
-      reference};
-}
-
-// Where no library has the hash, its reference is its definition on plain integers.
-template <class Definition>
-Bytes by_definition(std::string_view message, u32 seed) {
-  u32 state = Definition::start(seed);
-  const auto length = u32(message.size());
-  for (; message.size() >= Definition::unit_bytes; message.remove_prefix(Definition::unit_bytes))
-    state = Definition::step(state, from_little_endian(message.substr(0, Definition::unit_bytes))[0]);
-  return to_little_endian(
-      {__builtin_bswap32(Definition::finish(state, from_little_endian(Bytes(message) + '\0')[0], length))});
-}
-
-// A number of 32 bits, from a state that takes a few bytes at a time.
-template <class Definition>
-Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definition>) {
-  return {Definition::name,
-          4,
-          0,
-          32,
-          big,
-          Definition::is_seeded,
-          Definition::unit_bytes == 2,
-          [](const Text& text, const Start& start) {
-            const Word state =
-                fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Word>);
-            return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)}, big};
-          },
-          reference};
-}
-
-Hash of_utf16(std::string_view name, Hash hash) {
-  hash.name = name;
-  hash.block_bytes = 0;
-  hash.reads_utf16 = true;
-  return hash;
-}
-
-// Never destroyed, since a compiler may still be running as the process ends.
-std::span<const Hash> registry() {
-  static const auto& all = *new std::vector<Hash>{
-      merkle_damgard<Md4>(),
-      merkle_damgard<Md5>(),
-      of_utf16("ntlm", merkle_damgard<Md4>()),
-      merkle_damgard<Sha1>(),
-      merkle_damgard<Sha224>(),
-      merkle_damgard<Sha256>(),
-      merkle_damgard<Sha384>(),
-      merkle_damgard<Sha512>(),
-      sponge<Sha3_256>(),
-      sponge<Sha3_512>(),
-      sponge<Keccak256>(keccak256_by_nettle),
-      stepwise<Crc32>(crc32_by_zlib),
-      stepwise<Fnv1>(),
-      stepwise<Fnv1a>(),
-      stepwise<Java>(),
-      stepwise<Murmur3>(),
-  };
-  return all;
-}
-
-std::string without_hyphens(std::string_view name) {
-  std::string plain = ascii_lower(name);
-  std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
-  return plain;
-}
-
-}  // namespace
 
 std::vector<Word> Digest::halves() const {
   if (words[0].width() == 32) return words;
   std::vector<Word> all;
   for (const Word word : words)
-    for (const bool first : {true, false}) all.push_back(resize(first == (byte_order == big) ? word >> 32 : word, 32));
+    for (const bool first : {true, false})
+      all.push_back(resize(first == (byte_order == std::endian::big) ? word >> 32 : word, 32));
   return all;
 }
 
 Text Digest::text() const {
   std::vector<Word> all = halves();
-  if (byte_order == big) std::ranges::transform(all, all.begin(), byte_swap);
+  if (byte_order == std::endian::big) std::ranges::transform(all, all.begin(), byte_swap);
   return {all, bytes != 0 ? bytes : 4 * all.size()};
 }
 
 Words Hash::to_halves(std::string_view bytes) const {
   Words halves = from_little_endian(bytes);
-  if (byte_order == big)
+  if (byte_order == std::endian::big)
     for (u32& half : halves) half = __builtin_bswap32(half);
   return halves;
 }
@@ -212,16 +42,6 @@ Bytes Hash::to_bytes(std::span<const u32> halves) const {
 
 Digest Hash::from_halves(std::span<const Word> halves) const {
   return {join_halves(halves, word_bits, byte_order), byte_order};
-}
-
-std::span<const Hash> all_hashes() { return registry(); }
-
-const Hash* hash_named(std::string_view name) {
-  const std::string wanted = without_hyphens(name);
-  for (const auto list : {all_hashes, name_hashes})
-    for (const Hash& hash : list())
-      if (without_hyphens(hash.name) == wanted) return &hash;
-  return nullptr;
 }
 
 }  // namespace quern

@@ -51,7 +51,7 @@ Bytes crc32_by_zlib(std::string_view message, u32 seed) {
   return to_little_endian({__builtin_bswap32(message.empty() ? seed : u32(crc32_z(seed, bytes, message.size())))});
 }
 
-bool has_hmac(const Hash& hash) { return hash.block_bytes != 0 && hash.name != "keccak-256"; }
+bool has_hmac(const Hash& hash) { return hash.block_bytes != 0 && gcry_md_map_name(hash.name.c_str()) != 0; }
 
 Bytes reference_hmac(const Hash& hash, std::string_view key, std::string_view message) {
   const auto buffer = [](std::string_view bytes) {
