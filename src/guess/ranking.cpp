@@ -61,7 +61,7 @@ double Ranking::weighted(const Entry& entry) const {
 void Ranking::add(Hit hit) {
   Target& target = targets_[hit.score];
   const Likelihoods likelihoods = model_.likelihoods(hit.candidate);
-  target.entries.push_back({std::move(hit), likelihoods});
+  target.entries.push_back({std::move(hit), likelihoods, model_.names().size()});
   if (target.entries.size() >= 2 * most_kept_) trim(target, most_kept_);
 }
 
@@ -98,14 +98,15 @@ Ranking::Weights Ranking::evidence_of(const Target& target, double tried) const 
 
 void Ranking::rank(double tried) {
   tried = std::max(tried, 1.0);
+  const size_t names = model_.names().size();
   std::vector<Weights> evidence;
   for (Target& target : targets_) {
     for (Entry& entry : target.entries)
-      if (is_stale_ && !entry.is_learnt) entry.likelihoods = model_.likelihoods(entry.hit.candidate);
+      if (std::exchange(entry.names_known, names) != names && !entry.is_learnt)
+        entry.likelihoods = model_.likelihoods(entry.hit.candidate);
     trim(target, most_kept_);
     evidence.push_back(evidence_of(target, tried));
   }
-  is_stale_ = false;
 
   const auto total_of = [&](const Weights& one) {
     return std::inner_product(one.begin(), one.end(), weights_.begin(), 0.0);
@@ -131,7 +132,6 @@ void Ranking::learn() {
     Entry& best = target.entries[0];
     if (std::exchange(best.is_learnt, true) || best.hit.candidate.size() > longest_name) continue;
     model_.learn(best.hit.candidate);
-    is_stale_ = true;
   }
 }
 

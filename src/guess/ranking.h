@@ -16,6 +16,7 @@ class Ranking {
   struct Entry {
     Hit hit;
     Likelihoods likelihoods;
+    size_t names_known;  // to the model, when it gave those
     double chance = 0;
     bool is_learnt = false;
   };
@@ -58,7 +59,6 @@ class Ranking {
   std::vector<Target> targets_;
   size_t most_kept_;
   Weights priors_, weights_;
-  bool is_stale_ = false;
 };
 
 }  // namespace quern
