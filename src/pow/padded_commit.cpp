@@ -1,5 +1,7 @@
 #include "pow/padded_commit.h"
 
+#include "pow/one_box.h"
+
 namespace quern {
 namespace {
 
@@ -7,20 +9,6 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t block_bytes = 64, fullest_last_block = 55;
 // Wherever the padding ends, this reaches far enough into the block before the columns' to give the rows 31 bits.
 constexpr size_t varying_bytes = 103;
-
-class OneBox final : public Space {
- public:
-  explicit OneBox(Box box) : box_(std::move(box)) {}
-
-  Big size() const override { return box_.count; }
-  PlacedBox box_at(const Big&) const override { return {box_, 0}; }
-  Bytes fingerprint() const override {
-    return fmt::format("padding from {} in {}", box_.positions[0].offset, box_.base);
-  }
-
- private:
-  Box box_;
-};
 
 // The start and end of the spaces and tabs that end the right line.
 std::pair<size_t, size_t> find_padding(std::string_view commit, const Hash& hash) {
@@ -62,9 +50,10 @@ Puzzle PaddedCommit::puzzle(Demand demand) const {
   const size_t start = (padding_end_ - varying) / block_bytes * block_bytes;
   Box box{object_.substr(start)};
   for (size_t at = padding_end_ - varying; at < padding_end_; ++at) box.add(at - start, 1, space_or_tab);
+  const Bytes fingerprint = fmt::format("padding from {} in {}", box.positions[0].offset, box.base);
   return {.hash = Expression::continuing(hash_, object_.substr(0, start)),
           .demand = std::move(demand),
-          .space = std::make_shared<OneBox>(std::move(box)),
+          .space = std::make_shared<OneBox<>>(std::move(box), fingerprint),
           .route = {.starts_anywhere = true},
           .blocks = 1 + double(object_.size() - padding_end_) / block_bytes};
 }

@@ -7,6 +7,10 @@ namespace quern {
 PowJob::PowJob(Puzzle puzzle, Wanted wanted, u64 memory_budget)
     : SearchJob(puzzle.hash, puzzle.space, puzzle.route, memory_budget), puzzle_(std::move(puzzle)), wanted_(wanted) {
   require(wanted == Wanted::any || !demand().is_open(), "the lowest is neither first nor all");
+  Graph graph;
+  const Text text({row_index(graph)}, 4);
+  expression().record({text, text, text, text});
+  nodes_a_try_ = graph.size() * puzzle_.blocks;
 }
 
 Bytes PowJob::identity() const {
@@ -61,10 +65,7 @@ double PowJob::expected_tries() const {
 
 // Nodes a second, as measured with SHA-1 and SHA-256 on an H100's multiprocessor and on a Zen 3 core.
 double PowJob::expected_rate(const DeviceInfo& device) const {
-  Graph graph;
-  const Text text({row_index(graph)}, 4);
-  expression().record({text, text, text, text});
-  return device.compute_units * (device.is_gpu ? 5.5e11 : 6e10) / (graph.size() * puzzle_.blocks);
+  return device.compute_units * (device.is_gpu ? 5.5e11 : 6e10) / nodes_a_try_;
 }
 
 }  // namespace quern

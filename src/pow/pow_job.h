@@ -47,6 +47,7 @@ class PowJob final : public SearchJob {
 
   Puzzle puzzle_;
   Wanted wanted_;
+  double nodes_a_try_;
   std::optional<Hit> best_;
   Big best_rank_;
 };

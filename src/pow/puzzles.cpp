@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pow/one_box.h"
+
 namespace quern {
 namespace {
 
@@ -28,26 +30,11 @@ Element literal(std::string_view text) {
 
 Element base64_digits(size_t count) { return {parse_set(base64, {}), count, count}; }
 
-// Half a byte for each position, so that a grid can have 4,096 columns.
-class NonceSpace final : public OrderedSpace {
- public:
-  explicit NonceSpace(Bytes header) : box_{std::move(header)} {
-    box_.base.replace(nonce_offset, 4, 4, '\0');
-    for (size_t digit = 0; digit < 8; ++digit) {
-      const auto choices = std::make_shared<Bytes>();
-      for (unsigned value = 0; value < 16; ++value) *choices += char(value << digit % 2 * 4);
-      box_.add(nonce_offset + digit / 2, 1, choices);
-    }
-  }
+struct NonceSpace final : OneBox<OrderedSpace> {
+  using OneBox::OneBox;
 
-  Big size() const override { return box_.count; }
-  PlacedBox box_at(const Big&) const override { return {box_, 0}; }
-  Bytes fingerprint() const override { return "nonces of " + box_.base; }
   Big rank_of(std::string_view candidate) const override { return nonce_of(candidate); }
   Big horizon_of(const Big& rank) const override { return rank + 1; }
-
- private:
-  Box box_;
 };
 
 }  // namespace
@@ -119,7 +106,16 @@ Bytes header_target(std::string_view header) {
   return from_hex(fmt::format("{:0>64}", target.get_str(16))).value_or("");
 }
 
-std::shared_ptr<Space> nonce_space(Bytes header) { return std::make_shared<NonceSpace>(std::move(header)); }
+// Half a byte for each position, so that a grid can have 4,096 columns.
+std::shared_ptr<Space> nonce_space(Bytes header) {
+  Box box{std::move(header.replace(nonce_offset, 4, 4, '\0'))};
+  for (size_t digit = 0; digit < 8; ++digit) {
+    const auto choices = std::make_shared<Bytes>();
+    for (unsigned value = 0; value < 16; ++value) *choices += char(value << digit % 2 * 4);
+    box.add(nonce_offset + digit / 2, 1, choices);
+  }
+  return std::make_shared<NonceSpace>(box, "nonces of " + box.base);
+}
 
 u32 nonce_of(std::string_view header) { return from_little_endian(header.substr(nonce_offset))[0]; }
 
