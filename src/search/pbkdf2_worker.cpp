@@ -162,8 +162,8 @@ class Pbkdf2Worker final : public Worker {
 
   bool start(const Batch& batch, const Piece& piece, u32 first_state_row) {
     const Shape shape = piece.layout->general_shape(batch.pass().salts);
-    const auto compiled =
-        planner_.kernel(shape, job_.expression().name(), [&hash = hash_, shape] { return start_program(hash, shape); });
+    const auto compiled = planner_.kernel(shape, {job_.expression().name()},
+                                          [&hash = hash_, shape] { return start_program(hash, shape); });
     if (!sieve_for(batch) || !compiled) return false;
     Launch launch{.first_state_row = first_state_row};
     piece.layout->fill(launch, {piece.patch, batch.first_salt, batch.salts}, batch.pass().salts);

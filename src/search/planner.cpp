@@ -94,7 +94,7 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
 }
 
 std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, const Pass& pass) {
-  const std::string role = layout.expression().name() + ';' + pass.goal->kernel_key();
+  const Role role{layout.expression().name(), pass.goal->kernel_key()};
   const auto kernel_for = [&](const Shape& shape) {
     return kernel(shape, role, [expression = layout.expression(), shape, goal = pass.goal] {
       return search_program(expression, shape, *goal);
@@ -117,14 +117,13 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
   return compiled;
 }
 
-std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const std::string& role,
-                                                std::function<Program()> record) {
+std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const Role& role, std::function<Program()> record) {
   auto found = kernels_.find({shape, role});
   if (found == kernels_.end()) {
     if (kernels_.size() >= 512)
       std::erase_if(kernels_, [](const auto& one) { return one.first.first.candidate.shortest != 0; });
     const std::string name =
-        fmt::format("{:.24} of {}{}", role.substr(0, role.rfind(';')),
+        fmt::format("{:.24} of {}{}", role.hash,
                     shape.candidate.longest == any_length
                         ? "any length"
                         : fmt::format("{}{} bytes", shape.is_special() ? "" : "up to ", shape.candidate.longest),

@@ -27,6 +27,13 @@ u64 cell_cost(const Launch& launch);
 
 class Planner {
  public:
+  // What a kernel does with its shape's candidates.
+  struct Role {
+    std::string hash, goal{};
+
+    auto operator<=>(const Role&) const = default;
+  };
+
   // Cells of one box that follow each other in a job's positions. With a shortcut, a cell is a start with all its
   // endings.
   struct Stretch {
@@ -49,10 +56,10 @@ class Planner {
   // general kernel serves it meanwhile, if that is there.
   std::shared_ptr<const Compiled> search_kernel(const Layout& layout, const Pass& pass);
   // Null while it compiles.
-  std::shared_ptr<const Compiled> kernel(const Shape& shape, const std::string& role, std::function<Program()> record);
+  std::shared_ptr<const Compiled> kernel(const Shape& shape, const Role& role, std::function<Program()> record);
 
  private:
-  using Key = std::pair<Shape, std::string>;
+  using Key = std::pair<Shape, Role>;
   struct Demand {
     Big work = 0, last_box = -1;
     u64 boxes = 0;
@@ -78,7 +85,7 @@ class Planner {
   Big layout_box_ = -1;
   std::map<Key, Compiling> kernels_;
   std::map<Key, Demand> demands_;
-  std::string last_role_;  // of a general kernel for one length
+  Role last_role_;  // of a general kernel for one length
 };
 
 }  // namespace quern
