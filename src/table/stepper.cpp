@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "search/reports.h"
 #include "support/error.h"
 
 namespace quern {
@@ -73,7 +74,8 @@ u64 Stepper::launch(u64 budget) {
   const auto reached = [&](u32 taken) -> Big {
     return positions.begin + positions.size() * taken / std::max(longest, 1u);
   };
-  Flight flight{{.done = {reached(before), reached(work.taken)}, .kernel_name = name_, .kernel = launch.kernel}, rows};
+  Flight flight{{.done = {reached(before), reached(work.taken)}, .kernel_name = name_, .kernel = launch.kernel},
+                launch};
   if (launch.snapshot) {
     flight.ended = std::move(waiting_.front());
     waiting_.pop_front();
@@ -92,10 +94,10 @@ void Stepper::pass_through(Landed landed) {
 
 std::optional<Landed> Stepper::poll() {
   Flight& flight = flying_.front();
-  if (flight.rows != 0) {
+  if (flight.launch) {
     if (!flight.outcome) flight.outcome = device_->poll();
     if (!flight.outcome) return std::nullopt;
-    if (flight.outcome->cells != flight.rows) throw DeviceError("a launch came back without having done its work");
+    check_outcome(*flight.launch, *flight.outcome);
     flight.landed.start = flight.outcome->start;
     flight.landed.end = flight.outcome->end;
   }

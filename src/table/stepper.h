@@ -53,7 +53,7 @@ class Stepper {
   };
   struct Flight {
     Landed landed;
-    u32 rows = 0;  // 0 if it is no launch
+    std::optional<Launch> launch{};
     std::shared_ptr<Work> ended{};
     std::optional<Outcome> outcome{};
   };
