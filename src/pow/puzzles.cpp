@@ -100,7 +100,7 @@ Expression header_hash() { return Expression("sha256(raw(sha256(x)))"); }
 Bytes header_target(std::string_view header) {
   const u32 compact = from_little_endian(header.substr(nonce_offset - 4, 4))[0];
   const Big target = (Big(compact & 0xffffff) << size_t(8) * (compact >> 24)) >> 24;
-  if (target == 0 || (compact & 0x800000) != 0 || target >> 256 != 0)
+  if (target == 0 || (compact & 0x800000) != 0 || (target >> 256) != 0)
     throw Error("the header's target, {:08x}, is zero, negative or over 256 bits; are its integers little-endian?",
                 compact);
   return from_hex(fmt::format("{:0>64}", target.get_str(16))).value_or("");

@@ -99,14 +99,14 @@ class Recorder {
   Word value_of(const Statement& statement) { return statement.value ? value_of(*statement.value) : number(0, {}); }
 
   Word value_of(const Expression& expression) {
-    using Kind = Expression::Kind;
+    using Operation = Expression::Kind;
     ++steps_;
     const auto part = [&](size_t i) { return value_of(expression.parts[i]); };
     switch (expression.kind) {
-      case Kind::number: return number(expression.value, expression.type);
-      case Kind::variable: return variables()[expression.value];
-      case Kind::length: return number(inputs_.length, expression.type);
-      case Kind::call: {
+      case Operation::number: return number(expression.value, expression.type);
+      case Operation::variable: return variables()[expression.value];
+      case Operation::length: return number(inputs_.length, expression.type);
+      case Operation::call: {
         std::vector<Word> arguments(expression.parts.size());
         for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = part(i);
         const size_t jumps = jumps_;  // its own stay inside it
@@ -118,20 +118,20 @@ class Recorder {
     }
     const Word a = part(0);
     switch (expression.kind) {
-      case Kind::assign: return variables()[expression.value] = a;
-      case Kind::first: return part(1), a;
-      case Kind::last: return part(1);
-      case Kind::choose: {
+      case Operation::assign: return variables()[expression.value] = a;
+      case Operation::first: return part(1), a;
+      case Operation::last: return part(1);
+      case Operation::choose: {
         Word if_set = a, if_zero = a;
         fork(
             a, [&] { if_set = part(1); }, [&] { if_zero = part(2); });
         return either(a, if_set, if_zero);
       }
-      case Kind::convert: return converted(a, expression.parts[0].type, expression.type);
-      case Kind::byte: return byte_at(a);
-      case Kind::entry: return entry_at(source_.tables[expression.value], a);
+      case Operation::convert: return converted(a, expression.parts[0].type, expression.type);
+      case Operation::byte: return byte_at(a);
+      case Operation::entry: return entry_at(source_.tables[expression.value], a);
       default:
-        steps_ += expression.kind == Kind::divide || expression.kind == Kind::remainder ? 20 : 0;
+        steps_ += expression.kind == Operation::divide || expression.kind == Operation::remainder ? 20 : 0;
         return calculated(expression.kind, a, part(1), expression.parts[0].type);
     }
   }
@@ -182,22 +182,22 @@ class Recorder {
   }
 
   void run(const Statement& statement) {
-    using Kind = Statement::Kind;
+    using Action = Statement::Kind;
     if (!frame_.here) return;
     ++steps_;
     switch (statement.kind) {
-      case Kind::block:
+      case Action::block:
         for (const Statement& part : statement.parts) run(part);
         return;
-      case Kind::branch:
+      case Action::branch:
         return fork(
             value_of(statement), [&] { run(statement.parts[0]); }, [&] { run(statement.parts[1]); });
-      case Kind::loop:
-      case Kind::loop_once: return run_loop(statement);
-      case Kind::select: return run_switch(statement);
-      case Kind::leave: return jump(frame_.broke);
-      case Kind::skip: return jump(frame_.continued);
-      case Kind::give: {
+      case Action::loop:
+      case Action::loop_once: return run_loop(statement);
+      case Action::select: return run_switch(statement);
+      case Action::leave: return jump(frame_.broke);
+      case Action::skip: return jump(frame_.continued);
+      case Action::give: {
         const Word result = value_of(statement);
         variables().back() = result;
         return jump(frame_.returned);
