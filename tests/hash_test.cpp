@@ -138,6 +138,7 @@ TEST(Expressions, MistakesAreNamed) {
                                                         {"md5(x + hex('f'))", "pairs of hex"},
                                                         {"hmac-crc32", "not supported"},
                                                         {"md5(pbkdf2-sha1(x))", "stands alone"},
+                                                        {"pbkdf2-sha1-lower", "folds no case"},
                                                         {deep, "may nest"}})
     EXPECT_TRUE(mentions(error_of([&, bad = text] { Expression{bad}; }), reason));
 }

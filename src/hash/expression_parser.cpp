@@ -142,6 +142,7 @@ class Parser {
       name.resize(name.rfind('-'));
     }
     Term root = hash_called(name);
+    if (root.kind == Kind::pbkdf2 && text.kind != Kind::candidate) fail("PBKDF2 folds no case; a rule can, as in -j l");
     root.parts.push_back(text);
     if (root.kind != Kind::hash) root.parts.push_back({Kind::salt});
     uses_candidate_ = true;
