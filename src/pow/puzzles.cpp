@@ -117,6 +117,9 @@ std::shared_ptr<Space> nonce_space(Bytes header) {
   return std::make_shared<NonceSpace>(box, "nonces of " + box.base);
 }
 
-u32 nonce_of(std::string_view header) { return from_little_endian(header.substr(nonce_offset))[0]; }
+u32 nonce_of(std::string_view header) {
+  if (header.size() != header_bytes) throw Error("a saved hit is no block header; start again with --fresh");
+  return from_little_endian(header.substr(nonce_offset))[0];
+}
 
 }  // namespace quern

@@ -170,9 +170,13 @@ Bytes PatternSpace::fingerprint() const {
 }
 
 Big PatternSpace::first_index_of(std::string_view candidate) const {
-  for (Shape shape = shape_at(range_.begin);; shape = shape_at(shape.place.end))
+  for (Big at = range_.begin; at < range_.end;) {
+    const Shape shape = shape_at(at);
     if (const auto index = first_match(shape.positions, candidate, shape.place, range_.begin))
       return *index - range_.begin;
+    at = shape.place.end;
+  }
+  throw Error("a saved hit is none of the candidates; start again with --fresh");
 }
 
 void PatternSpace::list(const std::function<void(std::string_view)>& visit) const {
