@@ -1,160 +1,28 @@
-// NVIDIA's driver API, declared here so that building needs no toolkit.
 #include <array>
 #include <future>
 #include <mutex>
 
-#include "device/gpu.h"
+#include "device/cuda_api.h"
+#include "device/general_gpu.h"
 #include "device/kernel_cache.h"
 #include "device/nvrtc.h"
 #include "device/sensors.h"
-#include "support/files.h"
-#include "support/shared_library.h"
 #include "support/text.h"
 
 namespace quern {
 namespace {
 
-using Handle = void*;
-using Pointer = u64;
-
-// From cuda.h.
-constexpr int error_not_ready = 600;
-constexpr unsigned schedule_yield = 2, stream_non_blocking = 1;
-enum DeviceAttribute {
-  max_threads_per_block = 1,
-  max_shared_memory_per_block = 8,
-  multiprocessor_count = 16,
-  kernel_exec_timeout = 17,
-  max_threads_per_multiprocessor = 39,
-  capability_major = 75,
-  capability_minor = 76,
-  max_shared_memory_on_request = 97,
-};
-enum FunctionAttribute {
-  function_max_threads = 0,
-  function_local_bytes = 3,
-  function_registers = 4,
-  function_shared_limit = 8
-};
-constexpr int capture_in_this_thread = 1, programmatic_serialization = 6;
-
-struct LaunchAttribute {
-  int id;
-  alignas(8) std::array<int, 16> value;
-};
-
-struct LaunchConfig {
-  std::array<unsigned, 3> blocks, threads;
-  unsigned shared_bytes;
-  Handle stream;
-  const LaunchAttribute* attributes;
-  unsigned attribute_count;
-};
-
-void check(int status, const char* call);
-
-// Calling it throws on failure. `unchecked` is for destructors and expected failures.
-template <class... Args>
-struct Call {
-  const char* name;
-  int (*unchecked)(Args...);
-
-  void operator()(Args... args) const { check(unchecked(args...), name); }
-};
-
-struct Driver {
-  SharedLibrary library{{environment("QUERN_LIBCUDA").empty() ? "libcuda.so.1" : environment("QUERN_LIBCUDA")}};
-#define CALL(name, version, ...) \
-  Call<__VA_ARGS__> name { "cu" #name, library.function<int(__VA_ARGS__)>("cu" #name version) }
-  CALL(Init, "", unsigned);
-  CALL(GetErrorString, "", int, const char**);
-  CALL(DeviceGetCount, "", int*);
-  CALL(DeviceGet, "", int*, int);
-  CALL(DeviceGetName, "", char*, int, int);
-  CALL(DeviceGetPCIBusId, "", char*, int, int);
-  CALL(DeviceGetAttribute, "", int*, int, int);
-  CALL(DeviceTotalMem, "_v2", size_t*, int);
-  CALL(DevicePrimaryCtxSetFlags, "_v2", int, unsigned);
-  CALL(DevicePrimaryCtxRetain, "", Handle*, int);
-  CALL(CtxSetCurrent, "", Handle);
-  CALL(ModuleLoadData, "", Handle*, const void*);
-  CALL(ModuleGetFunction, "", Handle*, Handle, const char*);
-  CALL(ModuleUnload, "", Handle);
-  CALL(FuncGetAttribute, "", int*, int, Handle);
-  CALL(OccupancyMaxActiveBlocksPerMultiprocessor, "", int*, Handle, int, size_t);
-  CALL(MemGetInfo, "_v2", size_t*, size_t*);
-  CALL(MemAlloc, "_v2", Pointer*, size_t);
-  CALL(MemFree, "_v2", Pointer);
-  CALL(MemcpyHtoDAsync, "_v2", Pointer, const void*, size_t, Handle);
-  CALL(MemcpyDtoHAsync, "_v2", void*, Pointer, size_t, Handle);
-  CALL(MemcpyDtoDAsync, "_v2", Pointer, Pointer, size_t, Handle);
-  CALL(StreamCreate, "", Handle*, unsigned);
-  CALL(StreamSynchronize, "", Handle);
-  CALL(StreamDestroy, "_v2", Handle);
-  CALL(EventCreate, "", Handle*, unsigned);
-  CALL(EventRecord, "", Handle, Handle);
-  CALL(EventQuery, "", Handle);
-  CALL(EventElapsedTime, "", float*, Handle, Handle);
-  CALL(EventDestroy, "_v2", Handle);
-  CALL(LaunchKernel, "", Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,
-       void**);
-  CALL(DriverGetVersion, "", int*);
-  CALL(FuncSetAttribute, "", Handle, int, int);
-  CALL(StreamBeginCapture, "_v2", Handle, int);
-  CALL(StreamEndCapture, "", Handle, Handle*);
-  CALL(GraphInstantiate, "_v2", Handle*, Handle, Handle*, char*, size_t);
-  CALL(GraphLaunch, "", Handle, Handle);
-  CALL(GraphDestroy, "", Handle);
-  CALL(GraphExecDestroy, "", Handle);
-
-  // Older drivers lack these, so they are looked up only when they are needed.
-  struct Recent {
-    const SharedLibrary& library;
-    CALL(LaunchKernelEx, "", const LaunchConfig*, Handle, void**, void**);
-  };
-#undef CALL
-};
-
-const Driver& cu() {
-  static const Driver loaded;
-  return loaded;
-}
-
-void check(int status, const char* call) {
-  if (status == 0) return;
-  const char* reason = nullptr;
-  cu().GetErrorString.unchecked(status, &reason);
-  throw DeviceError("{} failed: {}", call, reason != nullptr ? reason : "unknown error");
-}
-
-// One thread may drive several cards, so each call starts by naming its own.
-struct Context {
-  Handle handle = nullptr;
-
-  const Driver* operator->() const {
-    cu().CtxSetCurrent.unchecked(handle);
-    return &cu();
-  }
-};
-
-template <class T, Call<T> Driver::*Release>
-struct Owned {
-  explicit Owned(Context owner) : context(owner) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (handle != T()) (context.operator->()->*Release).unchecked(handle);
-  }
-
-  Context context;
-  T handle{};
-};
+using namespace cuda;
 
 struct Buffer final : GpuBuffer, Owned<Pointer, &Driver::MemFree> {
   using Owned::Owned;
 };
 
 Pointer pointer_of(const GpuBuffer& buffer) { return dynamic_cast<const Buffer&>(buffer).handle; }
+
+struct Pinned final : PinnedBytes, Owned<void*, &Driver::MemFreeHost> {
+  using Owned::Owned;
+};
 
 struct Function final : GpuFunction, Owned<Handle, &Driver::ModuleUnload> {
   using Owned::Owned;
@@ -182,7 +50,7 @@ struct Event final : GpuEvent, Owned<Handle, &Driver::EventDestroy> {
 using CapturedGraph = Owned<Handle, &Driver::GraphDestroy>;
 using ReadyGraph = Owned<Handle, &Driver::GraphExecDestroy>;
 
-struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
+struct Stream final : GeneralQueue, Owned<Handle, &Driver::StreamDestroy> {
   explicit Stream(Context owner) : Owned(owner) { context->StreamCreate(&handle, stream_non_blocking); }
 
   void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
@@ -200,6 +68,34 @@ struct Stream final : GpuQueue, Owned<Handle, &Driver::StreamDestroy> {
     static const Driver::Recent recent{cu().library};
     context->CtxSetCurrent(context.handle);
     recent.LaunchKernelEx(&config, kernel.entry, parameters.data(), nullptr);
+  }
+
+  void launch_grid(const GpuFunction& function, Extent3 blocks, Extent3 threads,
+                   std::span<const GpuArgument> arguments) override {
+    std::vector<u64> values(arguments.size());
+    std::vector<void*> parameters;
+    for (const GpuArgument& argument : arguments) {
+      u64& value = values[parameters.size()];
+      if (argument.buffer != nullptr) value = pointer_of(*argument.buffer);
+      argument.value.copy(reinterpret_cast<char*>(&value), sizeof value);
+      parameters.push_back(&value);
+    }
+    context->LaunchKernel(dynamic_cast<const Function&>(function).entry, blocks[0], blocks[1], blocks[2], threads[0],
+                          threads[1], threads[2], 0, handle, parameters.data(), nullptr);
+  }
+
+  void upload(GpuBuffer& to, size_t offset, const void* from, size_t bytes) override {
+    context->MemcpyHtoDAsync(pointer_of(to) + offset, from, bytes, handle);
+  }
+
+  void download(void* to, const GpuBuffer& from, size_t offset, size_t bytes) override {
+    context->MemcpyDtoHAsync(to, pointer_of(from) + offset, bytes, handle);
+  }
+
+  void clear(GpuBuffer& buffer, size_t words) override { context->MemsetD32Async(pointer_of(buffer), 0, words, handle); }
+
+  void start_after(const GpuEvent& event) override {
+    context->StreamWaitEvent(handle, dynamic_cast<const Event&>(event).handle, 0);
   }
 
   std::function<void()> record(std::function<void()> launches) override {
@@ -265,7 +161,7 @@ struct Card {
   DeviceInfo info;
 };
 
-class Cuda final : public Gpu {
+class Cuda final : public GeneralGpu {
  public:
   explicit Cuda(size_t index) : card_(index), context_(std::async(std::launch::async, &Card::open, card_)) {}
 
@@ -290,13 +186,11 @@ class Cuda final : public Gpu {
     return free;
   }
 
-  std::unique_ptr<GpuFunction> build(const std::string& source) override { return build_for(source, {}); }
-
-  std::unique_ptr<GpuFunction> build_for(const std::string& source, KernelNeeds needs) override {
+  std::unique_ptr<GpuFunction> build_named(const std::string& source, const char* name, KernelNeeds needs) override {
     const Bytes binary = cached_binary(card_.compiler, source, [&] { return nvrtc_compile(source, card_.capability); });
     auto function = std::make_unique<Function>(context());
     context()->ModuleLoadData(&function->handle, binary.data());
-    context()->ModuleGetFunction(&function->entry, function->handle, kernel_name);
+    context()->ModuleGetFunction(&function->entry, function->handle, name);
     function->needs = needs;
     if (needs.shared_bytes != 0)
       context()->FuncSetAttribute(function->entry, function_shared_limit, int(needs.shared_bytes));
@@ -316,7 +210,14 @@ class Cuda final : public Gpu {
     return function;
   }
 
-  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<Stream>(context()); }
+  std::unique_ptr<GeneralQueue> make_general_queue() override { return std::make_unique<Stream>(context()); }
+
+  std::unique_ptr<PinnedBytes> pin(size_t bytes) override {
+    auto pinned = std::make_unique<Pinned>(context());
+    context()->MemAllocHost(&pinned->handle, bytes);
+    pinned->start = pinned->handle;
+    return pinned;
+  }
 
   std::unique_ptr<GpuBuffer> allocate(size_t words) override {
     auto buffer = std::make_unique<Buffer>(context());

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "device/gpu.h"
+#include "device/general_gpu.h"
 #include "device/kernel_cache.h"
 #include "device/opencl_api.h"
 #include "device/sensors.h"
@@ -80,6 +80,18 @@ struct Buffer final : GpuBuffer {
 
 cl_mem memory_of(const GpuBuffer& buffer) { return dynamic_cast<const Buffer&>(buffer).memory.get(); }
 
+// A mapped buffer of the host's, which drivers know again when it is copied from or to.
+struct Pinned final : PinnedBytes {
+  ~Pinned() override {
+    if (start == nullptr) return;
+    cl().EnqueueUnmapMemObject(queue, memory.get(), start, 0, nullptr, nullptr);
+    cl().Finish(queue);
+  }
+
+  Owned<cl_mem> memory{nullptr, nullptr};
+  cl_command_queue queue = nullptr;
+};
+
 struct Function final : GpuFunction {
   Owned<cl_kernel> kernel{nullptr, nullptr};
 };
@@ -88,6 +100,8 @@ struct Function final : GpuFunction {
 class Event final : public GpuEvent {
  public:
   explicit Event(cl_event event) : event_(event, cl().ReleaseEvent) {}
+
+  cl_event get() const { return event_.get(); }
 
   bool finished() const override {
     cl_int status = CL_COMPLETE;
@@ -109,7 +123,7 @@ class Event final : public GpuEvent {
   Owned<cl_event> event_;
 };
 
-class Queue final : public GpuQueue {
+class Queue final : public GeneralQueue {
  public:
   Queue(cl_context context, cl_device_id device)
       : queue_(create("making a queue", cl().ReleaseCommandQueue, cl().CreateCommandQueue, context, device,
@@ -130,6 +144,42 @@ class Queue final : public GpuQueue {
     check(cl().EnqueueNDRangeKernel(get(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr), "a launch");
   }
 
+  void launch_grid(const GpuFunction& function, Extent3 blocks, Extent3 threads,
+                   std::span<const GpuArgument> arguments) override {
+    cl_kernel kernel = dynamic_cast<const Function&>(function).kernel.get();
+    for (cl_uint index = 0; const auto& [buffer, value] : arguments) {
+      cl_mem memory = buffer != nullptr ? memory_of(*buffer) : nullptr;
+      check(buffer != nullptr ? cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory)
+                              : cl().SetKernelArg(kernel, index++, value.size(), value.data()),
+            "passing an argument");
+    }
+    std::array<size_t, 3> local{}, global{};
+    for (size_t k = 0; k < 3; ++k) global[k] = (local[k] = threads[k]) * blocks[k];
+    send(cl().EnqueueNDRangeKernel(get(), kernel, 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr),
+         "a launch");
+  }
+
+  void upload(GpuBuffer& to, size_t offset, const void* from, size_t bytes) override {
+    send(cl().EnqueueWriteBuffer(get(), memory_of(to), CL_FALSE, offset, bytes, from, 0, nullptr, nullptr),
+         "writing to the device");
+  }
+
+  void download(void* to, const GpuBuffer& from, size_t offset, size_t bytes) override {
+    send(cl().EnqueueReadBuffer(get(), memory_of(from), CL_FALSE, offset, bytes, to, 0, nullptr, nullptr),
+         "reading from the device");
+  }
+
+  void clear(GpuBuffer& buffer, size_t words) override {
+    const u32 zero = 0;
+    send(cl().EnqueueFillBuffer(get(), memory_of(buffer), &zero, sizeof zero, 0, 4 * words, 0, nullptr, nullptr),
+         "clearing memory");
+  }
+
+  void start_after(const GpuEvent& event) override {
+    cl_event handle = dynamic_cast<const Event&>(event).get();
+    send(cl().EnqueueBarrierWithWaitList(get(), 1, &handle, nullptr), "waiting for an event");
+  }
+
   void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) override {
     check(cl().EnqueueCopyBuffer(get(), memory_of(from), memory_of(to), 0, 0, 4 * words, 0, nullptr, nullptr),
           "a copy");
@@ -144,10 +194,15 @@ class Queue final : public GpuQueue {
   }
 
  private:
+  void send(cl_int status, const char* what) const {
+    check(status, what);
+    check(cl().Flush(get()), "flushing a queue");
+  }
+
   Owned<cl_command_queue> queue_;
 };
 
-class OpenCl final : public Gpu {
+class OpenCl final : public GeneralGpu {
  public:
   explicit OpenCl(size_t index)
       : device_(all_devices().at(index)),
@@ -167,7 +222,7 @@ class OpenCl final : public Gpu {
             property<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
   }
 
-  std::unique_ptr<GpuFunction> build(const std::string& source) override {
+  std::unique_ptr<GpuFunction> build_named(const std::string& source, const char* name, KernelNeeds) override {
     const std::string compiler =
         fmt::format("{}, {}, {}", info_.name, property<std::string>(device_, CL_DEVICE_VERSION),
                     property<std::string>(device_, CL_DRIVER_VERSION));
@@ -188,13 +243,25 @@ class OpenCl final : public Gpu {
                              context_.get(), 1u, &device_, &size, &bytes, nullptr));
     }
     auto function = std::make_unique<Function>();
-    function->kernel = create("finding a kernel", cl().ReleaseKernel, cl().CreateKernel, program.get(), kernel_name);
+    function->kernel = create("finding a kernel", cl().ReleaseKernel, cl().CreateKernel, program.get(), name);
     function->threads_per_block = u32(query<size_t>(cl().GetKernelWorkGroupInfo, function->kernel.get(), device_,
                                                     cl_kernel_work_group_info(CL_KERNEL_WORK_GROUP_SIZE)));
     return function;
   }
 
-  std::unique_ptr<GpuQueue> make_queue() override { return std::make_unique<Queue>(context_.get(), device_); }
+  std::unique_ptr<GeneralQueue> make_general_queue() override { return std::make_unique<Queue>(context_.get(), device_); }
+
+  std::unique_ptr<PinnedBytes> pin(size_t bytes) override {
+    auto pinned = std::make_unique<Pinned>();
+    pinned->queue = transfers_.get();
+    pinned->memory = create("pinning memory", cl().ReleaseMemObject, cl().CreateBuffer, context_.get(),
+                            cl_mem_flags(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR), bytes, nullptr);
+    cl_int status = CL_SUCCESS;
+    pinned->start = cl().EnqueueMapBuffer(pinned->queue, pinned->memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                          bytes, 0, nullptr, nullptr, &status);
+    check(status, "pinning memory");
+    return pinned;
+  }
 
   std::unique_ptr<GpuBuffer> allocate(size_t words) override {
     auto buffer = std::make_unique<Buffer>();

@@ -39,7 +39,11 @@ struct Api {
   FUNCTION(EnqueueReadBuffer);
   FUNCTION(EnqueueWriteBuffer);
   FUNCTION(EnqueueCopyBuffer);
+  FUNCTION(EnqueueFillBuffer);
+  FUNCTION(EnqueueMapBuffer);
+  FUNCTION(EnqueueUnmapMemObject);
   FUNCTION(EnqueueMarkerWithWaitList);
+  FUNCTION(EnqueueBarrierWithWaitList);
   FUNCTION(Flush);
   FUNCTION(Finish);
   FUNCTION(GetEventInfo);

@@ -1,0 +1,19 @@
+# Run by CPack, on the files that are about to be packed.
+if(NOT CPACK_GENERATOR STREQUAL DEB)
+  return()
+endif()
+set(usr ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
+
+# CPack's own call would take in the MPI plug-in, and so make everyone install MPI.
+file(GLOB_RECURSE binaries ${usr}/libquern.so.*.*.*)
+file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")
+execute_process(COMMAND dpkg-shlibdeps -O ${usr}/bin/quern ${binaries} WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY}
+                OUTPUT_VARIABLE needed OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE complaints RESULT_VARIABLE status)
+if(NOT status EQUAL 0 OR NOT needed MATCHES "^shlibs:Depends=(.+)")
+  message(FATAL_ERROR "dpkg-shlibdeps, of the package dpkg-dev, failed: ${status} ${complaints}")
+endif()
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "${CMAKE_MATCH_1}, git")
+
+# Where Debian has them.
+execute_process(COMMAND gzip -9n ${usr}/share/man/man1/quern.1 COMMAND_ERROR_IS_FATAL ANY)
+file(RENAME ${usr}/share/zsh/site-functions ${usr}/share/zsh/vendor-completions)

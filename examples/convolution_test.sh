@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Blurs each kind of PNG file, and compares with ImageMagick: convolution_test.sh PROGRAM [DEVICE]
+set -euo pipefail
+convert -version 2>/dev/null | grep -q ImageMagick || { echo "ImageMagick is not installed" && exit 1; }
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fade='( +clone -sparse-color barycentric 0,0,white,60,40,black -colorspace gray ) -alpha off -compose CopyOpacity -composite'
+while read -r kind options; do
+  convert rose: $options in.png
+  [ "$(od -An -tu1 -j24 -N2 in.png | xargs | tr ' ' /)" = "$kind" ] # its depth and colour type
+  "$1" 4 "${2:-}" in.png ours.png >/dev/null
+  convert in.png -virtual-pixel edge -define 'convolve:scale=!' -morphology Convolve Disk:4 -depth 16 PNG64:theirs.png
+  # The greatest difference, of 65,535. Rounding to 8 bits moves a sample by up to 128.
+  worst=$(compare -channel RGBA -metric PAE ours.png theirs.png null: 2>&1 | cut -d' ' -f1 || true)
+  echo "$kind: $worst"
+  [ "$worst" -le "$([ "${kind%/*}" = 16 ] && echo 2 || echo 131)" ]
+done <<KINDS
+8/2 -interlace PNG
+16/2 -resize 150% -depth 16
+1/0 -monochrome
+16/0 -colorspace gray -depth 16
+4/3 -colors 16
+8/3 -colors 100 -fuzz 25% -transparent red -type PaletteAlpha
+8/4 -colorspace gray $fade -depth 8
+16/6 $fade -define png:bit-depth=16 -depth 16
+KINDS

@@ -1,0 +1,60 @@
+#include "api/kernel.h"
+
+#include <algorithm>
+
+#include "api/handles.h"
+#include "emit/dialects.h"
+#include "support/gcrypt.h"
+
+namespace quern::detail {
+namespace {
+
+constexpr std::string_view prelude =
+#include "api/prelude.cl.inc"
+    ;
+
+std::string define_all(const v1::KernelOptions& options) {
+  std::string lines;
+  for (const auto& [name, value] : options.defines) lines += fmt::format("#define {} {}\n", name, value);
+  return lines;
+}
+
+// The same limits for both drivers, so that what works on one works on the other.
+Extent3 block_of(const v1::Extent& block, const Gpu& gpu) {
+  const u64 most = std::min(gpu.limits().threads_per_block, 1024u), threads = block.x * block.y * block.z;
+  if (std::max(block.x, block.y) > most || block.z > 64 || threads == 0 || threads > most)
+    throw Error("a block of {} by {} by {} threads cannot run on {}, which takes from 1 to {} in all, and 64 in depth",
+                block.x, block.y, block.z, gpu.info().id, most);
+  return {u32(block.x), u32(block.y), u32(block.z)};
+}
+
+}  // namespace
+
+std::string with_prelude(std::string_view source, const v1::KernelOptions& options, Dialect dialect, bool is_gpu) {
+  if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
+  std::string file_name = options.file_name;
+  std::ranges::replace_if(file_name, [](char c) { return u8(c) < ' ' || c == '"' || c == '\\'; }, '_');
+  return fmt::format(
+      "{}{}#define IS_GPU {:d}\n#define THREADS_X {}u\n#define THREADS_Y {}u\n#define THREADS_Z {}u\n{}#line 1 \"{}\"\n{}\n",
+      dialect == Dialect::cuda ? dialects::cuda : dialects::opencl, prelude, is_gpu, options.block.x, options.block.y,
+      options.block.z, define_all(options), file_name, source);
+}
+
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+Kernel::Kernel(const Device& device, std::string_view source, const std::string& name, const KernelOptions& options) {
+  detail::at_boundary([&] {
+    const auto& owner = detail::Access::inner(device);
+    detail::Signature signature = detail::read_signature(source, name, options.defines);
+    const Extent3 block = detail::block_of(options.block, owner->gpu);
+    const std::string whole = detail::with_prelude(source, options, owner->gpu.limits().dialect, device.is_gpu());
+    inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));
+    inner_->signature = std::move(signature);
+    inner_->block = block;
+    inner_->fingerprint = checksum(checksum(detail::define_all(options)).append(source));
+  });
+}
+
+}  // namespace quern::v1

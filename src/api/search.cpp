@@ -1,0 +1,184 @@
+#include <algorithm>
+
+#include "api/public_run.h"
+#include "device/discovery.h"
+#include "hash/source_hash.h"
+#include "pow/pow_job.h"
+#include "search/find_job.h"
+#include "search/near_job.h"
+#include "space/ruled_space.h"
+#include "space/word_file.h"
+#include "support/text.h"
+
+namespace quern::detail {
+
+struct ParsedHash : Expression {
+  using Expression::Expression;
+};
+
+namespace {
+
+const Expression& without_salt(const v1::Hash& hash) {
+  const Expression& expression = inner(hash);
+  if (expression.needs_salt())
+    throw Error("{} needs a salt, which only targets have; put one into the hash, as in md5(x + \"pepper\")",
+                expression.name());
+  return expression;
+}
+
+std::shared_ptr<WordList> count_words(const Path& path, const Warn& warn) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) throw Error("there is no word file {}", printable(path.string()));
+  const auto list = std::make_shared<WordFile>(WordSource{std::filesystem::absolute(path)});
+  if (list->size() == 0) throw Error("{} has no words; it should have one a line", name_of(path));
+  if (const Skipped skipped = list->skipped(); skipped.lines != 0)
+    warn(fmt::format("{}: {} lines are too long and are skipped; the first is line {}", name_of(path), skipped.lines,
+                     skipped.first_line));
+  return list;
+}
+
+// A space can stream one list in each pattern, so that is the largest that does not repeat.
+void hold_all_but_one_list(Pattern& pattern, std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>>& held) {
+  const auto streamable = [](const Element& one) { return one.list && one.fewest == 1 && one.most == 1 ? one.radix() : 0; };
+  const auto largest = std::ranges::max_element(pattern, {}, streamable);
+  for (Element& element : pattern) {
+    if (!element.list || (&element == &*largest && streamable(element) != 0)) continue;
+    if (!held.contains(element.list)) held[element.list] = hold(*element.list);
+    element.list = held[element.list];
+  }
+}
+
+Recipe recipe_of(const v1::Search& search, const Warn& warn) {
+  if (search.patterns.empty() && search.word_files.empty()) throw Error("a Search needs patterns or word files");
+  Alphabets alphabets;
+  if (search.sets.size() > alphabets.custom_sets.size()) throw Error("a Search may have 8 sets");
+  for (size_t k = 0; k < search.sets.size(); ++k) alphabets.custom_sets[k] = parse_set(search.sets[k], alphabets);
+  for (const Path& path : search.word_files) alphabets.word_lists.push_back({nullptr, 1, 1, count_words(path, warn)});
+
+  Recipe recipe;
+  for (const std::string& text : search.patterns) recipe.patterns.push_back(parse_pattern(text, alphabets));
+  for (size_t k = 0; const Element& words : alphabets.word_lists) {
+    if (search.patterns.empty()) recipe.patterns.push_back({words});
+    const auto draws_on_it = [&](const Pattern& one) { return std::ranges::count(one, words.list, &Element::list) != 0; };
+    if (std::ranges::none_of(recipe.patterns, draws_on_it))
+      throw Error("no ?w in the patterns draws on {}", name_of(search.word_files[k]));
+    ++k;
+  }
+  std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>> held;
+  for (Pattern& pattern : recipe.patterns) hold_all_but_one_list(pattern, held);
+  if (!search.rule_files.empty()) recipe.rules = std::make_shared<RuleSet>(search.rule_files, warn);
+  return recipe;
+}
+
+// Runs a search, of any goal.
+class Searcher {
+ public:
+  Searcher(const v1::Search& search, const v1::RunOptions& options) : search_(search), run_(options) {}
+
+  // `work` is given the space, makes its job and calls `run`.
+  v1::SearchOutcome with_space(const std::function<void(std::shared_ptr<Space>)>& work) {
+    run_.guard([&] { work(make_space(recipe_of(search_, [&](const std::string& text) { run_.on_warning(text); }))); });
+    return {std::move(run_.outcome), std::move(hits_)};
+  }
+
+  void run(SearchJob& job, const std::function<void(v1::Hit&, u32 score)>& add_score) {
+    run_.take_hit = [&](const Hit& hit) {
+      add_score(hits_.emplace_back(v1::Hit{hit.candidate, to_hex(hit.digest)}), hit.score);
+      if (search_.on_hit) run_.call([&] { search_.on_hit(hits_.back()); });
+    };
+    const Inventory chosen = choose_devices(search_.devices);
+    for (const std::string& note : chosen.notes) run_.on_warning(note);
+    for (const DeviceInfo& info : chosen.devices) open(info, &info == &chosen.devices.back());
+    run_.run(job, equipment_);
+  }
+
+  // A compiler may still be at work on a kernel that came too late, and would crash if the program ended now. It holds
+  // the device. So does a lane that hung, which is known by its sensor, and is never waited for.
+  ~Searcher() {
+    Clock clock;
+    for (const Equipment& one : equipment_)
+      while (one.device.use_count() > 1 && size_t(sensors_.use_count()) == 1 + equipment_.size())
+        clock.sleep_until(clock.now() + 0.005);
+  }
+
+ private:
+  void open(const DeviceInfo& info, bool is_last) {
+    try {
+      equipment_.push_back({open_device(info), [counted = sensors_, read = sensor_of(info)] { return read(); }});
+    } catch (const DeviceError& error) {
+      const std::string problem = fmt::format("device {} cannot be opened: {}", info.id, error.what());
+      if (equipment_.empty() && is_last) throw Error("{}", problem);
+      run_.on_warning(problem);
+    }
+  }
+
+  const v1::Search& search_;
+  PublicRun run_;
+  std::vector<v1::Hit> hits_;
+  std::vector<Equipment> equipment_;
+  std::shared_ptr<bool> sensors_ = std::make_shared<bool>();
+};
+
+}  // namespace
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+Hash::Hash(std::string_view name)
+    : inner_(detail::at_boundary([&] { return std::make_shared<detail::ParsedHash>(name); })) {}
+
+Hash Hash::from_source(std::string_view source, const std::string& file_name) {
+  if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
+  return detail::at_boundary([&] {
+    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash_from_source(file_name, source)));
+  });
+}
+
+std::string Hash::name() const { return inner_->name(); }
+
+std::string Hash::digest(std::string_view text) const {
+  return detail::at_boundary([&] { return to_hex(detail::without_salt(*this).reference(text)); });
+}
+
+SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, const Search& search,
+                   const RunOptions& options) {
+  if (targets.empty()) detail::refuse("find needs at least one target");
+  const auto distinct = std::make_shared<Targets>(detail::inner(hash), TargetSyntax());
+  std::vector<size_t> first_index;
+  for (size_t index = 0; index < targets.size(); ++index) {
+    try {
+      distinct->add(targets[index]);
+    } catch (const quern::Error& error) {
+      detail::refuse("target {}, '{:.130}': {}", index, printable(targets[index]), error.what());
+    }
+    first_index.resize(distinct->size(), index);
+  }
+  detail::Searcher searcher(search, options);
+  return searcher.with_space([&](std::shared_ptr<Space> space) {
+    FindJob job(distinct, std::move(space), search.all);
+    job.use_algebra();
+    searcher.run(job, [&](Hit& hit, u32 target) { hit.target = first_index[target]; });
+  });
+}
+
+SearchOutcome nearest(const Hash& hash, std::string_view target, const Search& search, const RunOptions& options) {
+  if (search.all) detail::refuse("Search::all is only for find");
+  detail::Searcher searcher(search, options);
+  return searcher.with_space([&](std::shared_ptr<Space> space) {
+    const Expression& expression = detail::without_salt(hash);
+    NearJob job({expression, parse_digest(target, expression)}, std::move(space));
+    searcher.run(job, [](Hit& hit, u32 distance) { hit.distance = distance; });
+  });
+}
+
+SearchOutcome lowest(const Hash& hash, const Search& search, const RunOptions& options) {
+  if (search.all) detail::refuse("Search::all is only for find");
+  detail::Searcher searcher(search, options);
+  return searcher.with_space([&](std::shared_ptr<Space> space) {
+    const Expression& expression = detail::without_salt(hash);
+    PowJob job({expression, Demand(expression.digest_bytes()), std::move(space)}, Wanted::any);
+    searcher.run(job, [](Hit&, u32) {});
+  });
+}
+
+}  // namespace quern::v1
