@@ -27,7 +27,7 @@ set_target_properties(quern_library PROPERTIES OUTPUT_NAME quern EXPORT_NAME que
 target_compile_features(quern_library PUBLIC cxx_std_20)
 target_include_directories(quern_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(quern_library PRIVATE quern_engine)
-target_link_options(quern_library PRIVATE LINKER:--wrap=stderr
+target_link_options(quern_library PRIVATE LINKER:--gc-sections LINKER:--wrap=stderr
                     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 if(NOT QUERN_INSTALL)
   return()

@@ -45,7 +45,8 @@ std::vector<Pixel> convolve(const Picture& in, const std::vector<float>& weights
     const Pixel* row = &in.pixels[(std::clamp(y, radius, in.height + radius - 1) - radius) * in.width];
     for (std::size_t x = 0; x < padded; ++x) {
       const Pixel pixel = row[std::clamp(x, radius, in.width + radius - 1) - radius];
-      for (std::size_t k = 0; k < 4; ++k) rows[4 * (y % side * padded + x) + k] = float(pixel[3]) * float(k < 3 ? pixel[k] : 1);
+      for (std::size_t k = 0; k < 4; ++k)
+        rows[4 * (y % side * padded + x) + k] = float(pixel[3]) * float(k < 3 ? pixel[k] : 1);
     }
     if (y < 2 * radius) continue;
     std::ranges::fill(sums, 0);
@@ -72,7 +73,8 @@ void blur(const Arguments& arguments) {
   const double taps = double(picture.pixels.size() * weights.size());
 
   const quern::Device device = arguments.device();
-  const quern::Kernel kernel(device, source, "convolve", {.block = {32, 8}, .defines = {{"RADIUS", std::to_string(radius)}}});
+  const quern::Kernel kernel(device, source, "convolve",
+                             {.block = {32, 8}, .defines = {{"RADIUS", std::to_string(radius)}}});
   const quern::Buffer<Pixel> in(device, picture.pixels), out(device, picture.pixels.size());
   const quern::Buffer<float> on_device(device, weights);
   quern::Queue queue(device);
@@ -82,7 +84,8 @@ void blur(const Arguments& arguments) {
   report("the kernel, best of 2", std::min(seconds_on(queue, launch), seconds_on(queue, launch)), taps, "G taps/s");
 
   std::vector<Pixel> expected;
-  report("one CPU core", seconds_of([&] { expected = convolve(picture, weights, std::size_t(radius)); }), taps, "G taps/s");
+  report("one CPU core", seconds_of([&] { expected = convolve(picture, weights, std::size_t(radius)); }), taps,
+         "G taps/s");
   const auto with_transfers = [&] {
     in.write(picture.pixels);
     launch();
@@ -90,11 +93,14 @@ void blur(const Arguments& arguments) {
   };
   report("the kernel, with its transfers", seconds_of(with_transfers), taps, "G taps/s");
   const auto close = [](int a, int b) { return std::abs(a - b) <= 2; };  // of 65,535
-  expect(std::ranges::equal(picture.pixels, expected, [&](Pixel a, Pixel b) { return std::ranges::equal(a, b, close); }),
-         "the blurred picture");
+  expect(
+      std::ranges::equal(picture.pixels, expected, [&](Pixel a, Pixel b) { return std::ranges::equal(a, b, close); }),
+      "the blurred picture");
   write_png(arguments.text(3, "blurred.png"), picture);
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_example(argc, argv, "convolution [RADIUS [DEVICE [IN.png [OUT.png]]]]", blur); }
+int main(int argc, char** argv) {
+  return run_example(argc, argv, "convolution [RADIUS [DEVICE [IN.png [OUT.png]]]]", blur);
+}

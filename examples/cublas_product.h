@@ -7,8 +7,8 @@
 #include "example.h"
 
 // The best of three times, by the device's clock. cuBLAS's default is true single precision, without TF32.
-inline double multiply_by_cublas(int card, std::vector<float>& c, const std::vector<float>& a, const std::vector<float>& b,
-                                 int n) {
+inline double multiply_by_cublas(int card, std::vector<float>& c, const std::vector<float>& a,
+                                 const std::vector<float>& b, int n) {
   const auto check = [](int status) {
     if (status != 0) throw std::runtime_error("a call to CUDA or cuBLAS failed with " + std::to_string(status));
   };
@@ -29,7 +29,8 @@ inline double multiply_by_cublas(int card, std::vector<float>& c, const std::vec
   for (int round = 0; round < 3; ++round) {
     check(cudaEventRecord(start));
     // cuBLAS stores by columns, so the factors change places.
-    check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, on_device_b, n, on_device_a, n, &zero, on_device_c, n));
+    check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, on_device_b, n, on_device_a, n, &zero,
+                      on_device_c, n));
     check(cudaEventRecord(end));
     check(cudaEventSynchronize(end));
     check(cudaEventElapsedTime(&milliseconds, start, end));

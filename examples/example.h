@@ -18,7 +18,8 @@ struct Arguments {
     std::size_t value = 0;
     const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
     if (*end == 0 && value >= least && value <= most) return value;
-    throw std::runtime_error("'" + digits + "' should be from " + std::to_string(least) + " to " + std::to_string(most));
+    throw std::runtime_error("'" + digits + "' should be from " + std::to_string(least) + " to " +
+                             std::to_string(most));
   }
 
   quern::Device device() const {

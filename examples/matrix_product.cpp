@@ -89,16 +89,19 @@ void multiply_matrices(const Arguments& arguments) {
   const auto product = [&](const char* what, const quern::Kernel& kernel, quern::Extent threads) {
     const quern::Buffer<float> c(device, n * n);
     const auto launch = [&] { queue.launch(kernel, threads, c, on_device_a, on_device_b, n); };
-    report(what, std::min({seconds_on(queue, launch), seconds_on(queue, launch), seconds_on(queue, launch)}), flops, "GFLOP/s");
+    report(what, std::min({seconds_on(queue, launch), seconds_on(queue, launch), seconds_on(queue, launch)}), flops,
+           "GFLOP/s");
     return c.read();
   };
   const Matrix naive = product("naive, best of 3", {device, naive_source, "naive", {.block = {32, 8}}}, {n, n});
-  const Matrix tiled = product("tiled, best of 3", {device, tiled_source, "tiled", {.block = 256}}, {n / 128 * 256, n / 128});
+  const Matrix tiled =
+      product("tiled, best of 3", {device, tiled_source, "tiled", {.block = 256}}, {n / 128 * 256, n / 128});
   expect(agree(naive, tiled), "the tiled product");
 #ifdef HAS_CUBLAS
   if (device.id().starts_with("cuda")) {
     Matrix c(n * n);
-    report("cuBLAS, best of 3", multiply_by_cublas(std::stoi(device.id().substr(5)), c, a, b, int(n)), flops, "GFLOP/s");
+    report("cuBLAS, best of 3", multiply_by_cublas(std::stoi(device.id().substr(5)), c, a, b, int(n)), flops,
+           "GFLOP/s");
     expect(agree(c, tiled), "cuBLAS's product");
   }
 #endif

@@ -58,7 +58,8 @@ void make_galaxies(Vectors& places, Vectors& speeds) {
   }
 }
 
-// The reference: how one step changes the speeds of the first bodies, of which it has `Count` at once for the vector unit.
+// The reference: how one step changes the speeds of the first bodies, of which it has `Count` at once for the vector
+// unit.
 template <std::size_t Count>
 std::array<std::array<float, Count>, 3> kicks_of(const Vectors& places) {
   std::array<std::array<float, Count>, 3> own{}, kicks{};
@@ -66,7 +67,8 @@ std::array<std::array<float, Count>, 3> kicks_of(const Vectors& places) {
   for (const Vector other : places)
     for (std::size_t i = 0; i < Count; ++i) {
       const float dx = other.x - own[0][i], dy = other.y - own[1][i], dz = other.z - own[2][i];
-      const float square = softening + dx * dx + dy * dy + dz * dz, pull = time_step * other.mass / (square * std::sqrt(square));
+      const float square = softening + dx * dx + dy * dy + dz * dz,
+                  pull = time_step * other.mass / (square * std::sqrt(square));
       kicks[0][i] += pull * dx, kicks[1][i] += pull * dy, kicks[2][i] += pull * dz;
     }
   return kicks;
@@ -89,7 +91,8 @@ void draw(const std::string& path, const Vectors& places) {
 }
 
 void simulate(const Arguments& arguments) {
-  const std::size_t bodies = arguments.number(0, 2048, 256, 1 << 22) / 2 * 2, steps = arguments.number(2, 900, 1, 1u << 31);
+  const std::size_t bodies = arguments.number(0, 2048, 256, 1 << 22) / 2 * 2,
+                    steps = arguments.number(2, 900, 1, 1u << 31);
   Vectors first_places(bodies), first_speeds(bodies);
   make_galaxies(first_places, first_speeds);
 
@@ -144,4 +147,6 @@ void simulate(const Arguments& arguments) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_example(argc, argv, "n_body [BODIES [DEVICE [STEPS [OUT.png]]]]", simulate); }
+int main(int argc, char** argv) {
+  return run_example(argc, argv, "n_body [BODIES [DEVICE [STEPS [OUT.png]]]]", simulate);
+}

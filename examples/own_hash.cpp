@@ -25,7 +25,8 @@ std::uint32_t state_after(std::string_view text) {
   return h;
 }
 
-void try_endings(std::string& name, std::size_t at, std::uint32_t h, std::uint32_t target, std::vector<std::string>& hits) {
+void try_endings(std::string& name, std::size_t at, std::uint32_t h, std::uint32_t target,
+                 std::vector<std::string>& hits) {
   for (unsigned char c = 'a'; c <= 'z'; ++c) {
     name[at] = char(c);
     if (at + 1 < name.size())
@@ -43,10 +44,12 @@ void search(const Arguments& arguments) {
   quern::SearchOutcome outcome;
   const double seconds = seconds_of([&] {
     const std::string pattern = "?l?{" + std::to_string(length) + "}";
-    outcome = quern::find(hash, {hash.digest(secret)}, {.patterns = {pattern}, .devices = arguments.text(1), .all = true},
-                          {.stop_on_signals = true});
+    outcome =
+        quern::find(hash, {hash.digest(secret)}, {.patterns = {pattern}, .devices = arguments.text(1), .all = true},
+                    {.stop_on_signals = true});
   });
-  std::printf("%zu names have the digest %s of '%s'\n", outcome.hits.size(), hash.digest(secret).c_str(), secret.c_str());
+  std::printf("%zu names have the digest %s of '%s'\n", outcome.hits.size(), hash.digest(secret).c_str(),
+              secret.c_str());
   report("quern, with opening and compiling", seconds, double(outcome.progress.done), "G names/s");
   report("quern, the search alone", outcome.progress.seconds, double(outcome.progress.done), "G names/s");
 

@@ -38,8 +38,8 @@ Picture read_png(const std::string& path) {
   png_read_info(in.png, in.info);
   Picture picture{png_get_image_width(in.png, in.info), png_get_image_height(in.png, in.info)};
   if (picture.width * picture.height > 1 << 28) png_error(in.png, "it has more than 2^28 pixels");
-  picture.has_alpha =
-      (png_get_color_type(in.png, in.info) & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(in.png, in.info, PNG_INFO_tRNS) != 0;
+  picture.has_alpha = (png_get_color_type(in.png, in.info) & PNG_COLOR_MASK_ALPHA) != 0 ||
+                      png_get_valid(in.png, in.info, PNG_INFO_tRNS) != 0;
   picture.has_16_bits = png_get_bit_depth(in.png, in.info) == 16;
 
   png_set_expand_16(in.png);

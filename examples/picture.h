@@ -10,7 +10,7 @@ using Pixel = std::array<std::uint16_t, 4>;  // red, green, blue and alpha
 
 struct Picture {
   std::size_t width = 0, height = 0;
-  std::vector<Pixel> pixels{};  // by rows
+  std::vector<Pixel> pixels{};                  // by rows
   bool has_alpha = false, has_16_bits = false;  // in its file
 };
 

@@ -27,7 +27,8 @@ void add_vectors(const Arguments& arguments) {
 
   std::vector<float> a(size), b(size), expected(size), sum(size);
   for (std::size_t i = 0; i < size; ++i) std::tie(a[i], b[i]) = std::pair(float(i % 9973) / 8, float(i % 7919) + 1);
-  report("one CPU core", seconds_of([&] { std::ranges::transform(a, b, expected.begin(), std::plus()); }), 3 * bytes, "GB/s");
+  report("one CPU core", seconds_of([&] { std::ranges::transform(a, b, expected.begin(), std::plus()); }), 3 * bytes,
+         "GB/s");
 
   // Ordinary memory goes through a buffer of the driver's, and the host waits meanwhile.
   Workplace whole(device, size);

@@ -36,7 +36,7 @@ struct ElementType {
 };
 
 template <class T>
-  requires std::is_trivially_copyable_v<T>
+requires std::is_trivially_copyable_v<T>
 constexpr ElementType element_type{sizeof(T), std::is_integral_v<T>, std::is_floating_point_v<T>};
 
 using Argument = std::variant<std::int64_t, std::uint64_t, double, const DeviceMemory*>;
@@ -48,8 +48,9 @@ namespace quern::v1 {
 // One CUDA or OpenCL device.
 class Device {
  public:
-  // As --device spells it: "cuda:1", "opencl:0", or "cuda" or "opencl" for the first of that kind. Empty means the first
-  // GPU, or else OpenCL's first device. "cpu" is an Error: a processor runs these kernels through OpenCL, as with PoCL.
+  // As --device spells it: "cuda:1", "opencl:0", or "cuda" or "opencl" for the first of that kind. Empty means the
+  // first GPU, or else OpenCL's first device. "cpu" is an Error: a processor runs these kernels through OpenCL, as with
+  // PoCL.
   explicit Device(std::string_view id = {});
 
   std::string id() const;    // such as "cuda:0"
@@ -189,8 +190,9 @@ class Queue {
  public:
   explicit Queue(const Device& device);
 
-  // Runs a kernel on at least these threads: they are rounded up to whole blocks, so it must skip those beyond its data.
-  // Arguments are Buffers and numbers. They are checked against its declaration, and numbers take the declared type.
+  // Runs a kernel on at least these threads: they are rounded up to whole blocks, so it must skip those beyond its
+  // data. Arguments are Buffers and numbers. They are checked against its declaration, and numbers take the declared
+  // type.
   template <class... Arguments>
   void launch(const Kernel& kernel, Extent threads, const Arguments&... arguments) {
     launch_with(kernel, threads, {argument(arguments)...});

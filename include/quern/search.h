@@ -52,7 +52,8 @@ struct Search {
   std::vector<std::filesystem::path> word_files{};
   // hashcat's rules. Each candidate goes through each rule of the first file, then each of the second, and so on.
   std::vector<std::filesystem::path> rule_files{};
-  // As --device takes them: "cpu", "cuda:1", "opencl", "all", or several with commas. Empty: every GPU, or else the CPU.
+  // As --device takes them: "cpu", "cuda:1", "opencl", "all", or several with commas. Empty: every GPU, or else the
+  // CPU.
   std::string devices{};
   // For `find` alone: report every text that meets a target, not just the first.
   bool all = false;

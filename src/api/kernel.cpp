@@ -33,9 +33,11 @@ Extent3 block_of(const v1::Extent& block, const Gpu& gpu) {
 std::string with_prelude(std::string_view source, const v1::KernelOptions& options, Dialect dialect, bool is_gpu) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   std::string file_name = options.file_name;
-  std::ranges::replace_if(file_name, [](char c) { return u8(c) < ' ' || c == '"' || c == '\\'; }, '_');
+  std::ranges::replace_if(
+      file_name, [](char c) { return u8(c) < ' ' || c == '"' || c == '\\'; }, '_');
   return fmt::format(
-      "{}{}#define IS_GPU {:d}\n#define THREADS_X {}u\n#define THREADS_Y {}u\n#define THREADS_Z {}u\n{}#line 1 \"{}\"\n{}\n",
+      "{}{}#define IS_GPU {:d}\n#define THREADS_X {}u\n#define THREADS_Y {}u\n#define THREADS_Z {}u\n{}#line 1 "
+      "\"{}\"\n{}\n",
       dialect == Dialect::cuda ? dialects::cuda : dialects::opencl, prelude, is_gpu, options.block.x, options.block.y,
       options.block.z, define_all(options), file_name, source);
 }

@@ -19,7 +19,8 @@ Bytes checksum_of(const DeviceMemory& memory) {
   Bytes sums = std::to_string(memory.bytes()), piece;
   for (size_t at = 0; at < memory.bytes(); at += piece.size()) {
     piece.resize(std::min<size_t>(memory.bytes() - at, 16 << 20));
-    memory.device->transfer([&](GeneralQueue& queue) { queue.download(piece.data(), *memory.thing, at, piece.size()); });
+    memory.device->transfer(
+        [&](GeneralQueue& queue) { queue.download(piece.data(), *memory.thing, at, piece.size()); });
     sums += checksum(piece);
   }
   return checksum(sums);
@@ -43,7 +44,11 @@ class OwnJob::Forwarder final : public Worker {
 };
 
 OwnJob::OwnJob(const v1::Device& device, Plan plan)
-    : device_(device), plan_(std::move(plan)), queue_(device), open_queue_(inner(queue_)), flights_(*open_queue_.thing) {
+    : device_(device),
+      plan_(std::move(plan)),
+      queue_(device),
+      open_queue_(inner(queue_)),
+      flights_(*open_queue_.thing) {
   if (!plan_.queue_range) refuse("the {} has no function that queues its work", plan_.kind);
   if (plan_.fewest == 0 || plan_.fewest > plan_.most) refuse("Sweep::fewest must be from 1 to 2^31");
   for (const v1::AnyBuffer& buffer : plan_.buffers) {
@@ -59,7 +64,8 @@ v1::Outcome OwnJob::run(const v1::RunOptions& options) {
   saves_ = !options.checkpoint_folder.empty();
   unknown_to_runner_ = checked_;
   run.correct = [&](Status& status) {
-    if (unknown_to_runner_ != 0 && status.tested != 0) status.rate *= 1 - double(unknown_to_runner_) / status.tested.get_d();
+    if (unknown_to_runner_ != 0 && status.tested != 0)
+      status.rate *= 1 - double(unknown_to_runner_) / status.tested.get_d();
     status.tested = checked_;
   };
   run.guard([&] {
@@ -75,8 +81,8 @@ void OwnJob::prepare() {
   if (saves_ && plan_.buffers.empty())
     throw Error("the {} names no buffers, so a checkpoint would lose all that it has computed", plan_.kind);
   if (saves_ && state_bytes_ > most_state_bytes)
-    throw Error("the {}'s buffers have {} bytes, and a checkpoint may hold 10^9; divide it into several jobs", plan_.kind,
-                state_bytes_);
+    throw Error("the {}'s buffers have {} bytes, and a checkpoint may hold 10^9; divide it into several jobs",
+                plan_.kind, state_bytes_);
   if (saves_ && identity_.empty()) identity_ = identify();
   while ((saves_ || plan_.check) && copies_.size() < plan_.buffers.size())
     copies_.emplace_back(device_, inner(plan_.buffers[copies_.size()]).bytes());
@@ -134,7 +140,9 @@ void OwnJob::settle() {
 }
 
 // A copy of the state costs the device about 1% of this, and the host about 5%.
-double OwnJob::seconds_between_states() const { return std::max(0.25, copies_.empty() ? 0 : double(state_bytes_) / 50e6); }
+double OwnJob::seconds_between_states() const {
+  return std::max(0.25, copies_.empty() ? 0 : double(state_bytes_) / 50e6);
+}
 
 void OwnJob::on_resumed(const Bytes& state) {
   if (state.empty()) return;
@@ -227,8 +235,10 @@ Job::Job(const Device& device, Sweep sweep)
                                std::move(sweep.launch), std::move(sweep.check), sweep.fewest, u64(1) << 31})) {}
 
 Job::Job(const Device& device, Chain chain) {
-  detail::Plan plan{"chain", std::move(chain.name), chain.steps, std::move(chain.state), {}, std::move(chain.check), 1, 1};
-  if (chain.step) plan.queue_range = [step = std::move(chain.step)](Queue& queue, u64 first, u64) { step(queue, first); };
+  detail::Plan plan{"chain", std::move(chain.name),  chain.steps, std::move(chain.state),
+                    {},      std::move(chain.check), 1,           1};
+  if (chain.step)
+    plan.queue_range = [step = std::move(chain.step)](Queue& queue, u64 first, u64) { step(queue, first); };
   inner_ = std::make_shared<detail::OwnJob>(device, std::move(plan));
 }
 

@@ -17,9 +17,10 @@ Extent3 blocks_for(const v1::Extent& threads, const BuiltKernel& kernel) {
   const u64 x = divide_up<u64>(threads.x, kernel.block[0]), y = divide_up<u64>(threads.y, kernel.block[1]),
             z = divide_up<u64>(threads.z, kernel.block[2]);
   if (x > std::min<u64>(~u32(0) / kernel.block[0], ~u32(0) >> 1) || y > 65535 || z > 65535)
-    throw Error("{} by {} by {} threads are too many for {}: a launch is under 2^32 threads and 2^31 blocks wide, and "
-                "at most 65,535 blocks high and deep",
-                threads.x, threads.y, threads.z, kernel.signature.name);
+    throw Error(
+        "{} by {} by {} threads are too many for {}: a launch is under 2^32 threads and 2^31 blocks wide, and "
+        "at most 65,535 blocks high and deep",
+        threads.x, threads.y, threads.z, kernel.signature.name);
   return {u32(x), u32(y), u32(z)};
 }
 

@@ -28,7 +28,8 @@ const Expression& without_salt(const v1::Hash& hash) {
 
 std::shared_ptr<WordList> count_words(const Path& path, const Warn& warn) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) throw Error("there is no word file {}", printable(path.string()));
+  if (!std::filesystem::is_regular_file(path, ignored))
+    throw Error("there is no word file {}", printable(path.string()));
   const auto list = std::make_shared<WordFile>(WordSource{std::filesystem::absolute(path)});
   if (list->size() == 0) throw Error("{} has no words; it should have one a line", name_of(path));
   if (const Skipped skipped = list->skipped(); skipped.lines != 0)
@@ -39,7 +40,9 @@ std::shared_ptr<WordList> count_words(const Path& path, const Warn& warn) {
 
 // A space can stream one list in each pattern, so that is the largest that does not repeat.
 void hold_all_but_one_list(Pattern& pattern, std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>>& held) {
-  const auto streamable = [](const Element& one) { return one.list && one.fewest == 1 && one.most == 1 ? one.radix() : 0; };
+  const auto streamable = [](const Element& one) {
+    return one.list && one.fewest == 1 && one.most == 1 ? one.radix() : 0;
+  };
   const auto largest = std::ranges::max_element(pattern, {}, streamable);
   for (Element& element : pattern) {
     if (!element.list || (&element == &*largest && streamable(element) != 0)) continue;
@@ -59,7 +62,9 @@ Recipe recipe_of(const v1::Search& search, const Warn& warn) {
   for (const std::string& text : search.patterns) recipe.patterns.push_back(parse_pattern(text, alphabets));
   for (size_t k = 0; const Element& words : alphabets.word_lists) {
     if (search.patterns.empty()) recipe.patterns.push_back({words});
-    const auto draws_on_it = [&](const Pattern& one) { return std::ranges::count(one, words.list, &Element::list) != 0; };
+    const auto draws_on_it = [&](const Pattern& one) {
+      return std::ranges::count(one, words.list, &Element::list) != 0;
+    };
     if (std::ranges::none_of(recipe.patterns, draws_on_it))
       throw Error("no ?w in the patterns draws on {}", name_of(search.word_files[k]));
     ++k;

@@ -54,8 +54,9 @@ Parameter read_parameter(Tokens tokens, std::string_view kernel, const std::map<
   if (is_buffer != is_global)
     throw Error("in {}, a buffer such as {} must be written as `GLOBAL TYPE* name`", kernel, parameter.name);
   if (!is_buffer && !parameter.type)
-    throw Error("in {}, {} has the type {}; a kernel takes buffers, u8 to u64, i8 to i64, int, unsigned, float and double",
-                kernel, parameter.name, parameter.type_name);
+    throw Error(
+        "in {}, {} has the type {}; a kernel takes buffers, u8 to u64, i8 to i64, int, unsigned, float and double",
+        kernel, parameter.name, parameter.type_name);
   return parameter;
 }
 
@@ -101,8 +102,8 @@ Bytes Signature::encode_number(size_t index, const Argument& argument) const {
   const bool is_negative = with_sign != nullptr && *with_sign < 0;
   const double value = real != nullptr ? *real : is_negative ? double(*with_sign) : double(bits);
   const bool fits = type.is_real ? type.bytes == 8 || std::isfinite(float(value)) || !std::isfinite(value)
-                                 : (type.is_signed || !is_negative) &&
-                                       std::countl_zero(is_negative ? ~bits : bits) >= 64 - 8 * int(type.bytes) + type.is_signed;
+                                 : (type.is_signed || !is_negative) && std::countl_zero(is_negative ? ~bits : bits) >=
+                                                                           64 - 8 * int(type.bytes) + type.is_signed;
   if (!fits) throw Error("{} takes {} as {}, which cannot hold {}", name, parameter.name, parameter.type_name, value);
   if (type.is_real) bits = type.bytes == 4 ? std::bit_cast<u32>(float(value)) : std::bit_cast<u64>(value);
   return to_little_endian({u32(bits), u32(bits >> 32)}).substr(0, type.bytes);

@@ -92,7 +92,9 @@ struct Stream final : GeneralQueue, Owned<Handle, &Driver::StreamDestroy> {
     context->MemcpyDtoHAsync(to, pointer_of(from) + offset, bytes, handle);
   }
 
-  void clear(GpuBuffer& buffer, size_t words) override { context->MemsetD32Async(pointer_of(buffer), 0, words, handle); }
+  void clear(GpuBuffer& buffer, size_t words) override {
+    context->MemsetD32Async(pointer_of(buffer), 0, words, handle);
+  }
 
   void start_after(const GpuEvent& event) override {
     context->StreamWaitEvent(handle, dynamic_cast<const Event&>(event).handle, 0);

@@ -249,7 +249,9 @@ class OpenCl final : public GeneralGpu {
     return function;
   }
 
-  std::unique_ptr<GeneralQueue> make_general_queue() override { return std::make_unique<Queue>(context_.get(), device_); }
+  std::unique_ptr<GeneralQueue> make_general_queue() override {
+    return std::make_unique<Queue>(context_.get(), device_);
+  }
 
   std::unique_ptr<PinnedBytes> pin(size_t bytes) override {
     auto pinned = std::make_unique<Pinned>();
