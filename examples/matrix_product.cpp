@@ -29,7 +29,7 @@ constexpr const char* tiled_source = R"(
 
 FUNCTION void spread(float* to, float4 v) { to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w; }
 
-KERNEL tiled(GLOBAL float4* RESTRICT c, GLOBAL const float4* RESTRICT a, GLOBAL const float4* RESTRICT b, u32 n) {
+KERNEL tiled(GLOBAL float4* c, GLOBAL const float4* a, GLOBAL const float4* b, u32 n) {
   SHARED float4 a_slabs[2][DEPTH][33], b_slabs[2][DEPTH][32];  // a's is transposed, and padded against bank conflicts
   const u32 pitch = n / 4, t = THREAD_X;
   const u32 column = t % 8 + t / 32 % 2 * 8, row = t / 8 % 4 + t / 64 * 4;  // a warp is 8 squares wide and 4 high
@@ -46,13 +46,13 @@ KERNEL tiled(GLOBAL float4* RESTRICT c, GLOBAL const float4* RESTRICT a, GLOBAL 
       to[0] = next_a[i].x, to[132] = next_a[i].y, to[264] = next_a[i].z, to[396] = next_a[i].w;
       b_slabs[slab][t / 32 + i * b_step][t % 32] = next_b[i];
     }
-    BARRIER;
     if (done + DEPTH < n) a += DEPTH / 4, b += DEPTH * pitch;
     EACH(i, LOADS) next_a[i] = a[i * a_step * pitch], next_b[i] = b[i * b_step * pitch];
+    BARRIER;  // after the loads, or the compiler would put them off until they are needed
     EACH(k, DEPTH) {
       float left[ROWS], right[8];
-      EACH(i, ROWS / 4) spread(left + 4 * i, 1, a_slabs[slab][k][row + i * (128 / ROWS)]);
-      EACH(j, 2) spread(right + 4 * j, 1, b_slabs[slab][k][column + j * 16]);
+      EACH(i, ROWS / 4) spread(left + 4 * i, a_slabs[slab][k][row + i * (128 / ROWS)]);
+      EACH(j, 2) spread(right + 4 * j, b_slabs[slab][k][column + j * 16]);
       EACH(i, ROWS) EACH(j, 8) sums[i][j] += left[i] * right[j];
     }
   }
