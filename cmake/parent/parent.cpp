@@ -1,0 +1,16 @@
+#include <quern/quern.h>
+
+#if defined(__OPTIMIZE__) || __has_include("support/error.h")
+#error "quern's flags or its inner headers have reached its parent"
+#endif
+
+int main() {
+  const quern::Hash md5("md5");
+  if (quern::find(md5, {md5.digest("fig")}, {.patterns = {"?l?{3}"}}).hits.at(0).text != "fig") return 1;
+  try {
+    quern::Hash("no hash");
+  } catch (const quern::Error&) {
+    return 0;
+  }
+  return 1;
+}
