@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
 # Hides a random tenth of each list of `hash,name` rows, and counts how many of those names `quern guess` ranks first.
-# Usage: bench/guess.sh HASH LIST [SEED] [OPTION...]
-set -euo pipefail
-root=$(dirname "$(readlink -f "$0")")/..
-quern=${QUERN:-$root/build/quern}
+# Usage: bench/guess.sh DEVICE HASH LIST [SEED] [OPTION...]
+source "$(dirname "$(readlink -f "$0")")/common.sh"
 hash=$1 list=$2 seed=${3:-1}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 
 awk -F, -v seed="$seed" -v work="$work" '
   BEGIN { srand(seed) }
@@ -14,8 +10,8 @@ awk -F, -v seed="$seed" -v work="$work" '
   rand() < 0.1 { print > (work "/hidden"); print $1 > (work "/targets"); next }
   { print > (work "/known") }' "$list"
 start=$EPOCHREALTIME
-XDG_STATE_HOME=$work "$quern" guess -m "$hash" "$work/targets" --known "$work/known" --chances --min-chance 0 "${@:4}" \
-  >"$work/answers" || [ $? = 1 ]
+XDG_STATE_HOME=$work may_miss "$quern" guess -m "$hash" "$work/targets" --known "$work/known" --device "$device" \
+  --chances --min-chance 0 "${@:4}" >"$work/answers"
 
 awk -F, -v start="$start" -v end="$EPOCHREALTIME" '
   NR == FNR { sub(/^0x/, "", $1); truth[tolower($1)] = tolower($2); ++hidden; next }

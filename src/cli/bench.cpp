@@ -1,77 +1,59 @@
-// Each figure is a real job through the runner, with every check on.
+#include "bench/measure.h"
 #include "cli/commands.h"
 #include "cli/long_command.h"
 #include "cli/status_text.h"
-#include "search/find_job.h"
-#include "search/iterated_hash.h"
-#include "search/near_job.h"
-#include "space/sentences.h"
 #include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-struct Workload {
-  std::string_view name;
-  std::unique_ptr<Job> job;
-  double hashes_per_position = 1;
-};
-
-// A target that is not in the space: the digest of a longer text.
-std::shared_ptr<Targets> absent_target(const Expression& hash) {
-  const auto targets = std::make_shared<Targets>(hash, TargetSyntax{});
-  const Salt salt{hash.salt_use() == Expression::SaltUse::text ? "pepper" : ""};
-  targets->add(hash.salt_use() == Expression::SaltUse::pbkdf2
-                   ? fmt::format("{}:1000:cGVwcGVy:bm90IGluIHRoZSBzcGFjZQ==", hash.outer().name)
-                   : spell_target(hash.reference("not in the space", salt), salt, hash, {}));
-  return targets;
+std::string bench_line(const std::string& device, const Workload& work, const Measurement& measured) {
+  const auto in_units = [&](double rate) {
+    return with_si_prefix(rate) +
+           (work.unit == "hashes" ? "H/s" : fmt::format("{}{}/s", rate < 999.5 ? "" : " ", work.unit));
+  };
+  std::string line = fmt::format("{:<10}{:<13} {:<16}{:>10}", device, work.subject, work.part, in_units(measured.rate));
+  if (work.traffic != 0) line += fmt::format(", {:.1f} us each", 1e6 / measured.rate);
+  if (const auto& ceiling = measured.ceiling)
+    line += fmt::format(", {:.0f}% of {} ({})", 100 * measured.rate / ceiling->rate, in_units(ceiling->rate),
+                        ceiling->limit);
+  return line;
 }
 
-std::vector<Workload> workloads(const Expression& hash, const DeviceInfo& device) {
-  const auto pattern = [] { return std::make_shared<PatternSpace>(std::vector<Pattern>{parse_pattern("?a?{8}", {})}); };
-  std::vector<Workload> all;
-  // A short hash soon has a hit, which must not end the measurement.
-  all.push_back({"find-pattern", std::make_unique<FindJob>(absent_target(hash), pattern(), true)});
-  if (hash.salt_use() != Expression::SaltUse::none || hash.digest_bytes() < 16) return all;
-
-  const NearGoal goal{hash, hash.reference("bench")};
-  const SentenceRules rules{{"barley", "grindstone", "millrace", "millstone", "oats", "quern", "windmill"}};
-  all.push_back({"near-sentences", std::make_unique<NearJob>(goal, std::make_shared<SentenceSpace>(rules))});
-  all.push_back({"near-pattern", std::make_unique<NearJob>(goal, pattern())});
-  const u32 rows = device.compute_units * (device.is_gpu ? 2048 : 256);
-  if (hash.is_lone_block_hash())
-    all.push_back({"chain", make_chain(iterated_hash(hash.outer()), rows, ~u64(0)), double(rows)});
-  return all;
+Json bench_event(const std::string& device, const Workload& work, const Measurement& measured) {
+  Json object = event("bench").text("device", device).text("hash", work.subject).text("work", work.part);
+  object.number("rate", measured.rate).text("unit", work.unit);
+  if (measured.ceiling) object.number("ceiling", measured.ceiling->rate).text("limit", measured.ceiling->limit);
+  return object;
 }
 
 }  // namespace
 
 int run_bench(const Options& options) {
-  RunOptions run = options.run;
-  run.seconds = run.seconds.value_or(2);
-  Listener silent;
-  Clock clock;
+  const std::optional<Expression> hash = hash_of(options);
+  bool has_measured = false;
   for (const Equipment& equipment : open_equipment(options)) {
     const DeviceInfo& device = equipment.device->info();
-    if (!options.quiet) tell(fmt::format("{} is {}", device.id, device.name));
-    for (const Expression& hash : chosen_hashes(options)) {
-      for (const Workload& work : workloads(hash, device)) {
-        const Result result = run_job(*work.job, {equipment}, run, silent, clock);
-        if (result.ending == Ending::error) throw Error("{}", result.error);
-        const double rate = result.status.rate * work.hashes_per_position;
-        print(options.json
-                  ? event("bench")
-                        .text("device", device.id)
-                        .text("hash", hash.name())
-                        .text("work", work.name)
-                        .number("rate", rate)
-                        .str()
-                  : fmt::format("{:<10}{:<14}{:<16}{:>7}H/s", device.id, hash.name(), work.name, with_si_prefix(rate)));
-        flush_results();
-        if (options.profile) tell_profiles(result.profiles);
-      }
+    const std::vector<Workload> workloads = choose_workloads(options.operands, hash, *equipment.device);
+    if (workloads.empty()) continue;
+    const std::optional<CardLimits> card = card_limits(device);
+    if (!options.quiet) {
+      tell(fmt::format("{} is {}", device.id, device.name));
+      tell(card ? fmt::format("its ceilings come from {} multiprocessors at {}Hz, and memory at {}B/s",
+                              card->multiprocessors, with_si_prefix(card->hertz), with_si_prefix(card->bytes_a_second))
+                : "its ceilings are not known");
+    }
+    if (device.is_gpu && workloads.size() > 1) compile_ahead(workloads, equipment.device);
+    for (const Workload& work : workloads) {
+      const Measurement measured = measure(work, equipment, card, options.run);
+      print(options.json ? bench_event(device.id, work, measured).str() : bench_line(device.id, work, measured));
+      flush_results();
+      if (options.profile) tell_profiles(measured.profiles);
+      has_measured = true;
     }
   }
+  if (!has_measured)
+    throw Error("none of these parts suits {}", hash ? hash->name() : "a device without double precision");
   return finished(options);
 }
 

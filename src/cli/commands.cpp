@@ -59,8 +59,8 @@ constexpr std::array<CommandEntry, 16> commands = {{
     {"devices", "", "List the devices, and say why any kind is absent.", "--json", 0, 0, 0, run_devices},
     {"selftest", "", "Check every hash against its reference, on every GPU and the CPU.", "--device cpu", 0, 0,
      takes::hash | takes::devices, run_selftest},
-    {"bench", "", "Measure each kind of work on each device.", "-m sha1 --time 5s", 0, 0,
-     takes::hash | takes::devices | takes::pace, run_bench},
+    {"bench", "[PART]...", "Measure each kind of work on each device, beside its ceiling where that is known.",
+     "find near -m sha1 --time 5s", 0, any, takes::hash | takes::devices | takes::pace, run_bench},
 }};
 
 std::unique_ptr<Network> joined_network;

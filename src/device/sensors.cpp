@@ -56,14 +56,22 @@ Sensor hwmon_sensor(const DeviceInfo& device) {
   };
 }
 
-Sensor nvml_sensor(const std::string& pci_address) {
-  const SharedLibrary nvml({"libnvidia-ml.so.1"});
+struct NvmlCard {
+  explicit NvmlCard(const std::string& pci_address) {
+    if (nvml.function<int()>("nvmlInit_v2")() != 0 ||
+        nvml.function<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2")(pci_address.c_str(), &card) != 0)
+      throw Error("NVML does not know this card");
+  }
+
+  SharedLibrary nvml{{"libnvidia-ml.so.1"}};
   void* card = nullptr;
-  if (nvml.function<int()>("nvmlInit_v2")() != 0 ||
-      nvml.function<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2")(pci_address.c_str(), &card) != 0)
-    throw Error("NVML does not know this card");
-  auto* temperature = nvml.function<int(void*, int, unsigned*)>("nvmlDeviceGetTemperature");
-  auto* power = nvml.function<int(void*, unsigned*)>("nvmlDeviceGetPowerUsage");
+};
+
+Sensor nvml_sensor(const std::string& pci_address) {
+  const NvmlCard opened(pci_address);
+  void* card = opened.card;
+  auto* temperature = opened.nvml.function<int(void*, int, unsigned*)>("nvmlDeviceGetTemperature");
+  auto* power = opened.nvml.function<int(void*, unsigned*)>("nvmlDeviceGetPowerUsage");
   return [=] {
     Reading reading;
     unsigned value = 0;
@@ -82,6 +90,17 @@ Sensor find_sensor(const DeviceInfo& device) {
   return hwmon_sensor(device);
 }
 
+// NVML does not know it. Without an answer, the cache may hold anything.
+u64 second_level_cache_bytes(const std::string& pci_address) {
+  constexpr int attribute = 38;
+  const SharedLibrary cuda({"libcuda.so.1"});
+  int card = 0, bytes = 0;
+  const bool knows = cuda.function<int(unsigned)>("cuInit")(0) == 0 &&
+                     cuda.function<int(int*, const char*)>("cuDeviceGetByPCIBusId")(&card, pci_address.c_str()) == 0 &&
+                     cuda.function<int(int*, int, int)>("cuDeviceGetAttribute")(&bytes, attribute, card) == 0;
+  return knows ? u64(bytes) : ~u64(0);
+}
+
 }  // namespace
 
 Sensor sensor_of(const DeviceInfo& device) {
@@ -89,6 +108,27 @@ Sensor sensor_of(const DeviceInfo& device) {
     if (!found) found = find_sensor(device);
     return found();
   };
+}
+
+std::optional<CardLimits> card_limits(const DeviceInfo& device) {
+  if (device.pci_address.empty()) return std::nullopt;
+  try {
+    const auto [nvml, card] = NvmlCard(device.pci_address);
+    constexpr int processor_clock = 1, memory_clock = 2;
+    auto* highest = nvml.function<int(void*, int, unsigned*)>("nvmlDeviceGetMaxClockInfo");
+    int major = 0, minor = 0;
+    unsigned megahertz = 0, memory_megahertz = 0, bus_bits = 0;
+    if (nvml.function<int(void*, int*, int*)>("nvmlDeviceGetCudaComputeCapability")(card, &major, &minor) != 0 ||
+        highest(card, processor_clock, &megahertz) != 0)
+      return std::nullopt;
+    highest(card, memory_clock, &memory_megahertz);
+    nvml.function<int(void*, unsigned*)>("nvmlDeviceGetMemoryBusWidth")(card, &bus_bits);
+    // Each wire carries two bits a clock.
+    return CardLimits{u32(10 * major + minor), device.compute_units, 1e6 * megahertz,
+                      2e6 * memory_megahertz * bus_bits / 8, second_level_cache_bytes(device.pci_address)};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 bool drives_a_display(const std::string& pci_address) {

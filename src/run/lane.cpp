@@ -52,6 +52,11 @@ void Lane::record(const Landed& landed, const Flight& flight, double now) {
   last_landing_ = now;
   waited_ = 0;
   window_positions_ += landed.done.size().get_d();
+  if (!landed.done.empty()) {
+    if (steady_from_) profile_.steady_positions += landed.done.size().get_d();
+    steady_from_ = steady_from_.value_or(landed.end);
+    profile_.steady_seconds = std::max(profile_.steady_seconds, landed.end - *steady_from_);
+  }
 
   for (const auto& [name, part] : landed.batch) {
     KernelProfile& kernel = profile_.kernels[name];

@@ -67,7 +67,8 @@ class Lane {
   // By the runner's clock.
   double last_audit_ = 0, last_landing_ = 0, last_look_ = 0, last_reading_ = -1e9, rest_until_ = 0;
   double waited_ = 0, overlap_from_ = 0;
-  double last_end_ = -1e18;  // by the device's clock
+  double last_end_ = -1e18;  // by the device's clock, as is the next
+  std::optional<double> steady_from_;
 
   double speed_ = 0, rate_ = 0, launch_seconds_ = 0;
   double window_start_ = 0, window_positions_ = 0;

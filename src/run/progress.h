@@ -48,6 +48,8 @@ struct DeviceProfile {
   // Of the launches since the first that was within 10% of the target.
   double target_seconds = 0, longest_seconds = 0;
   u64 settled_launches = 0, launches_on_target = 0;
+  // From the end of the first launch that did any positions to that of the last, by the device's clock.
+  double steady_positions = 0, steady_seconds = 0;
 };
 
 enum class Command { none, show_status, pause, resume, quit };
