@@ -29,10 +29,9 @@ std::vector<std::string> benched(const Arguments& arguments) {
 }
 
 TEST(Bench, MeasuresEachPartThatSuitsAHash) {
-  EXPECT_EQ(benched({"-m", "sha1"}),
-            (Arguments{"sha1 find-pattern", "sha1 near-sentences", "sha1 near-pattern", "sha1 chain",
-                       "sha1 find-targets", "sha1 find-rules", "sha1 pow", "sha1 git", "sha1 table-make",
-                       "sha1 table-find"}));
+  EXPECT_EQ(benched({"-m", "sha1"}), (Arguments{"sha1 find-pattern", "sha1 near-sentences", "sha1 near-pattern",
+                                                "sha1 chain", "sha1 find-targets", "sha1 find-rules", "sha1 pow",
+                                                "sha1 git", "sha1 table-make", "sha1 table-find"}));
   EXPECT_EQ(benched({"-m", "crc32"}), (Arguments{"crc32 find-pattern"}));
   EXPECT_EQ(benched({"-m", "pbkdf2-sha1"}).size(), 1);
 }
@@ -47,14 +46,16 @@ TEST(Bench, MeasuresOnlyThePartsThatAreNamed) {
 
 TEST(Bench, KeepsItsColumns) {
   const std::string out = quern({"bench", "--device", "cpu", "--time", "10ms", "-m", "md5", "chain"}).out;
-  EXPECT_TRUE(std::regex_match(out, std::regex("cpu       md5           chain           [ 0-9.]{5} [kMG]H/s\n"))) << out;
+  EXPECT_TRUE(std::regex_match(out, std::regex("cpu       md5           chain           [ 0-9.]{5} [kMG]H/s\n")))
+      << out;
 }
 
 Staged chain_for_nvidia(std::string_view hash) {
   return stage(optimize(iterated_hash(*hash_named(hash)).advance, {.multiply_pipe = true}));
 }
 
-// RFC 1321 gives each of 64 steps one function of three words and one rotation. The first step's function is constant.
+// RFC 1321 gives each of 64 steps one function of three words and one rotation. In a chain, the first step's function
+// has only constants, and the second's has one word.
 TEST(Ceiling, CountsMd5AsItsSpecificationDoes) { EXPECT_EQ(fewest_instructions(chain_for_nvidia("md5")).logic, 126); }
 
 TEST(Ceiling, CountsNoMoreThanNvidiasCompilerMakes) {
@@ -79,6 +80,7 @@ TEST(Ceiling, FollowsTheCard) {
   EXPECT_EQ(ceiling_of({100, 150}, card)->limit, "logic pipe");
   EXPECT_DOUBLE_EQ(ceiling_of_traffic(335'000'000, 60 << 20, card)->rate, 10'000);
   EXPECT_FALSE(ceiling_of_traffic(335'000'000, 40 << 20, card));
+  EXPECT_FALSE(ceiling_of({}, card));
   card.capability = 120;
   EXPECT_EQ(ceiling_of({100, 150}, card)->limit, "issue");
   card.capability = 61;
@@ -93,8 +95,9 @@ TEST(Peers, AbsentOnesAreNamedAndTheirEarlierFiguresMarked) {
         .wait();
   };
   // A status line of hashcat 6.2.6.
-  const Path mock = write_scratch("hashcat", "#!/bin/sh\n[ $1 = --version ] && echo v6.2.6 || printf "
-                                             "'STATUS\\t3\\tSPEED\\t157490000\\t1000\\tEXEC_RUNTIME\\t13.1\\t\\n'\n");
+  const Path mock = write_scratch("hashcat",
+                                  "#!/bin/sh\n[ $1 = --version ] && echo v6.2.6 || printf "
+                                  "'STATUS\\t3\\tSPEED\\t157490000\\t1000\\tEXEC_RUNTIME\\t13.1\\t\\n'\n");
   std::filesystem::permissions(mock, std::filesystem::perms::owner_all);
   EXPECT_TRUE(mentions(run_beside(mock).out, " 157 MH/s"));
   EXPECT_TRUE(mentions(Process({"bench/chart.sh", figures, chart}).wait().out, "| hashcat 157 MH/s |"));

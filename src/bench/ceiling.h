@@ -11,7 +11,7 @@ struct Ceiling {
   std::string_view limit;
 };
 
-// Nothing for a card whose pipes we do not know.
+// Nothing for a card whose pipes we do not know, or a kernel of which nothing could be counted.
 std::optional<Ceiling> ceiling_of(Instructions each, const CardLimits& card);
 
 // For work that moves `traffic` bytes each time, over data of this size. Nothing if the card's cache can hold that.
