@@ -10,16 +10,20 @@ figures=$(readlink -f "${FIGURES:-$bench/figures.tsv}")
 most_words=${WORDS:-40000000}
 peer_cache=${XDG_CACHE_HOME:-$HOME/.cache} # where hashcat keeps its kernels
 isolate
+: >"$work/err"
+[[ $device = cpu || $device = *:* ]] || device+=:0 # one device against one
+number=${device#*:}
 
 run=$(date -u +%Y-%m-%dT%H:%M:%S.%3NZ)
-hardware=$("$quern" devices --json 2>/dev/null | sed -nE "s/.*\"id\":\"$device(:0)?\",\"name\":\"([^\"]*).*/\2/p")
+hardware=$("$quern" devices --json 2>/dev/null | sed -nE "s/.*\"id\":\"$device\",\"name\":\"([^\"]*).*/\1/p")
+[ -n "$hardware" ] || { echo "There is no device $device; \`quern devices\` lists them" >&2 && exit 1; }
 system=$(sed -n 's/^model name\s*: //p;T;q' /proc/cpuinfo)
 driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n 1p) && system+=", driver $driver"
 
 # record WORK PROGRAM VERSION UNIT VALUE: in place of any earlier figure for that on this hardware.
 record() {
   label "$1: $2"
-  awk -v value="$5" 'BEGIN { exit !(value > 0) }' || { echo "it gave no figure" && tail "$work/err" >&2 && return; }
+  awk -v value="$5" 'BEGIN { exit !(value > 0) }' || { echo "it gave no figure" && tail "$work/err" >&2; return 0; }
   with_prefix "$4" <<<"$5"
   [ -s "$figures" ] || printf 'work\tprogram\tversion\tunit\tvalue\thardware\tsystem\trun\n' >"$figures"
   ROW=$(printf '%s\t%s\t%s\t%s\t%.4g\t%s\t%s\t%s' "$@" "$hardware" "${device%:*}, $system" "$run") awk -F '\t' '
@@ -41,8 +45,8 @@ find_peer() {
 hashcat_options=(--force -O -w 3 --potfile-disable --restore-disable --logfile-disable --quiet)
 case $device in
   cpu) hashcat_options+=(-D 1) ;;
-  cuda*) hashcat_options+=(--backend-ignore-opencl -d 1) ;;
-  *) hashcat_options+=(--backend-ignore-cuda -d 1) ;;
+  cuda*) hashcat_options+=(--backend-ignore-opencl -d $((number + 1))) ;;
+  *) hashcat_options+=(--backend-ignore-cuda -d $((number + 1))) ;;
 esac
 
 # beside_hashcat WORK ARGUMENT...: both take the same arguments. A device's speed is a count and then its milliseconds.
@@ -50,7 +54,7 @@ beside_hashcat() {
   ours "$1" H/s "$(rate_of find "${@:2}")"
   find_peer "$1" hashcat "${HASHCAT:-hashcat}" || return 0
   record "$1" hashcat "$("$peer" --version)" H/s "$(
-    XDG_CACHE_HOME=$peer_cache "$peer" "${hashcat_options[@]}" --status --status-timer 1 --machine-readable \
+    XDG_CACHE_HOME=$peer_cache may_miss "$peer" "${hashcat_options[@]}" --status --status-timer 1 --machine-readable \
       --runtime $((${seconds%.*} + 2)) "${@:2}" </dev/null 2>"$work/err" |
       awk '{ for (i = 1; i < NF; ++i) if ($i == "SPEED" && $(i + 1) > 0) rate = $(i + 1) * 1000 / $(i + 2) } END { print rate }'
   )"
@@ -106,7 +110,7 @@ part_squaring() {
   ours "Squarings modulo 2^$p-1" /s "$(field rate <<<"$event")"
   [ "$device" != cpu ] && find_peer "Squarings modulo 2^$p-1" PRPLL ${PRPLL:-prpll gpuowl} || return 0
   mkdir -p "$work/prpll"
-  "$peer" -dir "$work/prpll" -prp "$p" -iters 30000 -log 10000 ${PRPLL_OPTIONS:-} >"$work/err" 2>&1 || true
+  "$peer" -dir "$work/prpll" -device "$number" -prp "$p" -iters 30000 -log 10000 ${PRPLL_OPTIONS:-} >"$work/err" 2>&1 || true
   record "Squarings modulo 2^$p-1" PRPLL "$(awk '{ print $(NF - ($NF == "starting")); exit }' "$work/err")${PRPLL_OPTIONS:+ $PRPLL_OPTIONS}" /s "$(
     awk '{ for (i = 2; i <= NF; ++i) {
              us = $i == "us/it" ? $(i - 1) : length($(i - 1)) == 16 && $(i - 1) ~ /^[0-9a-f]+$/ ? $i + 0 : 0
