@@ -1,12 +1,11 @@
 #!/usr/bin/env bash
 # Measures what a proof adds to a test: bench/proof.sh DEVICE [PART...]
-# The parts are whole, keep and make. QUERN names the program.
+# The parts are whole, keep and make.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
-source "$(dirname "$(readlink -f "$0")")/forge.sh"
+source "$bench/forge.sh"
 p=${EXPONENT:-136279841}
-TIMEFORMAT='%R s'
 
-prime() { "$quern" prime --device "$device" --dir "$work" "$@" || [ $? = 4 ]; }
+prime() { may_miss "$quern" prime --device "$device" --dir "$work" "$@"; }
 
 # A test that has just passed its last check.
 forge_finished_test() {
@@ -24,26 +23,28 @@ forge_finished_test() {
   done
 }
 
-for part in ${*:-whole keep make}; do
-  case $part in
-    whole) # a small test, whose proof has a low power and so costs more
-      small=${SMALL:-1257787}
-      prime "$small" --iterations 1 --quiet >/dev/null
-      for proof in 0 auto; do
-        printf '%-40s' "p = $small, --proof $proof"
-        { time prime "$small" --proof $proof --quiet >/dev/null; } 2>&1
-      done
-      prime verify "$work"/proof/*.proof --quiet
-      ;;
-    keep) # at power 11, a residue is kept after each p/2048 squarings, and would show as a slow second
-      prime "$p" --proof 11 --time "${WINDOW:-13}" --status-every 1s 2>&1 | grep -E 'iteration|warning|quern:'
-      echo "$(find "$work" -path '*/residues/*' | wc -l) kept"
-      ;;
-    make) # a proof of power 10 loads 1,023 residues, and its check is p/1024 squarings
-      forge_finished_test
-      prime "$p" --proof 10 --time "${WINDOW:-13}" --profile --quiet --json 2>"$work/log" | tail -n 1
-      grep -E ', (load|read|square|multiply) |warning|quern:' "$work/log"
-      ;;
-    *) echo "There is no part $part" >&2 && exit 1 ;;
-  esac
-done
+# A small test, whose proof has a low power and so costs more.
+part_whole() {
+  local small=${SMALL:-1257787}
+  prime "$small" --iterations 1 --quiet >/dev/null
+  for proof in 0 auto; do
+    label "p = $small, --proof $proof"
+    cost_of "$quern" prime --device "$device" --dir "$work" "$small" --proof $proof
+  done
+  "$quern" prime verify "$work"/proof/*.proof --device "$device" --dir "$work" --quiet
+}
+
+# At power 11, a residue is kept after each p/2048 squarings, and would show as a slow second.
+part_keep() {
+  prime "$p" --proof 11 --time "${WINDOW:-13}" --status-every 1s 2>&1 | grep -E 'iteration|warning|quern:'
+  echo "$(find "$work" -path '*/residues/*' | wc -l) kept"
+}
+
+# A proof of power 10 loads 1,023 residues, and its check is p/1024 squarings.
+part_make() {
+  forge_finished_test
+  prime "$p" --proof 10 --time "${WINDOW:-13}" --profile --quiet --json 2>"$work/log" | tail -n 1
+  grep -E ', (load|read|square|multiply) |warning|quern:' "$work/log"
+}
+
+run_parts ${*:-whole keep make}
