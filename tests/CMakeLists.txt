@@ -9,7 +9,8 @@ quern_compile_by_folder(quern_tests TWINS runner_test.cpp)
 target_compile_options(quern_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # more would not repay its time
 target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
 add_dependencies(quern_tests quern)
-gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES
+                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 
 # Where it is missing, the NEON tests are skipped.
 find_program(AARCH64_CXX aarch64-linux-gnu-g++)

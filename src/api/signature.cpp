@@ -65,15 +65,16 @@ Parameter read_parameter(Tokens tokens, std::string_view kernel, const std::map<
 Signature read_signature(std::string_view source, const std::string& name,
                          const std::map<std::string, std::string>& defines) {
   const Tokens tokens = tokens_of(source), opening = {"KERNEL", name, "("};
-  const auto found = std::ranges::search(tokens, opening);
-  if (found.empty()) throw Error("the source has no `KERNEL {}(...)`", printable(name));
-  if (!std::ranges::search(std::span(found.end(), tokens.end()), opening).empty())
-    throw Error("the source declares the kernel {} twice", name);
+  const auto next_from = [&](auto first) { return std::search(first, tokens.end(), opening.begin(), opening.end()); };
+  const auto found = next_from(tokens.begin());
+  if (found == tokens.end()) throw Error("the source has no `KERNEL {}(...)`", printable(name));
+  const auto list = found + std::ssize(opening);
+  if (next_from(list) != tokens.end()) throw Error("the source declares the kernel {} twice", name);
 
   Signature signature{name, {}};
-  const auto end = std::find(found.end(), tokens.end(), ")");
-  if (end == found.end() || (end == found.end() + 1 && *found.end() == "void")) return signature;
-  for (auto first = found.end();; ++first) {
+  const auto end = std::find(list, tokens.end(), ")");
+  if (end == list || (end == list + 1 && *list == "void")) return signature;
+  for (auto first = list;; ++first) {
     const auto last = std::find(first, end, ",");
     signature.parameters.push_back(read_parameter({first, last}, name, defines));
     if ((first = last) == end) return signature;
