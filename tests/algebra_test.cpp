@@ -94,9 +94,9 @@ TEST(Algebra, RandomSearchesAgreeWithBruteForce) {
     const std::vector<Bytes> candidates = candidates_of(recipe);
     plant(*targets, "not in the space");
     for (size_t i = random() % 4; i > 0; --i) plant(*targets, any(candidates));
-    shortened += size_t(expect_hits_of_brute_force(targets, recipe, device, 4 << random() % 8, 1 + seed % 3) < 0.5);
+    shortened += size_t(expect_hits_of_brute_force(targets, recipe, device, 4u << random() % 8, 1 + seed % 3) < 0.5);
     FindJob first_only(targets, make_space(recipe));
-    first_only.use_algebra(keen(4 << random() % 8));
+    first_only.use_algebra(keen(4u << random() % 8));
     const Found firsts = found_by(first_only, device), all = by_brute_force(*targets, recipe);
     EXPECT_TRUE(std::ranges::includes(all, firsts));
     for (const auto& [target, text] : all) EXPECT_TRUE(first_only.is_solved(target));

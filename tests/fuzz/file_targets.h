@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/cpu.h"
-#include "fuzz/input.h"
+#include "input.h"
 #include "graph/interpreter.h"
 #include "guess/guess_job.h"
 #include "pow/pow_job.h"

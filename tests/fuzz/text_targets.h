@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "fuzz/input.h"
+#include "input.h"
 #include "graph/interpreter.h"
 #include "graph/passes.h"
 #include "search/layout.h"
