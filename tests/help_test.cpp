@@ -8,7 +8,7 @@
 namespace quern::test {
 namespace {
 
-Arguments words_in(std::string_view text) {
+Arguments arguments_in(std::string_view text) {
   const std::vector<std::string_view> words = split(text, ' ');
   return {words.begin(), words.end()};
 }
@@ -16,8 +16,8 @@ Arguments words_in(std::string_view text) {
 // Those that start a line of a help, by their long names.
 Arguments options_in_help(const std::string& command) {
   Arguments names;
-  for (const std::string& line : lines_of(quern(words_in(command + " --help")).out))
-    if (line.starts_with("  -")) names.push_back(words_in(line.substr(line.find("--")))[0]);
+  for (const std::string& line : lines_of(quern(arguments_in(command + " --help")).out))
+    if (line.starts_with("  -")) names.push_back(arguments_in(line.substr(line.find("--")))[0]);
   return names;
 }
 
@@ -27,7 +27,7 @@ TEST(Help, GivesTheVersionAndAnExampleOfEachCommand) {
   EXPECT_TRUE(mentions(overview, "Example:\n  quern find"));
   for (const cli::CommandEntry& command : cli::all_commands()) {
     const std::string name(command.name);
-    const Finished run = quern(words_in(name + " --help"));
+    const Finished run = quern(arguments_in(name + " --help"));
     EXPECT_EQ(run.exit_code, 0);
     EXPECT_TRUE(mentions(overview, "\n  " + name + " "));
     EXPECT_TRUE(mentions(run.out, "Usage: quern " + name + " "));
@@ -37,7 +37,8 @@ TEST(Help, GivesTheVersionAndAnExampleOfEachCommand) {
 }
 
 TEST(Help, ListsOnlyWhatACommandTakes) {
-  EXPECT_EQ(options_in_help("table check"), words_in("--sample --charsets --hash-source --seed --json --quiet --help"));
+  EXPECT_EQ(options_in_help("table check"),
+            arguments_in("--sample --charsets --hash-source --seed --json --quiet --help"));
   for (const auto& [command, option] : std::vector<std::pair<std::string, std::string>>{{"table make", "--shard=0/2"},
                                                                                         {"table find", "--mpi"},
                                                                                         {"table sort", "--time=1"},
@@ -49,7 +50,7 @@ TEST(Help, ListsOnlyWhatACommandTakes) {
                                                                                         {"manual", "--json"}}) {
     const std::string name = option.substr(0, option.find('='));
     EXPECT_EQ(std::ranges::count(options_in_help(command), name), 0) << command << " " << name;
-    EXPECT_TRUE(mentions(quern(words_in(command) + Arguments{option, "127"}).err, name + " does not apply"));
+    EXPECT_TRUE(mentions(quern(arguments_in(command) + Arguments{option, "127"}).err, name + " does not apply"));
   }
   EXPECT_TRUE(mentions(quern({"table", "grind"}).err, "'grind' is not one of"));
   EXPECT_TRUE(mentions(quern({"table"}).err, "table needs more"));
@@ -57,8 +58,8 @@ TEST(Help, ListsOnlyWhatACommandTakes) {
 
 TEST(Help, OptionsThatAreNotListedForHavingNoEffectAreStillTaken) {
   EXPECT_EQ(std::ranges::count(options_in_help("table make"), "--seed"), 0);
-  EXPECT_EQ(quern(words_in("table --seed 1 make md5 numeric 1 4 0 30 600 0 --dry-run")).exit_code, 0);
-  EXPECT_EQ(quern(words_in("find --seed 1 --keyspace ?d")).out, "10\n");
+  EXPECT_EQ(quern(arguments_in("table --seed 1 make md5 numeric 1 4 0 30 600 0 --dry-run")).exit_code, 0);
+  EXPECT_EQ(quern(arguments_in("find --seed 1 --keyspace ?d")).out, "10\n");
 }
 
 TEST(ManPage, HasEveryCommandAndOptionAndNoWarning) {
