@@ -26,7 +26,7 @@ record() {
   awk -v value="$5" 'BEGIN { exit !(value > 0) }' || { echo "it gave no figure" && tail "$work/err" >&2; return 0; }
   with_prefix "$4" <<<"$5"
   [ -s "$figures" ] || printf 'work\tprogram\tversion\tunit\tvalue\thardware\tsystem\trun\n' >"$figures"
-  ROW=$(printf '%s\t%s\t%s\t%s\t%.4g\t%s\t%s\t%s' "$@" "$hardware" "${device%:*}, $system" "$run") awk -F '\t' '
+  ROW=$(printf '%s\t%s\t%s\t%s\t%.6g\t%s\t%s\t%s' "$@" "$hardware" "${device%:*}, $system" "$run") awk -F '\t' '
     BEGIN { split(row = ENVIRON["ROW"], new) }
     $1 == new[1] && $2 == new[2] && $6 == new[6] { $0 = row; row = "" }
     { print }

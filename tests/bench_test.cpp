@@ -94,7 +94,7 @@ TEST(Peers, AbsentOnesAreNamedAndTheirEarlierFiguresMarked) {
                     "SECONDS_EACH=0.05", "bench/peers.sh", "cpu", ".", "md5"})
         .wait();
   };
-  // A status line of hashcat 6.2.6.
+  // In the form of hashcat 6.2.6's status lines.
   const Path mock = write_scratch("hashcat",
                                   "#!/bin/sh\n[ $1 = --version ] && echo v6.2.6 || printf "
                                   "'STATUS\\t3\\tSPEED\\t157490000\\t1000\\tEXEC_RUNTIME\\t13.1\\t\\n'\n");
