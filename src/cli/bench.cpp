@@ -43,7 +43,10 @@ int run_bench(const Options& options) {
                               card->multiprocessors, with_si_prefix(card->hertz), with_si_prefix(card->bytes_a_second))
                 : "its ceilings are not known");
     }
-    if (device.is_gpu && workloads.size() > 1) compile_ahead(workloads, equipment.device);
+    if (device.is_gpu && workloads.size() > 1) {
+      if (!options.quiet) tell("compiling kernels, which for all parts takes about half a minute the first time");
+      compile_ahead(workloads, equipment.device);
+    }
     for (const Workload& work : workloads) {
       const Measurement measured = measure(work, equipment, card, options.run);
       print(options.json ? bench_event(device.id, work, measured).str() : bench_line(device.id, work, measured));
