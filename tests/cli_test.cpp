@@ -134,12 +134,13 @@ TEST(Cli, ListsCountsAndHashes) {
 }
 
 TEST(Cli, EveryCommandWritesJson) {
-  for (const Arguments& command : std::vector<Arguments>{{"hash", "-m", "md5", "x"},
-                                                         {"count", "?d"},
-                                                         {"list", "?d"},
-                                                         {"devices"},
-                                                         {"selftest", "--device", "cpu"},
-                                                         {"bench", "--device", "cpu", "--time", "20ms"}}) {
+  for (const Arguments& command :
+       std::vector<Arguments>{{"hash", "-m", "md5", "x"},
+                              {"count", "?d"},
+                              {"list", "?d"},
+                              {"devices"},
+                              {"selftest", "--device", "cpu"},
+                              {"bench", "chain", "-m", "md5", "--device", "cpu", "--time", "20ms"}}) {
     const Finished run = quern(command + Arguments{"--json"});
     EXPECT_EQ(run.exit_code, 0) << run.err;
     const std::vector<json> events = events_of(run);

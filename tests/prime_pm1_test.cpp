@@ -38,7 +38,7 @@ TEST(Pm1Primes, AreThoseOfGmp) {
 TEST(Pm1Pairs, CoverEveryPrimeByWhenTheySaySo) {
   std::mt19937 random(3);
   for (int round = 0; round < 150; ++round) {
-    const u64 after = 2 + random() % (round % 2 == 0 ? 12 : 5000), last = after + 1 + random() % (4 << round % 14);
+    const u64 after = 2 + random() % (round % 2 == 0 ? 12 : 5000), last = after + 1 + random() % (4u << round % 14);
     const u64 room = 1 + random() % (1 << round % 9);
     const std::vector<u64> primes = primes_by_gmp(after, last);
     std::set<u64> left(primes.begin(), primes.end());

@@ -37,8 +37,8 @@ nlohmann::json table_event(const Finished& run, size_t from_last = 0) {
 
 std::vector<std::string> names_in(const Path& folder) {
   std::vector<std::string> names;
-  std::error_code absent;
-  for (const Path& file : fs::directory_iterator(folder, absent)) names.push_back(file.filename());
+  std::error_code missing;
+  for (const Path& file : fs::directory_iterator(folder, missing)) names.push_back(file.filename());
   return sorted(names);
 }
 

@@ -17,7 +17,7 @@
 namespace quern::test {
 namespace {
 
-const Arguments endless = {"near", "--phrase", "fig", "--words", "data/words.txt", "--device", "cpu"};
+const Arguments endless_search = {"near", "--phrase", "fig", "--words", "data/words.txt", "--device", "cpu"};
 
 Arguments exhaustive(const std::string& pattern, const std::string& device = "cpu") {
   return {"near", "--phrase", "fig", pattern, "--within", "52", "--all", "--device", device};
@@ -61,7 +61,7 @@ TEST(Unattended, AHundredKillsLoseNothing) {
 
 TEST(Unattended, EachStopSignalSavesAndPrintsTheBest) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    Process process(quern_command(endless + Arguments{"--fresh"}));
+    Process process(quern_command(endless_search + Arguments{"--fresh"}));
     ASSERT_TRUE(eventually([&] { return !process.out().empty(); }));
     process.signal(number);
     const Finished run = process.wait();
@@ -72,7 +72,7 @@ TEST(Unattended, EachStopSignalSavesAndPrintsTheBest) {
 }
 
 TEST(Unattended, JobsAreListedAndResumedFromAnyFolder) {
-  const Finished first = quern(endless + Arguments{"--time", "100ms", "--fresh"});
+  const Finished first = quern(endless_search + Arguments{"--time", "100ms", "--fresh"});
   const Big count = saved_count();
   const std::string listing = quern({"jobs"}).out;
   EXPECT_TRUE(mentions(listing, "stopped"));
@@ -194,7 +194,7 @@ TEST_F(Cluster, StopsAtItsGoalOrItsTime) {
       Process(on_three_ranks({"near", "--phrase", "quern", "?l?{1,9}", "--within", "0", "--device", "cpu"})).wait();
   EXPECT_EQ(found.exit_code, 0) << found.err;
   EXPECT_TRUE(lines_of(found.out).size() == 1 && found.out.ends_with("\tquern\n")) << found.out;
-  const Finished timed = Process(on_three_ranks(endless + Arguments{"--time", "500ms"})).wait();
+  const Finished timed = Process(on_three_ranks(endless_search + Arguments{"--time", "500ms"})).wait();
   EXPECT_EQ(timed.exit_code, 0) << timed.err;
   EXPECT_TRUE(mentions(timed.err, fmt::format(": {} tested", saved_count().get_str())));
 }
@@ -202,7 +202,7 @@ TEST_F(Cluster, StopsAtItsGoalOrItsTime) {
 TEST(Keys, ShowPauseResumeAndQuit) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
   ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-  Process process(Arguments{"env", "TERM=xterm"} + quern_command(endless), ptsname(terminal), true);
+  Process process(Arguments{"env", "TERM=xterm"} + quern_command(endless_search), ptsname(terminal), true);
   const auto shows = [&](std::string_view keys, const std::string& text) {
     std::string screen;
     return write(terminal, keys.data(), keys.size()) >= 0 && eventually([&] {
