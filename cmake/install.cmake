@@ -30,6 +30,9 @@ target_link_libraries(quern_library PRIVATE quern_engine)
 target_link_options(quern_library PRIVATE LINKER:--gc-sections LINKER:--wrap=stderr
                     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 if(NOT QUERN_INSTALL)
+  if(NOT PROJECT_IS_TOP_LEVEL) # a parent wants only the library
+    set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  endif()
   return()
 endif()
 

@@ -63,6 +63,19 @@ for tree in "$work/prefix" "$work/unpacked/usr"; do
   )
 done
 
+echo "Running the programs of docs/library.md"
+rm -rf page && mkdir page
+awk '/^```/ { file = /cpp/ ? "page/" ++count ".cpp" : ""; next } file { print >file }' "$root/docs/library.md"
+folder=$(dirname "$(find "$work/prefix" -name libquern.so)")
+for program in page/*.cpp; do
+  quietly g++ -std=c++20 "$program" -Iprefix/include -L"$folder" -Wl,-rpath,"$folder" -lquern -o page/program
+  if ! printed=$(cd page && ./program 2>&1); then
+    [[ $printed = *"no CUDA or OpenCL device"* ]] && echo "Skipped $program: there is no device" || fail "$printed"
+  elif ! grep -qF "// prints: $printed" "$program"; then
+    fail "$program printed: $printed"
+  fi
+done
+
 echo "Building the examples through find_package"
 quietly cmake -S "$root/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" -DDEVICE=opencl \
   -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-restrict -Werror"

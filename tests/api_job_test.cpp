@@ -194,13 +194,27 @@ TEST_P(ApiJob, ASignalStopsItIfAskedAndItsHandlerIsPutBack) {
   EXPECT_EQ(std::signal(SIGTERM, before), handler);
 }
 
+TEST_P(ApiJob, RefusesToSaveWhatACrashWouldLose) {
+  OwnWork work{device()};
+  const v1::Pinned<u32> host(device(), 5);
+  const v1::Buffer<u32> spare(device(), 5);
+  const auto run = [&](const v1::Chain& chain) {
+    v1::Job(device(), chain).run({.checkpoint_folder = scratch("jobs")});
+  };
+  const auto backs_up = [&](v1::Queue& queue, u64 step) { step == 2 ? queue.copy(spare, work.state) : void(); };
+  EXPECT_REFUSED(run({.steps = 1, .step = work.chain(1).step}), "stir may write");
+  EXPECT_REFUSED(run({.steps = 1, .step = [&](v1::Queue& queue, u64) { queue.download(host, work.state); }}),
+                 "downloads");
+  EXPECT_REFUSED(run({.steps = 3, .state = {work.state}, .step = backs_up}), "copy may write");
+  run({.steps = 3, .state = {work.state}, .step = backs_up, .scratch = {spare}});
+}
+
 TEST_P(ApiJob, BadOptionsHarmNothing) {
   OwnWork work{device()};
   v1::Job job(device(), work.chain(3));
   EXPECT_REFUSED(job.run({.duty = 50}), "duty");
   EXPECT_REFUSED(job.run({.checkpoint_folder = write_scratch("file", "") / "jobs"}), "file");
   EXPECT_REFUSED(v1::Job(device(), v1::Sweep{.size = 1}), "no function");
-  EXPECT_REFUSED(v1::Job(device(), v1::Chain{"", 1, {}, work.chain(1).step}).run(saving_beyond(0)), "no buffers");
   EXPECT_EQ(v1::Job(device(), work.sweep(0)).run().ending, v1::Ending::finished);
   job.run();
   EXPECT_EQ(work.state.read(), state_after(3));

@@ -52,6 +52,8 @@ struct Sweep {
   Check check{};
   // No range but the last is shorter. If one position takes longer than a slice, ask for enough to fill the device.
   std::uint64_t fewest = 1;
+  // The other buffers that are written. They are not saved, so each launch must write them before it reads them.
+  std::vector<AnyBuffer> scratch{};
 };
 
 // Steps that are taken one after the other.
@@ -64,6 +66,8 @@ struct Chain {
   // Queues one step, counted from 0. A launch is as many steps as fit into a slice, and at least one.
   std::function<void(Queue&, std::uint64_t step)> step{};
   Check check{};
+  // The other buffers that are written. They are not saved, so each step must write them before it reads them.
+  std::vector<AnyBuffer> scratch{};
 };
 
 // A sweep or a chain on one device, and how far it has come.
@@ -73,8 +77,11 @@ struct Chain {
 //
 // A checkpoint is resumed only by the same job. That means the same name, size and first contents of the buffers, and
 // the same work in that trial of the first step or position: the kernels' source, their numbers, and the contents of
-// their buffers. Put whatever else decides the result into the name. Results or state that are to be saved may have
-// 10^9 bytes.
+// their buffers. Put whatever else decides the result into the name.
+//
+// With checkpoints, the results or state may have 10^9 bytes. So that a crash cannot lose anything unnoticed, it is
+// then an Error to download, or to write to a buffer that the job does not name. A kernel writes all but its `const`
+// buffers.
 class Job {
  public:
   Job(const Device& device, Sweep sweep);

@@ -72,9 +72,9 @@ struct Mark {
 // Something that a queue is given.
 struct Operation {
   std::string_view name;
-  const BuiltKernel* kernel;  // null for a copy
-  std::span<const DeviceMemory* const> buffers;
-  std::string_view values;  // all else that goes in
+  const BuiltKernel* kernel;                             // null for a copy
+  std::span<const DeviceMemory*const> buffers, written;  // a null among the second is the host's memory
+  std::string_view values;                               // all else that goes in
   std::function<void()> enqueue;
 };
 

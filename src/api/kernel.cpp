@@ -52,7 +52,11 @@ Kernel::Kernel(const Device& device, std::string_view source, const std::string&
     detail::Signature signature = detail::read_signature(source, name, options.defines);
     const Extent3 block = detail::block_of(options.block, owner->gpu);
     const std::string whole = detail::with_prelude(source, options, owner->gpu.limits().dialect, device.is_gpu());
-    inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));
+    try {
+      inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));
+    } catch (const DeviceError& error) {
+      detail::refuse("{} cannot be built for {}: {}", name, device.id(), error.what());
+    }
     inner_->signature = std::move(signature);
     inner_->block = block;
     inner_->fingerprint = checksum(checksum(detail::define_all(options)).append(source));

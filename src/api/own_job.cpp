@@ -78,8 +78,6 @@ v1::Outcome OwnJob::run(const v1::RunOptions& options) {
 
 void OwnJob::prepare() {
   open_queue_.device->finish_queues();
-  if (saves_ && plan_.buffers.empty())
-    throw Error("the {} names no buffers, so a checkpoint would lose all that it has computed", plan_.kind);
   if (saves_ && state_bytes_ > most_state_bytes)
     throw Error("the {}'s buffers have {} bytes, and a checkpoint may hold 10^9; divide it into several jobs",
                 plan_.kind, state_bytes_);
@@ -106,11 +104,25 @@ Bytes OwnJob::identify() {
   return record.encode("own 1\n");
 }
 
-void OwnJob::queue_range(u64 first, u64 count, std::function<void(const Operation&)> watcher) {
-  open_queue_.watcher = std::move(watcher);
+void OwnJob::queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take) {
+  open_queue_.watcher = [&](const Operation& operation) {
+    if (saves_)
+      for (const DeviceMemory* memory : operation.written) demand_named(memory, operation.name);
+    take(operation);
+  };
   const bool returned = run_->call([&] { plan_.queue_range(queue_, first, count); });
   open_queue_.watcher = nullptr;
   if (!returned) throw Error("a callback has thrown");
+}
+
+void OwnJob::demand_named(const DeviceMemory* written, std::string_view writer) const {
+  if (written == nullptr)
+    throw Error("a checkpoint would lose what the {} downloads; leave it in a buffer, and read it in the check",
+                plan_.kind);
+  const auto is_it = [&](const v1::AnyBuffer& buffer) { return &inner(buffer) == written; };
+  if (std::ranges::none_of(plan_.buffers, is_it) && std::ranges::none_of(plan_.scratch, is_it))
+    throw Error("{} may write to a buffer that a checkpoint would lose; name it in the {}, or declare it const", writer,
+                plan_.kind);
 }
 
 void OwnJob::go() {
@@ -224,24 +236,3 @@ const void* OwnJob::copy_of(const v1::AnyBuffer& buffer) const {
 }
 
 }  // namespace quern::detail
-
-namespace quern::v1 {
-
-const void* Snapshot::start_of(const AnyBuffer& buffer) const { return job_.copy_of(buffer); }
-
-Job::Job(const Device& device, Sweep sweep)
-    : inner_(std::make_shared<detail::OwnJob>(
-          device, detail::Plan{"sweep", std::move(sweep.name), sweep.size, std::move(sweep.results),
-                               std::move(sweep.launch), std::move(sweep.check), sweep.fewest, u64(1) << 31})) {}
-
-Job::Job(const Device& device, Chain chain) {
-  detail::Plan plan{"chain", std::move(chain.name),  chain.steps, std::move(chain.state),
-                    {},      std::move(chain.check), 1,           1};
-  if (chain.step)
-    plan.queue_range = [step = std::move(chain.step)](Queue& queue, u64 first, u64) { step(queue, first); };
-  inner_ = std::make_shared<detail::OwnJob>(device, std::move(plan));
-}
-
-Outcome Job::run(const RunOptions& options) { return inner_->run(options); }
-
-}  // namespace quern::v1

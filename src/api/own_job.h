@@ -12,7 +12,7 @@ struct Plan {
   std::string_view kind;
   std::string name;
   u64 size;
-  std::vector<v1::AnyBuffer> buffers;
+  std::vector<v1::AnyBuffer> buffers, scratch;
   std::function<void(v1::Queue&, u64 first, u64 count)> queue_range;
   v1::Check check;
   u64 fewest, most;  // positions that `queue_range` takes at once
@@ -37,7 +37,8 @@ class OwnJob final : public Job {
 
   void prepare();
   Bytes identify();
-  void queue_range(u64 first, u64 count, std::function<void(const Operation&)> watcher);
+  void queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take);
+  void demand_named(const DeviceMemory* written, std::string_view writer) const;
   void go();
   void settle();
 

@@ -74,12 +74,13 @@ void Queue::launch_with(const Kernel& kernel, Extent threads, std::initializer_l
     detail::refuse("{} takes {} arguments, not {}", signature.name, signature.parameters.size(), arguments.size());
   detail::at_boundary([&] {
     std::vector<GpuArgument> passed;
-    std::vector<const detail::DeviceMemory*> buffers;
+    std::vector<const detail::DeviceMemory*> buffers, written;
     Bytes numbers;
     numbers.reserve(8 * arguments.size());  // so that views of it last
     for (const detail::Argument& one : arguments) {
       if (const auto* memory = std::get_if<const detail::DeviceMemory*>(&one)) {
         signature.check_buffer(passed.size(), detail::on_device(**memory, inner_->device, "a buffer").type);
+        if (!signature.parameters[passed.size()].is_const) written.push_back(*memory);
         passed.push_back({buffers.emplace_back(*memory)->thing.get()});
       } else {
         const size_t at = numbers.size();
@@ -89,7 +90,8 @@ void Queue::launch_with(const Kernel& kernel, Extent threads, std::initializer_l
     }
     const Extent3 blocks = detail::blocks_for(threads, built);
     const auto enqueue = [&] { inner_->thing->launch_grid(*built.thing, blocks, built.block, passed); };
-    if (std::ranges::count(blocks, 0) == 0) inner_->take({signature.name, &built, buffers, numbers, std::ref(enqueue)});
+    if (std::ranges::count(blocks, 0) == 0)
+      inner_->take({signature.name, &built, buffers, written, numbers, std::ref(enqueue)});
   });
 }
 
@@ -100,7 +102,8 @@ void Queue::upload_any(const AnyBuffer& to, const AnyPinned& from, size_t first)
   const size_t each = memory->type.bytes;
   const std::string_view bytes(static_cast<const char*>(detail::Access::start(from)), from.size() * each);
   const auto enqueue = [&] { inner_->thing->upload(*memory->thing, first * each, bytes.data(), bytes.size()); };
-  if (!bytes.empty()) detail::at_boundary([&] { inner_->take({"upload", nullptr, {&memory, 1}, bytes, enqueue}); });
+  if (!bytes.empty())
+    detail::at_boundary([&] { inner_->take({"upload", nullptr, {&memory, 1}, {&memory, 1}, bytes, enqueue}); });
 }
 
 void Queue::download_any(const AnyPinned& to, const AnyBuffer& from, size_t first) {
@@ -109,7 +112,9 @@ void Queue::download_any(const AnyPinned& to, const AnyBuffer& from, size_t firs
   detail::check_range(first, to.size(), from.size());
   const size_t each = memory->type.bytes, bytes = to.size() * each;
   const auto enqueue = [&] { inner_->thing->download(detail::Access::start(to), *memory->thing, first * each, bytes); };
-  if (bytes != 0) detail::at_boundary([&] { inner_->take({"download", nullptr, {&memory, 1}, {}, enqueue}); });
+  const detail::DeviceMemory* host = nullptr;
+  if (bytes != 0)
+    detail::at_boundary([&] { inner_->take({"download", nullptr, {&memory, 1}, {&host, 1}, {}, enqueue}); });
 }
 
 void Queue::copy_any(const AnyBuffer& to, const AnyBuffer& from) {
@@ -118,7 +123,7 @@ void Queue::copy_any(const AnyBuffer& to, const AnyBuffer& from) {
   if (to.size() != from.size()) detail::refuse("a buffer of {} cannot be copied to one of {}", from.size(), to.size());
   const auto enqueue = [&] { inner_->thing->copy(*both[0]->thing, *both[1]->thing, both[0]->words()); };
   if (to.size() != 0 && both[0] != both[1])
-    detail::at_boundary([&] { inner_->take({"copy", nullptr, both, {}, enqueue}); });
+    detail::at_boundary([&] { inner_->take({"copy", nullptr, both, {both.data(), 1}, {}, enqueue}); });
 }
 
 Event Queue::mark() {

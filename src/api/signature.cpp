@@ -43,12 +43,13 @@ std::optional<NumberType> number_type(std::string_view name) {
 }
 
 Parameter read_parameter(Tokens tokens, std::string_view kernel, const std::map<std::string, std::string>& defines) {
+  const bool is_const = std::ranges::find(tokens, "const") < std::ranges::find(tokens, "*");
   const bool is_buffer = std::erase(tokens, "*") != 0, is_global = std::erase(tokens, "GLOBAL") != 0;
   for (const char* qualifier : {"const", "volatile", "RESTRICT"}) std::erase(tokens, qualifier);
   if (tokens.size() < 2 || !std::ranges::all_of(tokens, [](std::string_view one) { return is_in_a_name(one[0]); }))
     throw Error("each parameter of {} must be written as `TYPE name` or `GLOBAL TYPE* name`", kernel);
   Parameter parameter{std::string(tokens.back()), fmt::format("{}", fmt::join(tokens.begin(), tokens.end() - 1, " ")),
-                      is_buffer};
+                      is_buffer, is_const};
   if (const auto macro = defines.find(parameter.type_name); macro != defines.end()) parameter.type_name = macro->second;
   parameter.type = number_type(parameter.type_name);
   if (is_buffer != is_global)

@@ -13,7 +13,7 @@ struct NumberType {
 
 struct Parameter {
   std::string name, type_name;
-  bool is_buffer = false;
+  bool is_buffer = false, is_const = false;
   std::optional<NumberType> type{};  // of itself or its elements; only a buffer may go without
 };
 
