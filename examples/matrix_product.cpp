@@ -22,8 +22,8 @@ KERNEL naive(GLOBAL float* c, GLOBAL const float* a, GLOBAL const float* b, u32 
 // A block makes 128 by 128 results, and each of its threads ROWS by 8 of them, in squares of 4 by 4. While the threads
 // multiply one pair of slabs in shared memory, the next pair is on its way through their registers.
 constexpr const char* tiled_source = R"(
-#define ROWS 8
-#define DEPTH 8                        // of a slab
+#define ROWS 16
+#define DEPTH 8  // of a slab; 16 gains 3% on an H100, but needs over 32 KiB
 #define LOADS (32 * DEPTH / THREADS_X)  // of float4, by each thread from each slab
 #define EACH(i, count) UNROLL for (u32 i = 0; i < (count); ++i)
 
@@ -94,8 +94,7 @@ void multiply_matrices(const Arguments& arguments) {
     return c.read();
   };
   const Matrix naive = product("naive, best of 3", {device, naive_source, "naive", {.block = {32, 8}}}, {n, n});
-  const Matrix tiled =
-      product("tiled, best of 3", {device, tiled_source, "tiled", {.block = 256}}, {n / 128 * 256, n / 128});
+  const Matrix tiled = product("tiled, best of 3", {device, tiled_source, "tiled", {.block = 128}}, {n, n / 128});
   expect(agree(naive, tiled), "the tiled product");
 #ifdef HAS_CUBLAS
   if (device.id().starts_with("cuda")) {

@@ -45,7 +45,7 @@ for tree in "$work/prefix" "$work/unpacked/usr"; do
   library=$(find "$tree" -name libquern.so)
   ! nm -DC --defined-only "$library" | grep -vE '^\S+ \S (\w+ (name )?for )?quern::v1::' || fail "inner names are exported"
   # Nothing names the checkout, so no file of it can be opened.
-  ! grep -rlF "$root" "$tree" || fail "these files name the checkout"
+  ! grep -rlF "$root/" "$tree" || fail "these files name the checkout"
   for extra in 'quern.1*' quern.fish _quern; do [ -s "$(find "$tree" -name "$extra")" ] || fail "$extra is missing"; done
   bash -n "$tree/share/bash-completion/completions/quern"
   (

@@ -147,6 +147,12 @@ TEST(ApiLanguage, CompilesForCudaEvenWithoutACard) {
   EXPECT_TRUE(mentions(error_of([&] { compile("\nnonsense"); }), "source(2)"));
 }
 
+TEST(ApiLanguage, MendsTheLineNumbersOfACompilerThatCountsThePrelude) {
+  const std::string whole = detail::with_prelude("one\ntwo\nthree", language_options(), Dialect::opencl_nvidia, true);
+  const std::string log = fmt::format("<kernel>:{}:10: error\n<kernel>:9:1: note", lines_of(whole).size());
+  EXPECT_EQ(detail::with_own_lines(log, whole, {}), "source:3:10: error\n<kernel>:9:1: note");
+}
+
 TEST(ApiSignature, RefusesWhatTheDriversWouldReadDifferently) {
   for (const auto& [source, part] : std::map<std::string, std::string>{{"KERNEL k(float* a)", "GLOBAL"},
                                                                        {"KERNEL k(GLOBAL float a[])", "written as"},

@@ -42,6 +42,21 @@ std::string with_prelude(std::string_view source, const v1::KernelOptions& optio
       options.block.z, define_all(options), file_name, source);
 }
 
+std::string with_own_lines(std::string log, std::string_view whole, const v1::KernelOptions& options) {
+  constexpr std::string_view place = "<kernel>:";
+  const long before = std::ranges::count(whole.substr(0, whole.find("\n#line 1 \"")), '\n') + 2;
+  for (size_t at = 0; (at = log.find(place, at)) != std::string::npos;) {
+    char* end = nullptr;
+    const long line = std::strtol(&log[at + place.size()], &end, 10);
+    const size_t length = size_t(end - &log[at]);
+    const std::string own =
+        line > before ? fmt::format("{}:{}", options.file_name, line - before) : log.substr(at, length);
+    log.replace(at, length, own);
+    at += own.size();
+  }
+  return log;
+}
+
 }  // namespace quern::detail
 
 namespace quern::v1 {
@@ -55,7 +70,8 @@ Kernel::Kernel(const Device& device, std::string_view source, const std::string&
     try {
       inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));
     } catch (const DeviceError& error) {
-      detail::refuse("{} cannot be built for {}: {}", name, device.id(), error.what());
+      detail::refuse("{} cannot be built for {}: {}", name, device.id(),
+                     detail::with_own_lines(error.what(), whole, options));
     }
     inner_->signature = std::move(signature);
     inner_->block = block;
