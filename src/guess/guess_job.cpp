@@ -52,16 +52,22 @@ void GuessJob::rank_round() {
 
 void GuessJob::conclude() { rank_round(); }
 
-Bytes GuessJob::record_of(const Hit& hit) const { return to_little_endian({rounds_}) + FindJob::record_of(hit); }
+Bytes GuessJob::record_of(const Hit& hit) const { return to_little_endian({hit.round}) + FindJob::record_of(hit); }
 
 Hit GuessJob::confirm(const Bytes& record) const {
   Hit hit = FindJob::confirm(record.substr(std::min<size_t>(4, record.size())));
-  saved_round_ = from_little_endian(record)[0];
+  hit.round = from_little_endian(record)[0];
+  return hit;
+}
+
+std::optional<Hit> GuessJob::judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
+  std::optional<Hit> hit = FindJob::judge(pass, salt, std::move(candidate), std::move(digest));
+  if (hit) hit->round = rounds_;
   return hit;
 }
 
 bool GuessJob::accept(const Hit& hit) {
-  unranked_[std::exchange(saved_round_, std::nullopt).value_or(rounds_)].push_back(hit);
+  unranked_[hit.round].push_back(hit);
   return FindJob::accept(hit);
 }
 

@@ -21,6 +21,7 @@ class GuessJob final : public FindJob {
   bool accept(const Hit& hit) override;
   bool goal_met() const override { return is_sure_of_all_; }
   Walk walk(const Box& box) const override;
+  std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
 
   // As of the end of the last round.
   const Ranking& ranking() const { return ranking_; }
@@ -40,7 +41,6 @@ class GuessJob final : public FindJob {
   Ranking ranking_;
   Guesser guesser_;
   u32 rounds_ = 0;
-  mutable std::optional<u32> saved_round_;    // of the hit that is being read back
   std::map<u32, std::vector<Hit>> unranked_;  // by round
   bool is_sure_of_all_ = false;
 };

@@ -16,6 +16,7 @@ namespace quern {
 struct Hit {
   Bytes candidate, digest;
   u32 score = 0;  // or whatever else the job must know of it
+  u32 round = 0;  // for a job that learns between rounds
 };
 
 struct Launched {
