@@ -17,9 +17,9 @@ bool is_work_stem(std::string_view stem) {
   return stem == work_stem || (stem.starts_with("worktodo-") && parse_big(stem.substr(work_stem.size() + 1)));
 }
 
-// Whatever a receipt says, nothing outside the folder is touched.
+// Whatever a receipt says, only what it names in the folder is touched. A zero byte would cut a path short.
 const std::string& plain_name(const std::string& name) {
-  if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos)
+  if (name.empty() || name.starts_with('.') || name.find_first_of(std::string{'/', '\0'}) != std::string::npos)
     throw Error("a receipt names '{:.100}', which is no file of this folder", printable(name));
   return name;
 }
@@ -180,11 +180,15 @@ void WorkFolder::append_result(const std::string& file, const std::string& line,
 
 void WorkFolder::deliver(u32 exponent, bool is_again) {
   const Bytes bytes = read_file(receipt_of(exponent));
-  if (!bytes.starts_with(receipt_mark))
-    throw Error("{} holds a result, but is damaged or from a newer version; upgrade quern, or move it away",
-                name_of(receipt_of(exponent)));
+  const auto damaged = [&] {
+    return Error("{} holds a result, but is damaged or from a newer version; upgrade quern, or move it away",
+                 name_of(receipt_of(exponent)));
+  };
+  if (!bytes.starts_with(receipt_mark)) throw damaged();
   const Record receipt = Record::decode(std::string_view(bytes).substr(receipt_mark.size()));
   const std::string& file = plain_name(receipt.one("file"));
+  const std::optional<WorkLine> line = parse_work_line(receipt.one("line"));
+  if (!line || !file.ends_with(".txt") || !is_work_stem(file.substr(0, file.rfind('.')))) throw damaged();
   append_result(file, receipt.one("result"), is_again);
 
   // The server wants the result before its proof.
@@ -197,7 +201,7 @@ void WorkFolder::deliver(u32 exponent, bool is_again) {
   {
     const auto lock = locks_.take(path_ / file);
     WorkFile work(path_ / file);
-    if (WorkFile::Entry* entry = work.find(parse_work_line(receipt.one("line")).value(), false)) {
+    if (WorkFile::Entry* entry = work.find(*line, false)) {
       if (receipt.one("goes-on") == "0")
         work.remove(*entry);
       else if (entry->work->tests_saved != 0)
