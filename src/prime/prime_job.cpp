@@ -102,6 +102,7 @@ double PrimeJob::seconds_between_states() const { return std::max(0.5, test_.exp
 
 void PrimeJob::on_resumed(const Bytes& state) {
   if (!state.empty()) state_ = decode_test_state(state, test_.modulus());
+  if (state_.checked_iteration > state_.iteration || state_.iteration > iterations()) refuse_state();
   if (plan_) plan_->resume_at(state_.iteration);
 }
 

@@ -29,17 +29,18 @@ Bytes encode(const TestState& state, Modulus modulus) {
   return bytes;
 }
 
+void refuse_state() { throw Error("the checkpoint does not fit this test; start again with --fresh"); }
+
 TestState decode_test_state(std::string_view bytes, Modulus modulus) {
   const std::string_view line = bytes.substr(0, bytes.find('\n'));
   const std::vector<std::string_view> fields = split(trim_spaces(line.substr(0, 200)), ' ');
   if (fields.empty() || fields[0] != state_version)
     throw Error("the checkpoint is from a newer version; upgrade quern, or start again with --fresh");
-  const auto damaged = [] { return Error("the checkpoint does not fit this test; start again with --fresh"); };
   const size_t size = residue_bytes(modulus);
-  if (fields.size() != 6 || bytes.size() != line.size() + 1 + 3 * size) throw damaged();
+  if (fields.size() != 6 || bytes.size() != line.size() + 1 + 3 * size) refuse_state();
   const auto number = [&](size_t field) {
     const std::optional<Big> value = parse_big(fields[field]);
-    if (!value) throw damaged();
+    if (!value) refuse_state();
     return at_most(*value, ~u64(0));
   };
   const auto residue = [&](size_t index) {

@@ -27,5 +27,7 @@ struct TestState {
 
 Bytes encode(const TestState& state, Modulus modulus);
 TestState decode_test_state(std::string_view bytes, Modulus modulus);
+// For a saved state that its test could never have reached.
+[[noreturn]] void refuse_state();
 
 }  // namespace quern::prime
