@@ -26,6 +26,7 @@ class LucasLehmerWorker final : public TestWorker {
   };
 
   void restart() override {
+    if (state_.iteration == last_ || state_.block != 0) refuse_state();
     if (check_ && check_->iteration > state_.iteration) check_.reset();
   }
 

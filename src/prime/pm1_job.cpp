@@ -68,6 +68,7 @@ Bytes Pm1Job::identity() const {
 void Pm1Job::on_finished(const Big& positions) {
   if (positions != size() || result_) return;
   const Pm1Plan& plan = *plan_;
+  if (state().checked_iteration != plan.steps()) refuse_state();
   Pm1Result result{plan.exponent, plan.bounds.b1, {}, {}, state().errors, chain_.last_length()};
   // In the last state, this says how far stage 2 has come.
   if (state().next_check != 0) result.b2 = state().next_check;

@@ -31,6 +31,7 @@ class Pm1Worker final : public PrpWorker {
   bool can_copy() const override { return !may_be_zero(); }
 
   void restart() override {
+    if (state_.iteration > plan_->end_of_stage_2()) refuse_state();
     stage_2_.reset();
     if (is_in_stage_1()) PrpWorker::restart();
   }

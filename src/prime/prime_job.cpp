@@ -115,7 +115,7 @@ Verdict PrimeJob::judge(const Big& last) const {
 
 void PrimeJob::on_finished(const Big& positions) {
   if (positions != size() || (test_.stop_at && !test_.claim) || verdict_) return;
-  require(state_.checked_iteration == iterations(), "a test ended without its last check");
+  if (state_.checked_iteration != iterations()) refuse_state();
   if (test_.claim) {
     if (claim_.value().start != 0 && state_.checked.get() == claim_->end) verdict_ = judge(test_.claim->end);
     return;

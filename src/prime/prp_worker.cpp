@@ -36,6 +36,9 @@ void PrpWorker::restart() {
     if (state_.errors != errors_seen_) stretch_ = std::max(stretch_ / 4, shortest_stretch);
     plan_next_check();
   } else {
+    if (state_.block == 0 || state_.next_check < state_.iteration || state_.next_check > std::min(end_, last_) ||
+        (state_.next_check - state_.checked_iteration) % state_.block != 0)
+      refuse_state();
     queue().load(product, state_.product.get());
   }
   errors_seen_ = state_.errors;
