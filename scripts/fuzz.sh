@@ -11,7 +11,7 @@ flags="-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-s
   cmake -S . -B $build -G Ninja -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=$flags" >&2
 cmake --build $build --target quern_engine >&2
 if [ ! -f $build/main.o ] || [ -n "$(find src tests/fuzz \( -name '*.h' -o -name main.cpp \) -newer $build/main.o)" ]; then
-  clang++-14 -std=c++20 $flags -O0 -Iinclude -Isrc -Itests -c tests/fuzz/main.cpp -o $build/main.o
+  clang++-14 -std=c++20 $flags -O0 -Iinclude -Isrc -c tests/fuzz/main.cpp -o $build/main.o
 fi
 [[ $build/fuzz -nt $build/main.o && $build/fuzz -nt $build/libquern_engine.a ]] ||
   clang++-14 $flags -fsanitize=fuzzer $build/main.o $build/libquern_engine.a -o $build/fuzz \

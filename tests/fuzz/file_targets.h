@@ -2,9 +2,9 @@
 #pragma once
 
 #include "device/cpu.h"
-#include "fuzz/input.h"
 #include "graph/interpreter.h"
 #include "guess/guess_job.h"
+#include "input.h"
 #include "pow/pow_job.h"
 #include "pow/puzzles.h"
 #include "prime/pm1_job.h"

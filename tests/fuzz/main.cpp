@@ -1,5 +1,5 @@
 // libFuzzer's way in. scripts/fuzz.sh builds it, and sets the two variables.
-#include "fuzz/targets.h"
+#include "targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::string target = quern::environment("QUERN_FUZZ_TARGET"),

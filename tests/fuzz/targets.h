@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "fuzz/file_targets.h"
-#include "fuzz/text_targets.h"
+#include "file_targets.h"
+#include "text_targets.h"
 
 namespace quern::fuzz {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "fuzz/input.h"
 #include "graph/interpreter.h"
 #include "graph/passes.h"
+#include "input.h"
 #include "search/layout.h"
 #include "search/name_list.h"
 #include "search/potfile.h"
