@@ -102,6 +102,7 @@ double PrimeJob::seconds_between_states() const { return std::max(0.5, test_.exp
 
 void PrimeJob::on_resumed(const Bytes& state) {
   if (!state.empty()) state_ = decode_test_state(state, test_.modulus());
+  if (state_.checked_iteration > state_.iteration || state_.iteration > iterations()) refuse_state();
   if (plan_) plan_->resume_at(state_.iteration);
 }
 
@@ -114,7 +115,7 @@ Verdict PrimeJob::judge(const Big& last) const {
 
 void PrimeJob::on_finished(const Big& positions) {
   if (positions != size() || (test_.stop_at && !test_.claim) || verdict_) return;
-  require(state_.checked_iteration == iterations(), "a test ended without its last check");
+  if (state_.checked_iteration != iterations()) refuse_state();
   if (test_.claim) {
     if (claim_.value().start != 0 && state_.checked.get() == claim_->end) verdict_ = judge(test_.claim->end);
     return;
