@@ -21,17 +21,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
 endif()
 
-# Names that are private to a file must then differ within its folder. The TWINS share theirs with another file.
+# Names that are private to a file must then differ within its folder.
 function(quern_compile_by_folder target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" TWINS)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
-    cmake_path(GET source FILENAME name)
-    if(NOT name IN_LIST given_TWINS)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${QUERN_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
@@ -62,7 +58,7 @@ endforeach()
 file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
 add_library(quern_engine STATIC ${engine_sources})
-quern_compile_by_folder(quern_engine TWINS opencl.cpp neon_assembler.cpp pbkdf2_worker.cpp)
+quern_compile_by_folder(quern_engine)
 target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
 target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}

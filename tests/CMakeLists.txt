@@ -5,7 +5,7 @@ include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(quern_tests ${test_sources})
-quern_compile_by_folder(quern_tests TWINS runner_test.cpp)
+quern_compile_by_folder(quern_tests)
 target_compile_options(quern_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # more would not repay its time
 target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
 add_dependencies(quern_tests quern)

@@ -10,7 +10,7 @@ namespace {
 
 using Runner = OnAFakeClock;
 
-constexpr u64 endless = u64(1) << 60, giga = 1000000000;
+constexpr u64 endless_size = u64(1) << 60, giga = 1000000000;
 
 void expect_on_target(const ScriptedDevice& device, double from, double to, double target) {
   size_t launches = 0;
@@ -24,7 +24,7 @@ void expect_on_target(const ScriptedDevice& device, double from, double to, doub
 
 TEST_F(Runner, KeepsADeviceBusyWithLaunchesOfTheTargetLengthAndSleepsMeanwhile) {
   const ScriptedDevice& device = add_device(6e10);
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 100;
   const Result result = run(job);
   EXPECT_EQ(result.ending, Ending::time);
@@ -41,7 +41,7 @@ TEST_F(Runner, KeepsADeviceBusyWithLaunchesOfTheTargetLengthAndSleepsMeanwhile) 
 TEST_F(Runner, UsesShortLaunchesUnderAWatchdog) {
   ScriptedDevice& device = add_device(1e9);
   device.description.has_watchdog = true;
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 2;
   run(job);
   expect_on_target(device, 0.1, 2, 0.01);
@@ -50,7 +50,7 @@ TEST_F(Runner, UsesShortLaunchesUnderAWatchdog) {
 TEST_F(Runner, ReturnsToTheTargetWithinASecondOfAChangeInSpeed) {
   ScriptedDevice& device = add_device(0);
   device.speed = [](double time) { return time > 5 && time < 10 ? 1e10 : 3e10; };
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 15;
   run(job);
   expect_on_target(device, 6, 10, 0.05);
@@ -98,7 +98,7 @@ TEST_F(Runner, GivesTheWorkOfDevicesThatDieHangOrLieToTheOthers) {
 
 TEST_F(Runner, CountsNothingThatADeviceDidAfterItBeganToLie) {
   add_device(1e9).lies_at = 3;
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   const Result result = run(job);
   EXPECT_EQ(result.ending, Ending::error);
   EXPECT_LE(result.status.tested, 3 * giga);
@@ -108,14 +108,14 @@ TEST_F(Runner, CountsNothingThatADeviceDidAfterItBeganToLie) {
 TEST_F(Runner, AnInterruptDoesNotWaitForAHungDevice) {
   add_device(1e9).hangs_at = 2;
   recorder.command = [&] { return clock.now() > 3 ? Command::quit : Command::none; };
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   EXPECT_EQ(run(job).ending, Ending::interrupted);
   EXPECT_LT(clock.now(), 3.8);
 }
 
 TEST_F(Runner, KeepsToADutyCycle) {
   const ScriptedDevice& device = add_device(1e9);
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 20;
   options.manners.duty = 0.3;
   run(job);
@@ -128,7 +128,7 @@ TEST_F(Runner, PausesAHotDeviceUntilItHasCooled) {
   equipment[0].sensor = [&] {
     return Reading{clock.now() < 5 ? 70 : clock.now() < 10 ? 85 : clock.now() < 15 ? 77 : 74, {}};
   };
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 20;
   options.manners.max_celsius = 80;
   run(job);
@@ -140,7 +140,7 @@ TEST_F(Runner, PausesAHotDeviceUntilItHasCooled) {
 
 TEST_F(Runner, AHeatLimitNeedsASensor) {
   add_device(1e9);
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.manners.max_celsius = 80;
   EXPECT_TRUE(mentions(error_of([&] { run(job); }), "no temperature sensor of fake:0"));
   equipment[0].sensor = [&] { return clock.now() < 5 ? Reading{60, {}} : Reading{}; };
@@ -150,7 +150,7 @@ TEST_F(Runner, AHeatLimitNeedsASensor) {
 TEST_F(Runner, TimeSpentPausedIsNotSearchTime) {
   const ScriptedDevice& device = add_device(1e9);
   recorder.command = [&] { return clock.now() > 2 && clock.now() < 60 ? Command::pause : Command::resume; };
-  ScriptedJob job(endless, endless);
+  ScriptedJob job(endless_size, endless_size);
   options.seconds = 5;
   const Result result = run(job);
   EXPECT_EQ(device.busy_between(2.2, 60), 0);

@@ -21,8 +21,6 @@ void allow_prime_options(const Options& options, std::string_view what, const st
   const std::vector<Option> own = prime_options();
   for (const auto& option : options.given) {
     const std::string& name = option[0];
-    if (name == "--shard" || name == "--mpi" || name == "--seed")
-      throw Error("{} does not apply: a prime test is one fixed chain of squarings, on one device", name);
     if (std::ranges::count(own, name, &Option::name) != 0 && std::ranges::count(allowed, name) == 0 && name != "--dir")
       throw Error("{} does not apply to {}; see `quern prime --help`", name, what);
   }
@@ -135,7 +133,6 @@ void print_proof_verdict(const Path& path, const prime::PrimeJob& job, const Opt
 }
 
 int verify_proof(const Options& given) {
-  allow_prime_options(given, "`prime verify`", {"--length", "--inject-fault"});
   if (given.operands.size() != 2) throw Error("prime verify needs a proof: quern prime verify FILE");
   const Path path = given.operands[1];
   std::shared_ptr<const prime::Proof> proof;
@@ -157,11 +154,8 @@ int verify_proof(const Options& given) {
 int run_prime(const Options& options) {
   const std::string& action = options.operands[0];
   if (action == "verify") return verify_proof(options);
-  if (options.operands.size() > 1)
-    throw Error("prime does not expect '{}'; see `quern prime --help`", printable(options.operands.back()));
-  if (action != "work") return options.prime.pm1 ? factor_one_number(options) : test_one_number(options);
-  allow_prime_options(options, "`prime work`", {"--proof", "--user", "--computer", "--wait"});
-  return run_prime_work(options);
+  if (action == "work") return run_prime_work(options);
+  return options.prime.pm1 ? factor_one_number(options) : test_one_number(options);
 }
 
 }  // namespace quern::cli

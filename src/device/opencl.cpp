@@ -74,32 +74,32 @@ DeviceInfo describe(cl_device_id device, size_t index) {
           .specialize_from = u64(units) << (is_gpu ? 29 : 26)};
 }
 
-struct Buffer final : GpuBuffer {
-  Owned<cl_mem> memory{nullptr, nullptr};
+struct ClBuffer final : GpuBuffer {
+  ClOwned<cl_mem> memory{nullptr, nullptr};
 };
 
-cl_mem memory_of(const GpuBuffer& buffer) { return dynamic_cast<const Buffer&>(buffer).memory.get(); }
+cl_mem memory_of(const GpuBuffer& buffer) { return dynamic_cast<const ClBuffer&>(buffer).memory.get(); }
 
 // A mapped buffer of the host's, which drivers know again when it is copied from or to.
-struct Pinned final : PinnedBytes {
-  ~Pinned() override {
+struct ClPinned final : PinnedBytes {
+  ~ClPinned() override {
     if (start == nullptr) return;
     cl().EnqueueUnmapMemObject(queue, memory.get(), start, 0, nullptr, nullptr);
     cl().Finish(queue);
   }
 
-  Owned<cl_mem> memory{nullptr, nullptr};
+  ClOwned<cl_mem> memory{nullptr, nullptr};
   cl_command_queue queue = nullptr;
 };
 
-struct Function final : GpuFunction {
-  Owned<cl_kernel> kernel{nullptr, nullptr};
+struct ClFunction final : GpuFunction {
+  ClOwned<cl_kernel> kernel{nullptr, nullptr};
 };
 
 // Asking is all that we do: NVIDIA's clFinish and clWaitForEvents keep a core spinning.
-class Event final : public GpuEvent {
+class ClEvent final : public GpuEvent {
  public:
-  explicit Event(cl_event event) : event_(event, cl().ReleaseEvent) {}
+  explicit ClEvent(cl_event event) : event_(event, cl().ReleaseEvent) {}
 
   cl_event get() const { return event_.get(); }
 
@@ -112,7 +112,7 @@ class Event final : public GpuEvent {
   }
 
   double seconds_since(const GpuEvent& other) const override {
-    return 1e-9 * double(std::int64_t(nanoseconds() - dynamic_cast<const Event&>(other).nanoseconds()));
+    return 1e-9 * double(std::int64_t(nanoseconds() - dynamic_cast<const ClEvent&>(other).nanoseconds()));
   }
 
  private:
@@ -120,21 +120,21 @@ class Event final : public GpuEvent {
     return query<cl_ulong>(cl().GetEventProfilingInfo, event_.get(), cl_profiling_info(CL_PROFILING_COMMAND_END));
   }
 
-  Owned<cl_event> event_;
+  ClOwned<cl_event> event_;
 };
 
-class Queue final : public GeneralQueue {
+class ClQueue final : public GeneralQueue {
  public:
-  Queue(cl_context context, cl_device_id device)
+  ClQueue(cl_context context, cl_device_id device)
       : queue_(create("making a queue", cl().ReleaseCommandQueue, cl().CreateCommandQueue, context, device,
                       cl_command_queue_properties(CL_QUEUE_PROFILING_ENABLE))) {}
-  ~Queue() override { cl().Finish(get()); }  // PoCL crashes if the process ends while it still compiles
+  ~ClQueue() override { cl().Finish(get()); }  // PoCL crashes if the process ends while it still compiles
 
   cl_command_queue get() const { return queue_.get(); }
 
   void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
               std::span<const GpuBuffer* const> buffers) override {
-    cl_kernel kernel = dynamic_cast<const Function&>(function).kernel.get();
+    cl_kernel kernel = dynamic_cast<const ClFunction&>(function).kernel.get();
     check(cl().SetKernelArg(kernel, 0, arguments.size_bytes(), arguments.data()), "passing arguments");
     for (cl_uint index = 1; const GpuBuffer* buffer : buffers) {
       cl_mem memory = memory_of(*buffer);
@@ -146,7 +146,7 @@ class Queue final : public GeneralQueue {
 
   void launch_grid(const GpuFunction& function, Extent3 blocks, Extent3 threads,
                    std::span<const GpuArgument> arguments) override {
-    cl_kernel kernel = dynamic_cast<const Function&>(function).kernel.get();
+    cl_kernel kernel = dynamic_cast<const ClFunction&>(function).kernel.get();
     for (cl_uint index = 0; const auto& [buffer, value] : arguments) {
       cl_mem memory = buffer != nullptr ? memory_of(*buffer) : nullptr;
       check(buffer != nullptr ? cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory)
@@ -176,7 +176,7 @@ class Queue final : public GeneralQueue {
   }
 
   void start_after(const GpuEvent& event) override {
-    cl_event handle = dynamic_cast<const Event&>(event).get();
+    cl_event handle = dynamic_cast<const ClEvent&>(event).get();
     send(cl().EnqueueBarrierWithWaitList(get(), 1, &handle, nullptr), "waiting for an event");
   }
 
@@ -188,7 +188,7 @@ class Queue final : public GeneralQueue {
   std::unique_ptr<GpuEvent> mark() override {
     cl_event handle = nullptr;
     check(cl().EnqueueMarkerWithWaitList(get(), 0, nullptr, &handle), "marking a queue");
-    auto event = std::make_unique<Event>(handle);
+    auto event = std::make_unique<ClEvent>(handle);
     check(cl().Flush(get()), "flushing a queue");
     return event;
   }
@@ -199,7 +199,7 @@ class Queue final : public GeneralQueue {
     check(cl().Flush(get()), "flushing a queue");
   }
 
-  Owned<cl_command_queue> queue_;
+  ClOwned<cl_command_queue> queue_;
 };
 
 class OpenCl final : public GeneralGpu {
@@ -226,7 +226,7 @@ class OpenCl final : public GeneralGpu {
     const std::string compiler =
         fmt::format("{}, {}, {}", info_.name, property<std::string>(device_, CL_DEVICE_VERSION),
                     property<std::string>(device_, CL_DRIVER_VERSION));
-    Owned<cl_program> program{nullptr, nullptr};
+    ClOwned<cl_program> program{nullptr, nullptr};
     const Bytes binary = cached_binary(compiler, source, [&] {
       const char* text = source.c_str();
       program = built(create("reading a kernel", cl().ReleaseProgram, cl().CreateProgramWithSource, context_.get(), 1u,
@@ -242,7 +242,7 @@ class OpenCl final : public GeneralGpu {
       program = built(create("loading a cached kernel", cl().ReleaseProgram, cl().CreateProgramWithBinary,
                              context_.get(), 1u, &device_, &size, &bytes, nullptr));
     }
-    auto function = std::make_unique<Function>();
+    auto function = std::make_unique<ClFunction>();
     function->kernel = create("finding a kernel", cl().ReleaseKernel, cl().CreateKernel, program.get(), name);
     function->threads_per_block = u32(query<size_t>(cl().GetKernelWorkGroupInfo, function->kernel.get(), device_,
                                                     cl_kernel_work_group_info(CL_KERNEL_WORK_GROUP_SIZE)));
@@ -250,11 +250,11 @@ class OpenCl final : public GeneralGpu {
   }
 
   std::unique_ptr<GeneralQueue> make_general_queue() override {
-    return std::make_unique<Queue>(context_.get(), device_);
+    return std::make_unique<ClQueue>(context_.get(), device_);
   }
 
   std::unique_ptr<PinnedBytes> pin(size_t bytes) override {
-    auto pinned = std::make_unique<Pinned>();
+    auto pinned = std::make_unique<ClPinned>();
     pinned->queue = transfers_.get();
     pinned->memory = create("pinning memory", cl().ReleaseMemObject, cl().CreateBuffer, context_.get(),
                             cl_mem_flags(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR), bytes, nullptr);
@@ -266,7 +266,7 @@ class OpenCl final : public GeneralGpu {
   }
 
   std::unique_ptr<GpuBuffer> allocate(size_t words) override {
-    auto buffer = std::make_unique<Buffer>();
+    auto buffer = std::make_unique<ClBuffer>();
     buffer->memory = create("allocating memory", cl().ReleaseMemObject, cl().CreateBuffer, context_.get(),
                             cl_mem_flags(CL_MEM_READ_WRITE), 4 * words, nullptr);
     return buffer;
@@ -287,7 +287,7 @@ class OpenCl final : public GeneralGpu {
   }
 
  private:
-  Owned<cl_program> built(Owned<cl_program> program) const {
+  ClOwned<cl_program> built(ClOwned<cl_program> program) const {
     if (cl().BuildProgram(program.get(), 1, &device_, "-w", nullptr, nullptr) != CL_SUCCESS)
       throw DeviceError("its compiler refused a kernel: {:.2000}", build_log(program.get()));
     return program;
@@ -299,8 +299,8 @@ class OpenCl final : public GeneralGpu {
 
   cl_device_id device_;
   DeviceInfo info_;
-  Owned<cl_context> context_;
-  Queue transfers_;
+  ClOwned<cl_context> context_;
+  ClQueue transfers_;
 };
 
 }  // namespace

@@ -62,13 +62,13 @@ inline void check(cl_int status, const char* what) {
 }
 
 template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+using ClOwned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
 // Calls one of the functions that return a handle and take the status last.
 template <class Handle, class Create, class... Args>
-Owned<Handle> create(const char* what, cl_int (*release)(Handle), Create function, Args... args) {
+ClOwned<Handle> create(const char* what, cl_int (*release)(Handle), Create function, Args... args) {
   cl_int status = CL_SUCCESS;
-  Owned<Handle> handle(function(args..., &status), release);
+  ClOwned<Handle> handle(function(args..., &status), release);
   check(status, what);
   return handle;
 }

@@ -10,7 +10,7 @@ namespace quern {
 namespace {
 
 namespace a64 = asmjit::a64;
-using Vec = a64::VecV;
+using NeonVec = a64::VecV;
 
 class NeonAssembler final : public VectorAssembler {
  public:
@@ -36,7 +36,7 @@ class NeonAssembler final : public VectorAssembler {
   void store(u32 frame_word, Register from) override { as_.str(vector(from).q(), in_frame(frame_word)); }
 
   void compute(const Node& node, Register result, const std::array<Register, 3>& in) override {
-    const Vec out = vector(result), a = vector(in[0]), b = vector(in[1]), c = vector(in[2]);
+    const NeonVec out = vector(result), a = vector(in[0]), b = vector(in[1]), c = vector(in[2]);
     switch (node.op) {
       case Op::add: as_.add(out, a, b); break;
       case Op::sub: as_.sub(out, a, b); break;
@@ -63,7 +63,7 @@ class NeonAssembler final : public VectorAssembler {
         as_.emit(node.op == Op::sar ? Inst::kIdSshl_v : Inst::kIdUshl_v, out, a, s0_);
         break;
       case Op::rotl: {
-        const Vec rotated = result == in[0] ? s0_ : out;
+        const NeonVec rotated = result == in[0] ? s0_ : out;
         as_.shl(rotated, a, node.detail);
         as_.sri(rotated, a, 32 - node.detail);
         copy(out, rotated);
@@ -134,9 +134,9 @@ class NeonAssembler final : public VectorAssembler {
   static constexpr a64::Gp count = a64::w4, passes = a64::w5, scratch = a64::x9, table = a64::x10;
 
   // v8 to v15 belong to the caller.
-  static Vec vector(Register number) { return a64::v(number < 8 ? number : number + 8).s4(); }
+  static NeonVec vector(Register number) { return a64::v(number < 8 ? number : number + 8).s4(); }
 
-  void copy(const Vec& to, const Vec& from) {
+  void copy(const NeonVec& to, const NeonVec& from) {
     if (to.id() != from.id()) as_.mov(to.b16(), from.b16());
   }
 
@@ -173,7 +173,7 @@ class NeonAssembler final : public VectorAssembler {
     as_.bind(loop.end);
   }
 
-  Vec s0_ = vector(22), s1_ = vector(23);  // scratch
+  NeonVec s0_ = vector(22), s1_ = vector(23);  // scratch
   AsmjitBuffer buffer_{asmjit::Arch::kAArch64};
   a64::Assembler as_{buffer_.holder()};
   Loop loop_, column_loop_;

@@ -22,7 +22,7 @@ struct Piece {
   Patch patch;
 };
 
-struct Unit {
+struct Pbkdf2Unit {
   Passes passes;
   Interval positions;
   std::vector<Piece> pieces{};
@@ -33,7 +33,7 @@ struct Unit {
 
 // A unit's candidates with some salts of one pass. The state holds piece after piece, each column by column.
 struct Batch {
-  std::shared_ptr<Unit> unit;
+  std::shared_ptr<Pbkdf2Unit> unit;
   size_t pass_number = 0;
   u32 first_salt = 0, salts = 0;
 
@@ -136,7 +136,7 @@ class Pbkdf2Worker final : public Worker {
     if (!start(batch, piece, batch.rows())) return std::nullopt;
 
     const u64 cells = piece.patch.area.cells();
-    Unit& unit = *batch.unit;
+    Pbkdf2Unit& unit = *batch.unit;
     unit.pieces.push_back(piece);
     unit.candidates += u32(cells);
     unit.positions.end += cells;
@@ -156,7 +156,7 @@ class Pbkdf2Worker final : public Worker {
 
   Batch first_batch(const Big& position) {
     const Passes passes = job_.passes();
-    return {std::make_shared<Unit>(Unit{passes, {position, position}}), 0, 0,
+    return {std::make_shared<Pbkdf2Unit>(Pbkdf2Unit{passes, {position, position}}), 0, 0,
             std::min(passes->front().salts.size(), rows_for(passes->front()))};
   }
 
@@ -249,7 +249,7 @@ class Pbkdf2Worker final : public Worker {
     batch_->pass().goal->met_by(planted_->get(), random_)->aim(launch);
     submit(std::move(launch), sieve_for(*batch_), ", audit",
            [this, batch = *batch_, row = planted_row_](const Outcome& outcome, Landed& landed) {
-             Unit& unit = *batch.unit;
+             Pbkdf2Unit& unit = *batch.unit;
              unit.overflowed |= outcome.overflowed;  // a list may repeat one word that often
              if (unit.overflowed) most_rows_ = std::min(most_rows_, report_capacity);
              if (!unit.overflowed && std::ranges::count(outcome.reports, row, &Report::row) == 0)
