@@ -1,10 +1,12 @@
 #include <quern/quern.h>
 
-#if defined(__OPTIMIZE__) || __has_include("support/error.h")
-#error "quern's flags or its inner headers have reached its parent"
-#endif
+#include <cstdio>
 
 int main() {
+#if defined(__OPTIMIZE__) || __has_include("support/error.h")
+  std::puts("quern's flags or its inner headers have reached its parent");
+  return 1;
+#endif
   const quern::Hash md5("md5");
   if (quern::find(md5, {md5.digest("fig")}, {.patterns = {"?l?{3}"}}).hits.at(0).text != "fig") return 1;
   try {
