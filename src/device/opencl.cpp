@@ -105,9 +105,9 @@ class ClEvent final : public GpuEvent {
 
   bool finished() const override {
     cl_int status = CL_COMPLETE;
-    check(cl().GetEventInfo(event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
-          "asking for a launch");
-    if (status < 0) check(status, "a launch");
+    check_cl(cl().GetEventInfo(event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+             "asking for a launch");
+    if (status < 0) check_cl(status, "a launch");
     return status == CL_COMPLETE;
   }
 
@@ -135,13 +135,13 @@ class ClQueue final : public GeneralQueue {
   void launch(const GpuFunction& function, u32 blocks, u32 threads, std::span<const u32> arguments,
               std::span<const GpuBuffer* const> buffers) override {
     cl_kernel kernel = dynamic_cast<const ClFunction&>(function).kernel.get();
-    check(cl().SetKernelArg(kernel, 0, arguments.size_bytes(), arguments.data()), "passing arguments");
+    check_cl(cl().SetKernelArg(kernel, 0, arguments.size_bytes(), arguments.data()), "passing arguments");
     for (cl_uint index = 1; const GpuBuffer* buffer : buffers) {
       cl_mem memory = memory_of(*buffer);
-      check(cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory), "passing a buffer");
+      check_cl(cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory), "passing a buffer");
     }
     const size_t local = threads, global = local * blocks;
-    check(cl().EnqueueNDRangeKernel(get(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr), "a launch");
+    check_cl(cl().EnqueueNDRangeKernel(get(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr), "a launch");
   }
 
   void launch_grid(const GpuFunction& function, Extent3 blocks, Extent3 threads,
@@ -149,9 +149,9 @@ class ClQueue final : public GeneralQueue {
     cl_kernel kernel = dynamic_cast<const ClFunction&>(function).kernel.get();
     for (cl_uint index = 0; const auto& [buffer, value] : arguments) {
       cl_mem memory = buffer != nullptr ? memory_of(*buffer) : nullptr;
-      check(buffer != nullptr ? cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory)
-                              : cl().SetKernelArg(kernel, index++, value.size(), value.data()),
-            "passing an argument");
+      check_cl(buffer != nullptr ? cl().SetKernelArg(kernel, index++, sizeof(cl_mem), &memory)
+                                 : cl().SetKernelArg(kernel, index++, value.size(), value.data()),
+               "passing an argument");
     }
     std::array<size_t, 3> local{}, global{};
     for (size_t k = 0; k < 3; ++k) global[k] = (local[k] = threads[k]) * blocks[k];
@@ -181,22 +181,22 @@ class ClQueue final : public GeneralQueue {
   }
 
   void copy(GpuBuffer& to, const GpuBuffer& from, size_t words) override {
-    check(cl().EnqueueCopyBuffer(get(), memory_of(from), memory_of(to), 0, 0, 4 * words, 0, nullptr, nullptr),
-          "a copy");
+    check_cl(cl().EnqueueCopyBuffer(get(), memory_of(from), memory_of(to), 0, 0, 4 * words, 0, nullptr, nullptr),
+             "a copy");
   }
 
   std::unique_ptr<GpuEvent> mark() override {
     cl_event handle = nullptr;
-    check(cl().EnqueueMarkerWithWaitList(get(), 0, nullptr, &handle), "marking a queue");
+    check_cl(cl().EnqueueMarkerWithWaitList(get(), 0, nullptr, &handle), "marking a queue");
     auto event = std::make_unique<ClEvent>(handle);
-    check(cl().Flush(get()), "flushing a queue");
+    check_cl(cl().Flush(get()), "flushing a queue");
     return event;
   }
 
  private:
   void send(cl_int status, const char* what) const {
-    check(status, what);
-    check(cl().Flush(get()), "flushing a queue");
+    check_cl(status, what);
+    check_cl(cl().Flush(get()), "flushing a queue");
   }
 
   ClOwned<cl_command_queue> queue_;
@@ -233,7 +233,8 @@ class OpenCl final : public GeneralGpu {
                              &text, nullptr));
       Bytes bytes(query<size_t>(cl().GetProgramInfo, program.get(), cl_program_info(CL_PROGRAM_BINARY_SIZES)), '\0');
       char* place = bytes.data();
-      check(cl().GetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof place, &place, nullptr), "saving a kernel");
+      check_cl(cl().GetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof place, &place, nullptr),
+               "saving a kernel");
       return bytes;
     });
     if (!program) {
@@ -261,7 +262,7 @@ class OpenCl final : public GeneralGpu {
     cl_int status = CL_SUCCESS;
     pinned->start = cl().EnqueueMapBuffer(pinned->queue, pinned->memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                           bytes, 0, nullptr, nullptr, &status);
-    check(status, "pinning memory");
+    check_cl(status, "pinning memory");
     return pinned;
   }
 
@@ -273,17 +274,17 @@ class OpenCl final : public GeneralGpu {
   }
 
   void write(GpuBuffer& to, std::span<const u32> words) override {
-    check(cl().EnqueueWriteBuffer(transfers_.get(), memory_of(to), CL_TRUE, 0, words.size_bytes(), words.data(), 0,
-                                  nullptr, nullptr),
-          "writing to the device");
+    check_cl(cl().EnqueueWriteBuffer(transfers_.get(), memory_of(to), CL_TRUE, 0, words.size_bytes(), words.data(), 0,
+                                     nullptr, nullptr),
+             "writing to the device");
     // A blocking write may return once the driver has its own copy.
-    check(cl().Finish(transfers_.get()), "writing to the device");
+    check_cl(cl().Finish(transfers_.get()), "writing to the device");
   }
 
   void read(const GpuBuffer& from, size_t first_word, std::span<u32> words) override {
-    check(cl().EnqueueReadBuffer(transfers_.get(), memory_of(from), CL_TRUE, 4 * first_word, words.size_bytes(),
-                                 words.data(), 0, nullptr, nullptr),
-          "reading from the device");
+    check_cl(cl().EnqueueReadBuffer(transfers_.get(), memory_of(from), CL_TRUE, 4 * first_word, words.size_bytes(),
+                                    words.data(), 0, nullptr, nullptr),
+             "reading from the device");
   }
 
  private:

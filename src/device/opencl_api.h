@@ -57,7 +57,7 @@ inline const Api& cl() {
   return loaded;
 }
 
-inline void check(cl_int status, const char* what) {
+inline void check_cl(cl_int status, const char* what) {
   if (status != CL_SUCCESS) throw DeviceError("{} failed with OpenCL error {}", what, status);
 }
 
@@ -69,7 +69,7 @@ template <class Handle, class Create, class... Args>
 ClOwned<Handle> create(const char* what, cl_int (*release)(Handle), Create function, Args... args) {
   cl_int status = CL_SUCCESS;
   ClOwned<Handle> handle(function(args..., &status), release);
-  check(status, what);
+  check_cl(status, what);
   return handle;
 }
 
