@@ -1,6 +1,7 @@
 #include "source/parser.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "source/expression_reader.h"
@@ -202,6 +203,7 @@ class Parser : ExpressionReader {
   }
 
   Statement block(Statement all, bool has_labels) {
+    std::set<std::optional<u64>> labels;
     scopes_.emplace_back();
     while (!skip("}")) {
       if (peek().kind == Token::Kind::end) expect("}");
@@ -212,9 +214,7 @@ class Parser : ExpressionReader {
       Statement label{Kind::label};
       if (!skip("default") && skip("case"))
         label.value = number(constant({all.value->type}), all.value->type).expression;
-      const auto key = [](const Statement& one) { return one.value ? std::optional(one.value->value) : std::nullopt; };
-      if (std::ranges::any_of(all.parts,
-                              [&](const Statement& one) { return one.kind == Kind::label && key(one) == key(label); }))
+      if (!labels.insert(label.value ? std::optional(label.value->value) : std::nullopt).second)
         throw TypeError("this label comes twice");
       expect(":");
       all.parts.push_back(std::move(label));
