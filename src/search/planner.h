@@ -31,7 +31,8 @@ class Planner {
   struct Role {
     std::string hash, goal{};
 
-    auto operator<=>(const Role&) const = default;
+    bool operator==(const Role&) const = default;
+    bool operator<(const Role& other) const { return std::tie(hash, goal) < std::tie(other.hash, other.goal); }
   };
 
   // Cells of one box that follow each other in a job's positions. With a shortcut, a cell is a start with all its

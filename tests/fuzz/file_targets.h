@@ -108,7 +108,7 @@ inline void checkpoints(Input input) {
 }
 
 // The input is laid over a sound draft, and so gets behind the checksum in its header.
-inline void check_draft(const TableSpec& spec, const Input& input) {
+inline void check_draft(const TableSpec& spec, Input& input) {
   TableDraft(spec, input.folder, false, true).store(0, std::array{u64(0)});
   const std::string name = spec.file_name() + ".draft";
   Bytes bytes =

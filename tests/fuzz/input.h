@@ -18,7 +18,7 @@ struct Input {
 
   Big number() { return parse_big(line()).value_or(0); }
 
-  Path write(const std::string& name, std::string_view contents) const {
+  Path write(const std::string& name, std::string_view contents) {
     File(folder / name, O_WRONLY | O_CREAT | O_TRUNC).write(contents);
     return folder / name;
   }
