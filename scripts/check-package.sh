@@ -45,7 +45,7 @@ for tree in "$work/prefix" "$work/unpacked/usr"; do
   library=$(find "$tree" -name libquern.so)
   ! nm -DC --defined-only "$library" | grep -vE '^\S+ \S (\w+ (name )?for )?quern::v1::' || fail "inner names are exported"
   # Nothing names the checkout, so no file of it can be opened.
-  ! grep -rlF "$root" "$tree" || fail "these files name the checkout"
+  ! grep -rlF "$root/" "$tree" || fail "these files name the checkout"
   for extra in 'quern.1*' quern.fish _quern; do [ -s "$(find "$tree" -name "$extra")" ] || fail "$extra is missing"; done
   bash -n "$tree/share/bash-completion/completions/quern"
   (
@@ -61,6 +61,19 @@ for tree in "$work/prefix" "$work/unpacked/usr"; do
       echo "Skipped --mpi: MPI is not installed"
     fi
   )
+done
+
+echo "Running the programs of docs/library.md"
+rm -rf page && mkdir page
+awk '/^```/ { file = /cpp/ ? "page/" ++count ".cpp" : ""; next } file { print >file }' "$root/docs/library.md"
+folder=$(dirname "$(find "$work/prefix" -name libquern.so)")
+for program in page/*.cpp; do
+  quietly g++ -std=c++20 "$program" -Iprefix/include -L"$folder" -Wl,-rpath,"$folder" -lquern -o page/program
+  if ! printed=$(cd page && ./program 2>&1); then
+    [[ $printed = *"no CUDA or OpenCL device"* ]] && echo "Skipped $program: there is no device" || fail "$printed"
+  elif ! grep -qF "// prints: $printed" "$program"; then
+    fail "$program printed: $printed"
+  fi
 done
 
 echo "Building the examples through find_package"
