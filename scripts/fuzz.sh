@@ -21,8 +21,7 @@ fi
 
 QUERN_FUZZ_SCRATCH=$(mktemp -d -p /dev/shm) # in memory, since the targets sync their files
 export QUERN_FUZZ_SCRATCH UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=32
-echo 'leak:pthread_*attr' >$build/not-leaks # ASan's own blocks, while a thread is starting
-export LSAN_OPTIONS=suppressions=$build/not-leaks
+export LSAN_OPTIONS=suppressions=tests/others-leaks.txt
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$QUERN_FUZZ_SCRATCH"' EXIT
 status=0
 for target in ${targets:-$(ls tests/fuzz/seeds)}; do

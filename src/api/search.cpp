@@ -1,11 +1,12 @@
 #include <algorithm>
 
 #include "api/public_run.h"
-#include "device/discovery.h"
 #include "hash/source_hash.h"
 #include "pow/pow_job.h"
+#include "run/equipment.h"
 #include "search/find_job.h"
 #include "search/near_job.h"
+#include "space/held_lists.h"
 #include "space/ruled_space.h"
 #include "space/word_file.h"
 #include "support/text.h"
@@ -38,19 +39,6 @@ std::shared_ptr<WordList> count_words(const Path& path, const Warn& warn) {
   return list;
 }
 
-// A space can stream one list in each pattern, so that is the largest that does not repeat.
-void hold_all_but_one_list(Pattern& pattern, std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>>& held) {
-  const auto streamable = [](const Element& one) {
-    return one.list && one.fewest == 1 && one.most == 1 ? one.radix() : 0;
-  };
-  const auto largest = std::ranges::max_element(pattern, {}, streamable);
-  for (Element& element : pattern) {
-    if (!element.list || (&element == &*largest && streamable(element) != 0)) continue;
-    if (!held.contains(element.list)) held[element.list] = hold(*element.list);
-    element.list = held[element.list];
-  }
-}
-
 Recipe recipe_of(const v1::Search& search, const Warn& warn) {
   if (search.patterns.empty() && search.word_files.empty()) throw Error("a Search needs patterns or word files");
   Alphabets alphabets;
@@ -69,8 +57,7 @@ Recipe recipe_of(const v1::Search& search, const Warn& warn) {
       throw Error("no ?w in the patterns draws on {}", name_of(search.word_files[k]));
     ++k;
   }
-  std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>> held;
-  for (Pattern& pattern : recipe.patterns) hold_all_but_one_list(pattern, held);
+  hold_other_lists(recipe.patterns);
   if (!search.rule_files.empty()) recipe.rules = std::make_shared<RuleSet>(search.rule_files, warn);
   return recipe;
 }
@@ -91,9 +78,8 @@ class Searcher {
       add_score(hits_.emplace_back(v1::Hit{hit.candidate, to_hex(hit.digest)}), hit.score);
       if (search_.on_hit) run_.call([&] { search_.on_hit(hits_.back()); });
     };
-    const Inventory chosen = choose_devices(search_.devices);
-    for (const std::string& note : chosen.notes) run_.on_warning(note);
-    for (const DeviceInfo& info : chosen.devices) open(info, &info == &chosen.devices.back());
+    equipment_ = open_devices(search_.devices, [&](const std::string& text) { run_.on_warning(text); });
+    for (Equipment& one : equipment_) one.sensor = [counted = sensors_, read = one.sensor] { return read(); };
     run_.run(job, equipment_);
   }
 
@@ -107,16 +93,6 @@ class Searcher {
   }
 
  private:
-  void open(const DeviceInfo& info, bool is_last) {
-    try {
-      equipment_.push_back({open_device(info), [counted = sensors_, read = sensor_of(info)] { return read(); }});
-    } catch (const DeviceError& error) {
-      const std::string problem = fmt::format("device {} cannot be opened: {}", info.id, error.what());
-      if (equipment_.empty() && is_last) throw Error("{}", problem);
-      run_.on_warning(problem);
-    }
-  }
-
   const v1::Search& search_;
   PublicRun run_;
   std::vector<v1::Hit> hits_;

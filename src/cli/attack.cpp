@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/patterns.h"
+#include "space/held_lists.h"
 #include "space/rule_machine.h"
 #include "space/word_file.h"
 #include "support/text.h"
@@ -142,24 +143,11 @@ std::shared_ptr<WordList> Attack::hold_pipe(const WordSource& source) {
   return hold(std::move(words));
 }
 
-// Each pattern streams the pipe, or else its largest list that is not repeated. The others are held in memory.
 void Attack::settle_lists(bool may_pipe) {
   const bool pipes = pipe_ && may_pipe && PipedSpace::suits(recipe_, stand_in_);
-  std::map<std::shared_ptr<WordList>, std::shared_ptr<WordList>> held;
+  HeldLists held;
   if (pipe_ && !pipes) held[stand_in_] = hold_pipe(*pipe_);
-  const auto streamable_words = [&](const Element& element) {
-    return element.list && element.list->is_streamed() && element.fewest == 1 && element.most == 1 && !pipes
-               ? element.radix()
-               : 0;
-  };
-  for (Pattern& pattern : recipe_.patterns) {
-    const Element* largest = &*std::ranges::max_element(pattern, {}, streamable_words);
-    for (Element& element : pattern) {
-      if (!element.list || (&element == largest && streamable_words(element) != 0)) continue;
-      if (element.list->is_streamed() && !held.contains(element.list)) held[element.list] = hold(*element.list);
-      if (held.contains(element.list)) element.list = held[element.list];
-    }
-  }
+  hold_other_lists(recipe_.patterns, pipes, std::move(held));
   std::erase_if(recipe_.patterns,
                 [](const Pattern& pattern) { return std::ranges::count(pattern, 0, &Element::radix) != 0; });
   if (recipe_.patterns.empty()) throw Error("{} has no words to try; it should have one a line", empty_list_);

@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/controls.h"
 #include "cli/status_text.h"
-#include "device/discovery.h"
 #include "run/cluster.h"
+#include "run/equipment.h"
 #include "run/job_store.h"
 #include "support/text.h"
 
@@ -148,18 +148,8 @@ Path jobs_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state") / "jobs
 std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list) {
   // Closing a device can take as long as it hangs, so the end of the process does it.
   static auto& kept_open = *new std::vector<std::shared_ptr<Device>>;
-  const Inventory chosen = choose_devices(options.devices.empty() ? default_list : options.devices);
-  for (const std::string& note : chosen.notes) warn(note);
-  std::vector<Equipment> equipment;
-  for (const DeviceInfo& info : chosen.devices) {
-    try {
-      equipment.push_back({kept_open.emplace_back(open_device(info)), sensor_of(info)});
-    } catch (const DeviceError& error) {
-      const std::string problem = fmt::format("device {} cannot be opened: {}", info.id, error.what());
-      if (equipment.empty() && &info == &chosen.devices.back()) throw Error("{}", problem);
-      warn(problem);
-    }
-  }
+  std::vector<Equipment> equipment = open_devices(options.devices.empty() ? default_list : options.devices, warn);
+  for (const Equipment& one : equipment) kept_open.push_back(one.device);
   return equipment;
 }
 

@@ -36,7 +36,7 @@ class Presenter {
 
 Path jobs_folder();
 
-// A device that does not open is passed over with a warning, unless it is the only one.
+// They stay open until the process ends.
 std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list = "");
 
 // Whether running this job would go on from a checkpoint.

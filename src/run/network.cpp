@@ -13,8 +13,9 @@ std::unique_ptr<Network> join_mpi() {
     const SharedLibrary plugin({folder / "libquern-mpi.so"}, RTLD_GLOBAL);
     return std::unique_ptr<Network>(plugin.function<Network*()>("quern_join_mpi")());
   } catch (const Error& error) {
-    throw Error("--mpi is not available: {}; install libopenmpi-dev and openmpi-bin, and build quern again",
-                error.what());
+    throw Error(
+        "--mpi is not available: {}; install openmpi-bin, and build quern with libopenmpi-dev if it lacks the plug-in",
+        error.what());
   }
 }
 
