@@ -10,7 +10,7 @@ namespace {
 
 using Runner = OnAFakeClock;
 
-constexpr u64 endless_size = u64(1) << 60, giga = 1000000000;
+constexpr u64 endless_size = u64(1) << 60, billion = 1000000000;
 
 void expect_on_target(const ScriptedDevice& device, double from, double to, double target) {
   size_t launches = 0;
@@ -73,7 +73,7 @@ TEST(Pacer, StaysSteadyWhenLaunchesOvertakeEachOther) {
 TEST_F(Runner, ASlowDeviceHelpsAFastOne) {
   add_device(1e9);
   add_device(2e10);
-  ScriptedJob job(200 * giga, giga);
+  ScriptedJob job(200 * billion, billion);
   const Result result = run(job);
   EXPECT_EQ(result.status.tested, job.size());
   EXPECT_LT(result.status.seconds, 9.7);
@@ -85,7 +85,7 @@ TEST_F(Runner, GivesTheWorkOfDevicesThatDieHangOrLieToTheOthers) {
   add_device(1e9).hangs_at = 4.4;
   add_device(1e9).lies_at = 5.5;
   add_device(1e9);
-  ScriptedJob job(40 * giga, giga / 100);
+  ScriptedJob job(40 * billion, billion / 100);
   const Result result = run(job);
   EXPECT_EQ(result.ending, Ending::exhausted);
   EXPECT_EQ(result.status.tested, job.size());
@@ -101,8 +101,8 @@ TEST_F(Runner, CountsNothingThatADeviceDidAfterItBeganToLie) {
   ScriptedJob job(endless_size, endless_size);
   const Result result = run(job);
   EXPECT_EQ(result.ending, Ending::error);
-  EXPECT_LE(result.status.tested, 3 * giga);
-  EXPECT_GT(result.status.tested, 2 * giga);
+  EXPECT_LE(result.status.tested, 3 * billion);
+  EXPECT_GT(result.status.tested, 2 * billion);
 }
 
 TEST_F(Runner, AnInterruptDoesNotWaitForAHungDevice) {
