@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks each way to get quern, from one optimised build: FetchContent from a git URL, `cmake --install` and the .deb.
-# It leaves the installed command at build-package/prefix/bin/quern, and the package in build-package/deb.
+# It leaves the installed command at build-package/prefix/bin/quern, the package in build-package/deb, and the tests in
+# build-package/parent/_deps/quern-build.
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
 root=$(readlink -f "$root")
@@ -25,7 +26,7 @@ snapshot=(git --git-dir="$work/quern.git" --work-tree="$root" -c user.name=quern
 "${snapshot[@]}" add --all "$root"
 "${snapshot[@]}" commit --quiet --allow-empty --message "The working tree"
 quietly cmake -S "$root/cmake/parent" -B parent -DQUERN_URL="file://$work/quern.git" -DQUERN_TAG="$("${snapshot[@]}" rev-parse HEAD)" \
-  -DQUERN_INSTALL=ON -DQUERN_WERROR=ON
+  -DQUERN_LIBRARY=ON -DQUERN_INSTALL=ON -DQUERN_TESTS=ON -DQUERN_WERROR=ON
 quietly cmake --build parent
 quietly parent/parent
 quietly cmake --install parent --prefix "$work/prefix"

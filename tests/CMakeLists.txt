@@ -8,6 +8,8 @@ add_executable(quern_tests ${test_sources})
 quern_compile_by_folder(quern_tests)
 target_compile_options(quern_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # more would not repay its time
 target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
+# The linker keeps the first copy of each inline function, and the tests' own are not optimised.
+target_link_options(quern_tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:quern_engine>,--no-whole-archive)
 add_dependencies(quern_tests quern)
 gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES
                      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)

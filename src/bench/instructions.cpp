@@ -16,9 +16,9 @@ class InstructionCounter {
       for (const Id id : section.nodes) {
         nodes_[id].is_hot =
             has_cells ? !section.is_loop() && (graph_.axes(id) & axis::cell) == axis::cell : section.is_loop();
-        for (const Id operand : graph_[id].operands()) {
+        for (const Node node = graph_[id]; const Id operand : node.operands()) {
           ++nodes_[operand].uses;
-          nodes_[operand].leaves_logic |= !is_bitwise(graph_[id].op);
+          nodes_[operand].leaves_logic |= !is_bitwise(node.op);
         }
       }
     }

@@ -122,15 +122,16 @@ class VectorKernel final : public CpuKernel {
   }
 
   Words compute_columns(MachineCall& call, const Rectangle& piece) const {
-    Words tile;
-    tile.reserve(piece.columns * code_.column_export_slots.size());
+    const std::span<const u32> slots = code_.column_export_slots;
+    Words tile(piece.columns * slots.size());
+    u32* next = tile.data();
     call.function = code_.column_function;
     for (u32 done = 0; done < piece.columns; done += code_.lanes) {
       const u32 count = std::min(code_.lanes, piece.columns - done);
       number_lanes(call, code_.column_slot, piece.first_column + done, count);
       execute_(call);
-      for (u32 lane = 0; lane < count; ++lane)
-        for (const u32 slot : code_.column_export_slots) tile.push_back(call.frame[slot + lane]);
+      for (const u32 *lane = call.frame.data(), *end = lane + count; lane != end; ++lane)
+        for (const u32 slot : slots) *next++ = lane[slot];
     }
     return tile;
   }
