@@ -15,7 +15,7 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-Texts listed(const Recipe& recipe) {
+Texts listed_by(const Recipe& recipe) {
   Texts texts;
   list_candidates(recipe, [&](std::string_view text) { texts.emplace_back(text); });
   return texts;
@@ -53,7 +53,7 @@ Path gzipped(const std::string& name, const Bytes& contents, const char* mode = 
 }
 
 Texts words_in(const WordSource& source) {
-  return listed({{{{.choices = nullptr, .list = std::make_shared<WordFile>(source)}}}});
+  return listed_by({{{{.choices = nullptr, .list = std::make_shared<WordFile>(source)}}}});
 }
 
 // hashcat prints bytes as they are, so both sides are cut at the line breaks that rules may make.
@@ -148,19 +148,19 @@ TEST(StreamedLists, AreWalkedExactlyOverAnyRangeOfPatternsAndRules) {
   const Alphabets alphabets{
       {parse_set("xé", {})},
       {{.choices = nullptr, .list = std::make_shared<WordFile>(WordSource{write_scratch("words", contents)})}}};
-  EXPECT_EQ(listed({{parse_pattern("?w", alphabets)}}), words);
+  EXPECT_EQ(listed_by({{parse_pattern("?w", alphabets)}}), words);
   const auto rules = std::make_shared<RuleSet>(std::vector<Words>{parse_rule("d"), parse_rule("c"), parse_rule("p3")});
   std::mt19937 random(6);
   for (const char* pattern : {"?w", "?1?w?d?{0,2}", "?d?d?w?d?d"}) {
     for (int trial = 0; trial < 4; ++trial) {
       Recipe recipe{{parse_pattern(pattern, alphabets), parse_pattern("?1?d", alphabets)},
                     trial % 2 == 0 || pattern[1] == 'd' ? nullptr : rules};
-      const Texts all = listed(recipe);
+      const Texts all = listed_by(recipe);
       const size_t skip = trial < 2 ? 0 : random() % all.size(),
                    limit = trial < 2 ? all.size() : random() % (all.size() - skip);
       recipe.range = {skip, limit};
       const Texts expected(all.begin() + std::ptrdiff_t(skip), all.begin() + std::ptrdiff_t(skip + limit));
-      ASSERT_TRUE(listed(recipe) == expected) << pattern << " " << trial;
+      ASSERT_TRUE(listed_by(recipe) == expected) << pattern << " " << trial;
       ASSERT_TRUE(sorted(walked(*make_space(recipe), trial % 3 == 0 ? 70 : 1 << 20)) == sorted(expected))
           << pattern << " " << trial;
     }
@@ -174,7 +174,7 @@ TEST(StreamedLists, NoticeAFileThatChanges) {
 }
 
 TEST(MaskFiles, KeepCommasThatAreNotBetweenFields) {
-  EXPECT_EQ(listed({{parse_mask_line("a\\,,?1?{1,2}??{", {}, false)}}),
+  EXPECT_EQ(listed_by({{parse_mask_line("a\\,,?1?{1,2}??{", {}, false)}}),
             (Texts{"a?{", ",?{", "aa?{", "a,?{", ",a?{", ",,?{"}));
   const Finished run = quern({"count", write_scratch("m.hcmask", "ab,?1?d\n?1\n?l\n")});
   EXPECT_EQ(run.out, "46\n");
