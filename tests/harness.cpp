@@ -113,6 +113,14 @@ Arguments operator+(Arguments first, const Arguments& second) {
   return first;
 }
 
+Finished hashcat_list(const Arguments& attack) {
+  // PoCL would spend minutes optimising kernels that list a few lines.
+  return Process(Arguments{"env", "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable", "hashcat", "--stdout", "--force", "--quiet",
+                           "--session", scratch("session").parent_path().filename()} +
+                 attack)
+      .wait();
+}
+
 bool eventually(const std::function<bool()>& condition) {
   Clock clock;
   for (const double deadline = clock.now() + 120; clock.now() < deadline; clock.sleep_until(clock.now() + 0.005))

@@ -63,6 +63,9 @@ Arguments quern_command(Arguments arguments);
 inline Finished quern(const Arguments& arguments) { return Process(quern_command(arguments)).wait(); }
 Arguments operator+(Arguments first, const Arguments& second);
 
+// `hashcat --stdout`
+Finished hashcat_list(const Arguments& attack);
+
 // Whether it came true within a generous time.
 bool eventually(const std::function<bool()>& condition);
 

@@ -91,10 +91,7 @@ TEST(Patterns, RandomOnesAreCountedListedAndWalkedAsDefined) {
 TEST(Patterns, ListWhatHashcatLists) {
   if (!is_installed("hashcat")) GTEST_SKIP() << "hashcat is not installed";
   const Arguments mask = {"-1", "?dx0", "-2", "?1??Y", "?s?2??x?H?1"};
-  const Finished theirs = Process(Arguments{"hashcat", "--stdout", "--force", "--quiet", "--session",
-                                            scratch("session").parent_path().filename(), "-a", "3"} +
-                                  mask)
-                              .wait();
+  const Finished theirs = hashcat_list(Arguments{"-a", "3"} + mask);
   if (theirs.exit_code != 0) GTEST_SKIP() << "hashcat cannot run here: " << theirs.err;
   EXPECT_TRUE(sorted(lines_of(quern(Arguments{"list"} + mask).out)) == sorted(lines_of(theirs.out)));
 }

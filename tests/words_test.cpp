@@ -82,10 +82,7 @@ TEST(Rules, GiveWhatHashcatGives) {
            {"-a", "3", "-1", "3132", "--hex-charset", "2d?1?d"},
            {"-a", "6", words, "?s?d"},
            {"-a", "7", "?d?l", words, "-i"}}) {
-    const Finished theirs = Process(Arguments{"hashcat", "--stdout", "--force", "--quiet", "--session",
-                                              scratch("session").parent_path().filename()} +
-                                    attack)
-                                .wait();
+    const Finished theirs = hashcat_list(attack);
     if (theirs.exit_code != 0) GTEST_SKIP() << "hashcat cannot run here: " << theirs.err;
     EXPECT_TRUE(lines_decoded(quern(Arguments{"list"} + attack).out) == lines_decoded(theirs.out))
         << attack[1] << attack.back();
