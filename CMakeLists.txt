@@ -59,6 +59,10 @@ file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
 add_library(quern_engine STATIC ${engine_sources})
 quern_compile_by_folder(quern_engine)
+if(QUERN_UNITY)  # the other kind of build still shows a missing #include
+  target_precompile_headers(quern_engine PRIVATE <algorithm> <cmath> <deque> <filesystem> <functional> <future> <map>
+                            <random> <set> <span> <fmt/format.h>)
+endif()
 target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
 target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}

@@ -28,7 +28,7 @@ build() (
   flock 9
   [ -f "$folder/quern" ] || echo "Building quern, which takes a few minutes the first time" >&2
   {
-    { [ -f "$folder/build.ninja" ] || cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"; } &&
+    { [ -f "$folder/build.ninja" ] || cmake -S "$root" -B "$folder" -G Ninja "$@"; } &&
       cmake --build "$folder" --target "$target" --parallel "$(nproc)"
   } >"$folder/build.log" 2>&1 || {
     cat "$folder/build.log" >&2
