@@ -100,7 +100,8 @@ TEST(Find, TakesManySaltsInOneLaunchAndDropsThoseThatAreSolved) {
   // With every salt to the end, this would be 4 * 10^10 hashes.
   FindJob job(targets, make_space({{parse_pattern("?d", {}), parse_pattern("?l?{5}", {})}}));
   Recorder recorder;
-  const Result result = run(job, {cpu()}, recorder);
+  // Long launches, or their number would measure the machine.
+  const Result result = run(job, {cpu()}, recorder, {.manners = {.slice = 1}});
   EXPECT_EQ(result.ending, Ending::found);
   EXPECT_EQ(recorder.hits.size(), 3001);
   ASSERT_EQ(job.passes()->size(), 1);
