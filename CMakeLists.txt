@@ -40,11 +40,11 @@ find_library(GMP gmp REQUIRED)
 find_library(NETTLE nettle REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# What is inside these headers' namespace is also source for GPUs: see src/support/portable.h.
-foreach(header space/rule_machine search/cell_routine)
+# What is inside these headers' namespace is also source for GPUs: see src/base/portable.h.
+foreach(header keyspace/rule_machine search/cell_prologue)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/${header}.h)
   file(READ src/${header}.h text)
-  string(REGEX REPLACE "^.*\nnamespace quern {(.*)}  // namespace quern.*$" "\\1" text "${text}")
+  string(REGEX REPLACE "^.*\nnamespace quern::[a-z]+ {(.*)}  // namespace quern.*$" "\\1" text "${text}")
   file(CONFIGURE OUTPUT text/${header}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
 endforeach()
 
@@ -59,9 +59,10 @@ file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
 add_library(quern_engine STATIC ${engine_sources})
 quern_compile_by_folder(quern_engine)
+set(QUERN_COMMON_HEADERS <algorithm> <cmath> <deque> <filesystem> <functional> <future> <list> <map> <random> <set> <span>
+    <fmt/format.h> <gmpxx.h>)
 if(QUERN_UNITY)  # the other kind of build still shows a missing #include
-  target_precompile_headers(quern_engine PRIVATE <algorithm> <cmath> <deque> <filesystem> <functional> <future> <map>
-                            <random> <set> <span> <fmt/format.h>)
+  target_precompile_headers(quern_engine PRIVATE ${QUERN_COMMON_HEADERS})
 endif()
 target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
@@ -81,7 +82,7 @@ target_link_libraries(quern PRIVATE quern_cli)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_FOUND)
-  add_library(quern-mpi MODULE src/run/mpi_plugin.cpp)
+  add_library(quern-mpi MODULE src/runner/mpi_plugin.cpp)
   target_include_directories(quern-mpi PRIVATE src)
   target_link_libraries(quern-mpi PRIVATE MPI::MPI_CXX)
   add_dependencies(quern quern-mpi)

@@ -8,7 +8,7 @@ shift
 mkdir -p "$build/lint"
 flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Iinclude -Isrc -Itests "-I$build/text" -DASMJIT_STATIC
   '-DQUERN_VERSION="0"' -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile 2>/dev/null || true))
-for folder in ${*:-tests src/* tests/fuzz tests/neon examples cmake cmake/parent}; do
+for folder in ${*:-src/* tests/*/ examples cmake cmake/parent}; do
   unit=$build/lint/${folder//\//-}.cpp
   if [ "$folder" = examples ]; then # programs, each with its own main
     printf '%s\n' examples/*.cpp

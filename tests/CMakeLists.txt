@@ -1,18 +1,19 @@
+# One test program for each folder here, which is named after the layer that it tests.
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(GMPXX gmpxx REQUIRED)  # prints big integers in failure messages
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(quern_tests ${test_sources})
-quern_compile_by_folder(quern_tests)
-target_compile_options(quern_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # more would not repay its time
-target_link_libraries(quern_tests PRIVATE quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
-# The linker keeps the first copy of each inline function, and the tests' own are not optimised.
-target_link_options(quern_tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:quern_engine>,--no-whole-archive)
-add_dependencies(quern_tests quern)
-gtest_discover_tests(quern_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES
-                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+add_compile_options(-O0)  # optimising the tests' own code would not repay its time
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC quern_cli GTest::gtest nlohmann_json::nlohmann_json ${GMPXX})
+if(QUERN_UNITY)
+  target_precompile_headers(test_support PRIVATE ${QUERN_COMMON_HEADERS} <gtest/gtest.h> <nlohmann/json.hpp>)
+endif()
 
 # Where it is missing, the NEON tests are skipped.
 find_program(AARCH64_CXX aarch64-linux-gnu-g++)
@@ -20,5 +21,24 @@ if(AARCH64_CXX)
   add_custom_command(OUTPUT neon_host DEPENDS neon/host.cpp
                      COMMAND ${AARCH64_CXX} -std=c++20 -O1 -static -Wall -Wextra -Werror
                              ${CMAKE_CURRENT_SOURCE_DIR}/neon/host.cpp -o neon_host)
-  add_custom_target(neon_host_program ALL DEPENDS neon_host)
+  add_custom_target(neon_host_program DEPENDS neon_host)
+  add_dependencies(test_support neon_host_program)
 endif()
+
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM layers REPLACE "/.*" "")
+list(REMOVE_DUPLICATES layers)
+foreach(layer ${layers})
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
+  add_executable(${layer}_tests ${sources})
+  quern_compile_by_folder(${layer}_tests)
+  if(QUERN_UNITY)
+    target_precompile_headers(${layer}_tests REUSE_FROM test_support)
+  endif()
+  target_link_libraries(${layer}_tests PRIVATE test_support)
+  # The linker keeps the first copy of each inline function, and the tests' own are not optimised.
+  target_link_options(${layer}_tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:quern_engine>,--no-whole-archive)
+  add_dependencies(${layer}_tests quern)
+  gtest_discover_tests(${layer}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS ${layer})
+endforeach()

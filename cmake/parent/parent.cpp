@@ -3,7 +3,7 @@
 #include <cstdio>
 
 int main() {
-#if defined(__OPTIMIZE__) || __has_include("support/error.h")
+#if defined(__OPTIMIZE__) || __has_include("base/error.h")
   std::puts("quern's flags or its inner headers have reached its parent");
   return 1;
 #endif

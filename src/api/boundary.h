@@ -2,8 +2,8 @@
 #pragma once
 
 #define QUERN_INSIDE
+#include "base/error.h"
 #include "quern/quern.h"
-#include "support/error.h"
 
 namespace quern::detail {
 

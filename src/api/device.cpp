@@ -6,21 +6,21 @@
 #include <mutex>
 
 #include "api/handles.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "device/discovery.h"
-#include "run/clock.h"
-#include "support/text.h"
 
 namespace quern::detail {
 namespace {
 
-DeviceInfo first_with_a_driver(std::string_view id) {
-  std::vector<DeviceInfo> chosen = choose_devices(id).devices;
-  std::erase_if(chosen, [](const DeviceInfo& one) { return one.id == "cpu"; });
+gpu::DeviceInfo first_with_a_driver(std::string_view id) {
+  std::vector<gpu::DeviceInfo> chosen = device::choose_devices(id).devices;
+  std::erase_if(chosen, [](const gpu::DeviceInfo& one) { return one.id == "cpu"; });
   if (!chosen.empty()) return chosen.front();
   constexpr const char* remedy = "for a processor, install PoCL (pocl-opencl-icd) and use the device opencl";
   if (!id.empty()) throw Error("your own kernels need CUDA or OpenCL; {}", remedy);
   try {
-    return choose_devices("opencl").devices.front();
+    return device::choose_devices("opencl").devices.front();
   } catch (const Error&) {
     throw Error("there is no CUDA or OpenCL device; {}", remedy);
   }
@@ -35,11 +35,11 @@ size_t bytes_of(size_t size, ElementType type, u64 limit, std::string_view whose
 
 }  // namespace
 
-bool sleep_until_finished(const GpuEvent& event, double most_seconds) {
+bool sleep_until_finished(const gpu::GpuEvent& event, double max_seconds) {
   Clock clock;
   for (const double start = clock.now(); !event.finished();) {
     const double now = clock.now();
-    if (now - start > most_seconds) return false;
+    if (now - start > max_seconds) return false;
     clock.sleep_until(now + std::clamp((now - start) / 16, 5e-5, 5e-3));
   }
   return true;
@@ -51,8 +51,8 @@ void check_range(size_t first, size_t count, size_t size) {
 }
 
 OpenDevice::OpenDevice(std::string_view id)
-    : device(open_device(first_with_a_driver(id))),
-      gpu(dynamic_cast<GeneralGpu&>(*device->gpu())),
+    : device(device::open_device(first_with_a_driver(id))),
+      gpu(dynamic_cast<gpu::GeneralGpu&>(*device->gpu())),
       transfers(gpu.make_general_queue()) {}
 
 void OpenDevice::finish_queues() {
@@ -60,7 +60,7 @@ void OpenDevice::finish_queues() {
   for (OpenQueue* queue : queues) queue->finish();
 }
 
-void OpenDevice::transfer(const std::function<void(GeneralQueue&)>& copies) {
+void OpenDevice::transfer(const std::function<void(gpu::GeneralQueue&)>& copies) {
   finish_queues();
   copies(*transfers);
   sleep_until_finished(*transfers->mark());
@@ -99,7 +99,7 @@ AnyBuffer::AnyBuffer(const Device& device, size_t size, detail::ElementType type
     inner_ = std::make_shared<detail::DeviceMemory>(owner, owner->gpu.allocate(words));
     inner_->size = size;
     inner_->type = type;
-    owner->transfer([&](GeneralQueue& queue) { queue.clear(*inner_->thing, words); });
+    owner->transfer([&](gpu::GeneralQueue& queue) { queue.clear(*inner_->thing, words); });
   });
 }
 
@@ -108,14 +108,14 @@ size_t AnyBuffer::size() const { return inner_->size; }
 void AnyBuffer::write_elements(const void* from, size_t count, size_t first) const {
   detail::check_range(first, count, size());
   const size_t each = inner_->type.bytes;
-  const auto copy = [&](GeneralQueue& queue) { queue.upload(*inner_->thing, first * each, from, count * each); };
+  const auto copy = [&](gpu::GeneralQueue& queue) { queue.upload(*inner_->thing, first * each, from, count * each); };
   if (count != 0) detail::at_boundary([&] { inner_->device->transfer(copy); });
 }
 
 void AnyBuffer::read_elements(void* to, size_t count, size_t first) const {
   detail::check_range(first, count, size());
   const size_t each = inner_->type.bytes;
-  const auto copy = [&](GeneralQueue& queue) { queue.download(to, *inner_->thing, first * each, count * each); };
+  const auto copy = [&](gpu::GeneralQueue& queue) { queue.download(to, *inner_->thing, first * each, count * each); };
   if (count != 0) detail::at_boundary([&] { inner_->device->transfer(copy); });
 }
 

@@ -4,9 +4,9 @@ namespace quern::detail {
 
 void Flights::open() { flying_.push_back({queue_.mark()}); }
 
-void Flights::close(Landed landed) {
+void Flights::close(runner::Completion completion) {
   flying_.back().end = queue_.mark();
-  flying_.back().landed = std::move(landed);
+  flying_.back().completion = std::move(completion);
 }
 
 void Flights::add(const Operation& operation) {
@@ -26,21 +26,21 @@ void Flights::add(const Operation& operation) {
   flight.samples.emplace(operation.name, std::move(sample));
 }
 
-std::optional<Landed> Flights::poll() {
+std::optional<runner::Completion> Flights::poll() {
   if (flying_.empty() || !flying_.front().end->finished()) return std::nullopt;
   Flight flight = std::move(flying_.front());
   flying_.pop_front();
   const double seconds = flight.end->seconds_since(*flight.start);
   clock_ += last_end_ ? flight.end->seconds_since(*last_end_) : seconds;
   last_end_ = std::move(flight.end);
-  Landed& landed = flight.landed;
-  std::tie(landed.start, landed.end) = std::pair(clock_ - seconds, clock_);
+  runner::Completion& completion = flight.completion;
+  std::tie(completion.start, completion.end) = std::pair(clock_ - seconds, clock_);
 
   double estimate = 1e-12;
   for (auto& [name, sample] : flight.samples)
     estimate += sample.profile.seconds = sample.end->seconds_since(*sample.start) * double(sample.profile.calls);
-  for (auto& [name, sample] : flight.samples) (landed.batch[name] = sample.profile).seconds *= seconds / estimate;
-  return std::move(landed);
+  for (auto& [name, sample] : flight.samples) (completion.batch[name] = sample.profile).seconds *= seconds / estimate;
+  return std::move(completion);
 }
 
 }  // namespace quern::detail

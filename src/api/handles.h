@@ -5,25 +5,26 @@
 
 #include "api/boundary.h"
 #include "api/signature.h"
-#include "device/general_gpu.h"
+#include "device/device.h"
+#include "gpu/general_gpu.h"
 
 namespace quern::detail {
 
 // Whether it finished in time. Drivers' own waits keep a core spinning.
-bool sleep_until_finished(const GpuEvent& event, double most_seconds = 1e99);
+bool sleep_until_finished(const gpu::GpuEvent& event, double max_seconds = 1e99);
 
 struct OpenDevice {
   explicit OpenDevice(std::string_view id);
 
   void finish_queues();
   // Runs copies of its own, after all queues, and waits for them.
-  void transfer(const std::function<void(GeneralQueue&)>& copies);
+  void transfer(const std::function<void(gpu::GeneralQueue&)>& copies);
   // Frees a thing that queued commands may be using.
   void release(std::shared_ptr<void> thing) noexcept;
 
-  std::shared_ptr<Device> device;
-  GeneralGpu& gpu;
-  std::unique_ptr<GeneralQueue> transfers;
+  std::shared_ptr<device::Device> device;
+  gpu::GeneralGpu& gpu;
+  std::unique_ptr<gpu::GeneralQueue> transfers;
   std::set<OpenQueue*> queues;
   bool is_hung = false;
 };
@@ -40,7 +41,7 @@ struct OnDevice {
   std::shared_ptr<Thing> thing;
 };
 
-struct DeviceMemory : OnDevice<GpuBuffer> {
+struct DeviceMemory : OnDevice<gpu::GpuBuffer> {
   using OnDevice::OnDevice;
 
   size_t bytes() const { return size * type.bytes; }
@@ -50,23 +51,23 @@ struct DeviceMemory : OnDevice<GpuBuffer> {
   ElementType type{};
 };
 
-struct HostMemory : OnDevice<PinnedBytes> {
+struct HostMemory : OnDevice<gpu::PinnedBytes> {
   using OnDevice::OnDevice;
 
   size_t element_bytes = 0;
 };
 
-struct BuiltKernel : OnDevice<GpuFunction> {
+struct BuiltKernel : OnDevice<gpu::GpuFunction> {
   using OnDevice::OnDevice;
 
   Signature signature;
-  Extent3 block{};
+  gpu::Extent3 block{};
   Bytes fingerprint;  // of what the user wrote, so the same on every device and in every release
 };
 
 struct Mark {
   std::shared_ptr<OpenDevice> device;
-  std::unique_ptr<GpuEvent> event;
+  std::unique_ptr<gpu::GpuEvent> event;
 };
 
 // Something that a queue is given.
@@ -78,7 +79,7 @@ struct Operation {
   std::function<void()> enqueue;
 };
 
-struct OpenQueue : OnDevice<GeneralQueue> {
+struct OpenQueue : OnDevice<gpu::GeneralQueue> {
   explicit OpenQueue(const std::shared_ptr<OpenDevice>& owner);
   ~OpenQueue();
 

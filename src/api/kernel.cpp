@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "api/handles.h"
-#include "emit/dialects.h"
-#include "support/gcrypt.h"
+#include "base/gcrypt.h"
+#include "codegen/dialects.h"
 
 namespace quern::detail {
 namespace {
@@ -20,17 +20,17 @@ std::string define_all(const v1::KernelOptions& options) {
 }
 
 // The same limits for both drivers, so that what works on one works on the other.
-Extent3 block_of(const v1::Extent& block, const Gpu& gpu) {
-  const u64 most = std::min(gpu.limits().threads_per_block, 1024u), threads = block.x * block.y * block.z;
-  if (std::max(block.x, block.y) > most || block.z > 64 || threads == 0 || threads > most)
+gpu::Extent3 block_of(const v1::Extent& block, const gpu::Gpu& gpu) {
+  const u64 maximum = std::min(gpu.limits().threads_per_block, 1024u), threads = block.x * block.y * block.z;
+  if (std::max(block.x, block.y) > maximum || block.z > 64 || threads == 0 || threads > maximum)
     throw Error("a block of {} by {} by {} threads cannot run on {}, which takes from 1 to {} in all, and 64 in depth",
-                block.x, block.y, block.z, gpu.info().id, most);
+                block.x, block.y, block.z, gpu.info().id, maximum);
   return {u32(block.x), u32(block.y), u32(block.z)};
 }
 
 }  // namespace
 
-std::string with_prelude(std::string_view source, const v1::KernelOptions& options, Dialect dialect, bool is_gpu) {
+std::string with_prelude(std::string_view source, const v1::KernelOptions& options, gpu::Dialect dialect, bool is_gpu) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   std::string file_name = options.file_name;
   std::ranges::replace_if(
@@ -38,8 +38,8 @@ std::string with_prelude(std::string_view source, const v1::KernelOptions& optio
   return fmt::format(
       "{}{}#define IS_GPU {:d}\n#define THREADS_X {}u\n#define THREADS_Y {}u\n#define THREADS_Z {}u\n{}#line 1 "
       "\"{}\"\n{}\n",
-      dialect == Dialect::cuda ? dialects::cuda : dialects::opencl, prelude, is_gpu, options.block.x, options.block.y,
-      options.block.z, define_all(options), file_name, source);
+      dialect == gpu::Dialect::cuda ? codegen::dialects::cuda : codegen::dialects::opencl, prelude, is_gpu,
+      options.block.x, options.block.y, options.block.z, define_all(options), file_name, source);
 }
 
 std::string with_own_lines(std::string log, std::string_view whole, const v1::KernelOptions& options) {
@@ -65,7 +65,7 @@ Kernel::Kernel(const Device& device, std::string_view source, const std::string&
   detail::at_boundary([&] {
     const auto& owner = detail::Access::inner(device);
     detail::Signature signature = detail::read_signature(source, name, options.defines);
-    const Extent3 block = detail::block_of(options.block, owner->gpu);
+    const gpu::Extent3 block = detail::block_of(options.block, owner->gpu);
     const std::string whole = detail::with_prelude(source, options, owner->gpu.limits().dialect, device.is_gpu());
     try {
       inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));

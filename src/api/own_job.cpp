@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "run/record.h"
-#include "support/gcrypt.h"
-#include "support/text.h"
+#include "base/gcrypt.h"
+#include "base/record.h"
+#include "base/text.h"
 
 namespace quern::detail {
 namespace {
 
 constexpr std::string_view state_magic = "quern buffers 1 ";
-constexpr size_t most_state_bytes = 1000000000;  // a checkpoint may have 1 GiB
-constexpr u64 position_cost = 1 << 20;           // the pacer's first budget, so the first launch is the shortest
+constexpr size_t max_state_bytes = 1000000000;  // a checkpoint may have 1 GiB
+constexpr u64 position_cost = 1 << 20;          // the pacer's first budget, so the first launch is the shortest
 // With about a thousand commands queued, NVIDIA's driver makes the next one wait, and spins meanwhile.
-constexpr size_t most_operations = 384;
+constexpr size_t max_operations = 384;
 
 Bytes checksum_of(const DeviceMemory& memory) {
   Bytes sums = std::to_string(memory.bytes()), piece;
   for (size_t at = 0; at < memory.bytes(); at += piece.size()) {
     piece.resize(std::min<size_t>(memory.bytes() - at, 16 << 20));
     memory.device->transfer(
-        [&](GeneralQueue& queue) { queue.download(piece.data(), *memory.thing, at, piece.size()); });
+        [&](gpu::GeneralQueue& queue) { queue.download(piece.data(), *memory.thing, at, piece.size()); });
     sums += checksum(piece);
   }
   return checksum(sums);
@@ -29,12 +29,12 @@ Bytes checksum_of(const DeviceMemory& memory) {
 }  // namespace
 
 // The runner may keep a worker for ever, so it owns nothing.
-class OwnJob::Forwarder final : public Worker {
+class OwnJob::Forwarder final : public runner::Worker {
  public:
   explicit Forwarder(OwnJob& job) : job_(job) {}
 
-  std::optional<Launched> launch(const Interval&, u64 budget) override { return job_.launch(budget); }
-  std::optional<Landed> poll() override { return job_.poll(); }
+  std::optional<runner::Launched> launch(const Interval&, u64 budget) override { return job_.launch(budget); }
+  std::optional<runner::Completion> poll() override { return job_.poll(); }
   bool busy() const override { return job_.wants_snapshot_; }
   void request_audit() override { job_.wants_snapshot_ = job_.queued_ != job_.snapshot_; }
   void drop_unfinished() override {}
@@ -50,7 +50,7 @@ OwnJob::OwnJob(const v1::Device& device, Plan plan)
       open_queue_(inner(queue_)),
       flights_(*open_queue_.thing) {
   if (!plan_.queue_range) refuse("the {} has no function that queues its work", plan_.kind);
-  if (plan_.fewest == 0 || plan_.fewest > plan_.most) refuse("Sweep::fewest must be from 1 to 2^31");
+  if (plan_.fewest == 0 || plan_.fewest > plan_.maximum) refuse("Sweep::fewest must be from 1 to 2^31");
   for (const v1::AnyBuffer& buffer : plan_.buffers) {
     if (inner(buffer).device != open_queue_.device) refuse("a buffer of the {} was made on another Device", plan_.kind);
     state_bytes_ += inner(buffer).bytes();
@@ -63,7 +63,7 @@ v1::Outcome OwnJob::run(const v1::RunOptions& options) {
   run_ = &run;
   saves_ = !options.checkpoint_folder.empty();
   unknown_to_runner_ = checked_;
-  run.correct = [&](Status& status) {
+  run.correct = [&](runner::Status& status) {
     if (unknown_to_runner_ != 0 && status.tested != 0)
       status.rate *= 1 - double(unknown_to_runner_) / status.tested.get_d();
     status.tested = checked_;
@@ -78,7 +78,7 @@ v1::Outcome OwnJob::run(const v1::RunOptions& options) {
 
 void OwnJob::prepare() {
   open_queue_.device->finish_queues();
-  if (saves_ && state_bytes_ > most_state_bytes)
+  if (saves_ && state_bytes_ > max_state_bytes)
     throw Error("the {}'s buffers have {} bytes, and a checkpoint may hold 10^9; divide it into several jobs",
                 plan_.kind, state_bytes_);
   if (saves_ && identity_.empty()) identity_ = identify();
@@ -107,7 +107,7 @@ Bytes OwnJob::identify() {
 void OwnJob::queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take) {
   open_queue_.watcher = [&](const Operation& operation) {
     if (saves_)
-      for (const DeviceMemory* memory : operation.written) demand_named(memory, operation.name);
+      for (const DeviceMemory* memory : operation.written) difficulty_named(memory, operation.name);
     take(operation);
   };
   const bool returned = run_->call([&] { plan_.queue_range(queue_, first, count); });
@@ -115,7 +115,7 @@ void OwnJob::queue_range(u64 first, u64 count, const std::function<void(const Op
   if (!returned) throw Error("a callback has thrown");
 }
 
-void OwnJob::demand_named(const DeviceMemory* written, std::string_view writer) const {
+void OwnJob::difficulty_named(const DeviceMemory* written, std::string_view writer) const {
   if (written == nullptr)
     throw Error("a checkpoint would lose what the {} downloads; leave it in a buffer, and read it in the check",
                 plan_.kind);
@@ -126,7 +126,7 @@ void OwnJob::demand_named(const DeviceMemory* written, std::string_view writer) 
 }
 
 void OwnJob::go() {
-  const std::shared_ptr<Device>& device = open_queue_.device->device;
+  const std::shared_ptr<device::Device>& device = open_queue_.device->device;
   is_sound_ = false;
   try {
     run_->run(*this, {{device, sensor_of(device->info())}});
@@ -168,35 +168,35 @@ void OwnJob::on_resumed(const Bytes& state) {
   for (const char* from = &state[line_end + 1]; const v1::AnyBuffer& buffer : plan_.buffers) {
     const DeviceMemory& memory = inner(buffer);
     if (memory.size != 0)
-      memory.device->transfer([&](GeneralQueue& queue) { queue.upload(*memory.thing, 0, from, memory.bytes()); });
+      memory.device->transfer([&](gpu::GeneralQueue& queue) { queue.upload(*memory.thing, 0, from, memory.bytes()); });
     from += memory.bytes();
   }
   checked_ = snapshot_ = queued_ = done->get_ui();
   unknown_to_runner_ = 0;
 }
 
-std::unique_ptr<Worker> OwnJob::open(const std::shared_ptr<Device>&, const Bytes&) {
+std::unique_ptr<runner::Worker> OwnJob::open(const std::shared_ptr<device::Device>&, const Bytes&) {
   return std::make_unique<Forwarder>(*this);
 }
 
-std::optional<Launched> OwnJob::launch(u64 budget) {
+std::optional<runner::Launched> OwnJob::launch(u64 budget) {
   if (wants_snapshot_ && snapshot_ == checked_) {
     queue_snapshot();
-    return Launched{};
+    return runner::Launched{};
   }
   if (budget == 0 || queued_ == plan_.size) return std::nullopt;
   const u64 first = queued_, end = first + std::min(std::max(budget / position_cost, plan_.fewest), plan_.size - first);
   flights_.open();
   // Steps that queue nothing count too, so that we soon look up again.
-  for (size_t calls = 0; queued_ != end && std::max(calls, flights_.operations()) < most_operations; ++calls) {
-    const u64 count = std::min(end - queued_, plan_.most);
+  for (size_t calls = 0; queued_ != end && std::max(calls, flights_.operations()) < max_operations; ++calls) {
+    const u64 count = std::min(end - queued_, plan_.maximum);
     if (count < plan_.fewest && queued_ != first) break;
     queue_range(queued_, count, [&](const Operation& operation) { flights_.add(operation); });
     queued_ += count;
   }
   flights_.close({.done = {first, queued_}});
   wants_snapshot_ |= queued_ == plan_.size;
-  return Launched{0, (queued_ - first) * position_cost};
+  return runner::Launched{0, (queued_ - first) * position_cost};
 }
 
 void OwnJob::queue_snapshot() {
@@ -210,23 +210,23 @@ void OwnJob::queue_snapshot() {
   wants_snapshot_ = false;
 }
 
-std::optional<Landed> OwnJob::poll() {
-  std::optional<Landed> landed = flights_.poll();
-  if (landed && landed->audited) accept_snapshot(*landed);
-  return landed;
+std::optional<runner::Completion> OwnJob::poll() {
+  std::optional<runner::Completion> completion = flights_.poll();
+  if (completion && completion->audited) accept_snapshot(*completion);
+  return completion;
 }
 
-void OwnJob::accept_snapshot(Landed& landed) {
+void OwnJob::accept_snapshot(runner::Completion& completion) {
   bool passes = !plan_.check;
   if (plan_.check) run_->call([&] { passes = plan_.check(v1::Snapshot(*this, snapshot_, checked_)); });
   if (!passes)
     throw Error("the {} failed its check on {} at {}, having last passed at {}", plan_.kind, device_.id(), snapshot_,
                 checked_);
-  landed.position = checked_ = snapshot_;
+  completion.position = checked_ = snapshot_;
   if (!saves_) return;
-  landed.state = fmt::format("{}{}\n", state_magic, checked_);
-  landed.state.reserve(landed.state.size() + state_bytes_);
-  for (const v1::Pinned<char>& copy : copies_) landed.state.append(copy.data(), copy.size());
+  completion.state = fmt::format("{}{}\n", state_magic, checked_);
+  completion.state.reserve(completion.state.size() + state_bytes_);
+  for (const v1::Pinned<char>& copy : copies_) completion.state.append(copy.data(), copy.size());
 }
 
 const void* OwnJob::copy_of(const v1::AnyBuffer& buffer) const {

@@ -15,10 +15,10 @@ struct Plan {
   std::vector<v1::AnyBuffer> buffers, scratch;
   std::function<void(v1::Queue&, u64 first, u64 count)> queue_range;
   v1::Check check;
-  u64 fewest, most;  // positions that `queue_range` takes at once
+  u64 fewest, maximum;  // positions that `queue_range` takes at once
 };
 
-class OwnJob final : public Job {
+class OwnJob final : public runner::Job {
  public:
   OwnJob(const v1::Device& device, Plan plan);
 
@@ -30,7 +30,7 @@ class OwnJob final : public Job {
   bool is_chain() const override { return true; }
   double seconds_between_states() const override;
   void on_resumed(const Bytes& state) override;
-  std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
 
  private:
   class Forwarder;
@@ -38,14 +38,14 @@ class OwnJob final : public Job {
   void prepare();
   Bytes identify();
   void queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take);
-  void demand_named(const DeviceMemory* written, std::string_view writer) const;
+  void difficulty_named(const DeviceMemory* written, std::string_view writer) const;
   void go();
   void settle();
 
-  std::optional<Launched> launch(u64 budget);
+  std::optional<runner::Launched> launch(u64 budget);
   void queue_snapshot();
-  std::optional<Landed> poll();
-  void accept_snapshot(Landed& landed);
+  std::optional<runner::Completion> poll();
+  void accept_snapshot(runner::Completion& completion);
 
   v1::Device device_;
   Plan plan_;

@@ -1,4 +1,4 @@
-// With emit/dialects.h, the language of users' kernels. docs/library.md lists the names that are promised.
+// With codegen/dialects.h, the language of users' kernels. docs/library.md lists the names that are promised.
 
 #undef KERNEL
 #undef BARRIER

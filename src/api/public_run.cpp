@@ -41,9 +41,9 @@ class CaughtSignals {
   static inline std::map<int, struct sigaction> before;
 };
 
-void check_option(const char* name, std::optional<double> value, double least, double most) {
-  if (value && !(*value >= least && *value <= most))
-    refuse("RunOptions::{} is {}, and must be from {} to {:g}", name, *value, least, most);
+void check_option(const char* name, std::optional<double> value, double minimum, double maximum) {
+  if (value && !(*value >= minimum && *value <= maximum))
+    refuse("RunOptions::{} is {}, and must be from {} to {:g}", name, *value, minimum, maximum);
 }
 
 }  // namespace
@@ -67,12 +67,12 @@ bool PublicRun::call(const std::function<void()>& callback) {
   }
 }
 
-void PublicRun::run(Job& job, const std::vector<Equipment>& equipment) {
-  RunOptions run{.manners = {options_.slice_seconds, options_.duty, options_.max_celsius},
-                 .seconds = options_.seconds,
-                 .status_every = options_.on_progress ? options_.progress_seconds : 1e12,
-                 .checkpoint_every = options_.checkpoint_seconds,
-                 .fresh = options_.fresh};
+void PublicRun::run(runner::Job& job, const std::vector<runner::MonitoredDevice>& monitored) {
+  runner::RunOptions run{.throttle = {options_.slice_seconds, options_.duty, options_.max_celsius},
+                         .seconds = options_.seconds,
+                         .status_every = options_.on_progress ? options_.progress_seconds : 1e12,
+                         .checkpoint_every = options_.checkpoint_seconds,
+                         .fresh = options_.fresh};
   if (!options_.checkpoint_folder.empty()) {
     // The runner would only warn, and a month is a long time to go unsaved.
     run.jobs_folder = std::filesystem::absolute(options_.checkpoint_folder);
@@ -82,31 +82,31 @@ void PublicRun::run(Job& job, const std::vector<Equipment>& equipment) {
   std::optional<CaughtSignals> signals;
   if (options_.stop_on_signals) signals.emplace();
   Clock clock;
-  const Result result = run_job(job, equipment, run, *this, clock);
-  if (result.ending == Ending::error) throw Error("{}", result.error);
+  const runner::Result result = run_job(job, monitored, run, *this, clock);
+  if (result.ending == runner::Ending::error) throw Error("{}", result.error);
 
-  outcome.ending = result.ending == Ending::found       ? v1::Ending::found
-                   : result.ending == Ending::exhausted ? v1::Ending::finished
-                   : result.ending == Ending::time      ? v1::Ending::time
-                                                        : v1::Ending::stopped;
+  outcome.ending = result.ending == runner::Ending::found       ? v1::Ending::found
+                   : result.ending == runner::Ending::exhausted ? v1::Ending::finished
+                   : result.ending == runner::Ending::time      ? v1::Ending::time
+                                                                : v1::Ending::stopped;
   set_progress(result.status);
-  for (const DeviceProfile& device : result.profiles)
+  for (const runner::DeviceProfile& device : result.profiles)
     for (const auto& [name, kernel] : device.kernels)
       outcome.profile.push_back({device.id, name, kernel.calls, kernel.seconds, kernel.registers, kernel.occupancy});
 }
 
-void PublicRun::set_progress(const Status& status) {
-  Status known = status;
+void PublicRun::set_progress(const runner::Status& status) {
+  runner::Status known = status;
   if (correct) correct(known);
   outcome.progress = {at_most(known.tested, ~u64(0)), known.size == 0 ? 1 : mpq_class(known.tested, known.size).get_d(),
                       known.seconds, known.rate};
 }
 
-void PublicRun::on_hits(const std::vector<Hit>& hits) {
-  for (const Hit& hit : hits) take_hit(hit);
+void PublicRun::on_hits(const std::vector<runner::Hit>& hits) {
+  for (const runner::Hit& hit : hits) take_hit(hit);
 }
 
-void PublicRun::on_status(const Status& status) {
+void PublicRun::on_status(const runner::Status& status) {
   set_progress(status);
   if (options_.on_progress) call([&] { options_.on_progress(outcome.progress); });
 }
@@ -118,9 +118,9 @@ void PublicRun::on_warning(const std::string& warning) {
   if (options_.on_warning) call([&] { options_.on_warning(warning); });
 }
 
-Command PublicRun::next_command() {
+runner::Command PublicRun::next_command() {
   const bool stops = thrown_ || options_.stop.stop_requested() || (options_.stop_on_signals && CaughtSignals::came);
-  return stops ? Command::quit : Command::none;
+  return stops ? runner::Command::quit : runner::Command::none;
 }
 
 }  // namespace quern::detail

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "api/boundary.h"
-#include "run/runner.h"
+#include "runner/runner.h"
 
 namespace quern::detail {
 
-class PublicRun final : public Listener {
+class PublicRun final : public runner::Listener {
  public:
   // Checks the options.
   explicit PublicRun(const v1::RunOptions& options);
@@ -25,18 +25,18 @@ class PublicRun final : public Listener {
   // Whether a callback of the user's returned. If it threw, the run is asked to end.
   bool call(const std::function<void()>& callback);
   // Throws an Error if the run failed.
-  void run(Job& job, const std::vector<Equipment>& equipment);
-  void set_progress(const Status& status);
+  void run(runner::Job& job, const std::vector<runner::MonitoredDevice>& monitored);
+  void set_progress(const runner::Status& status);
 
-  void on_hits(const std::vector<Hit>& hits) override;
-  void on_status(const Status& status) override;
+  void on_hits(const std::vector<runner::Hit>& hits) override;
+  void on_status(const runner::Status& status) override;
   void on_note(const std::string& note) override;
   void on_warning(const std::string& warning) override;
-  Command next_command() override;
+  runner::Command next_command() override;
 
-  std::function<void(const Hit&)> take_hit;
+  std::function<void(const runner::Hit&)> take_hit;
   // For a job that knows more of its progress than the runner does.
-  std::function<void(Status&)> correct;
+  std::function<void(runner::Status&)> correct;
   v1::Outcome outcome;
 
  private:

@@ -13,7 +13,7 @@ const Thing& on_device(const Thing& thing, const std::shared_ptr<OpenDevice>& de
 }
 
 // CUDA's limits, which OpenCL keeps too. An index then always fits 32 bits.
-Extent3 blocks_for(const v1::Extent& threads, const BuiltKernel& kernel) {
+gpu::Extent3 blocks_for(const v1::Extent& threads, const BuiltKernel& kernel) {
   const u64 x = divide_up<u64>(threads.x, kernel.block[0]), y = divide_up<u64>(threads.y, kernel.block[1]),
             z = divide_up<u64>(threads.z, kernel.block[2]);
   if (x > std::min<u64>(~u32(0) / kernel.block[0], ~u32(0) >> 1) || y > 65535 || z > 65535)
@@ -73,7 +73,7 @@ void Queue::launch_with(const Kernel& kernel, Extent threads, std::initializer_l
   if (arguments.size() != signature.parameters.size())
     detail::refuse("{} takes {} arguments, not {}", signature.name, signature.parameters.size(), arguments.size());
   detail::at_boundary([&] {
-    std::vector<GpuArgument> passed;
+    std::vector<gpu::GpuArgument> passed;
     std::vector<const detail::DeviceMemory*> buffers, written;
     Bytes numbers;
     numbers.reserve(8 * arguments.size());  // so that views of it last
@@ -88,7 +88,7 @@ void Queue::launch_with(const Kernel& kernel, Extent threads, std::initializer_l
         passed.push_back({nullptr, std::string_view(numbers).substr(at)});
       }
     }
-    const Extent3 blocks = detail::blocks_for(threads, built);
+    const gpu::Extent3 blocks = detail::blocks_for(threads, built);
     const auto enqueue = [&] { inner_->thing->launch_grid(*built.thing, blocks, built.block, passed); };
     if (std::ranges::count(blocks, 0) == 0)
       inner_->take({signature.name, &built, buffers, written, numbers, std::ref(enqueue)});

@@ -1,65 +1,65 @@
 #include <algorithm>
 
 #include "api/public_run.h"
+#include "base/text.h"
 #include "hash/source_hash.h"
+#include "keyspace/held_lists.h"
+#include "keyspace/ruled_space.h"
+#include "keyspace/word_file.h"
 #include "pow/pow_job.h"
-#include "run/equipment.h"
+#include "runner/open_devices.h"
 #include "search/find_job.h"
 #include "search/near_job.h"
-#include "space/held_lists.h"
-#include "space/ruled_space.h"
-#include "space/word_file.h"
-#include "support/text.h"
 
 namespace quern::detail {
 
-struct ParsedHash : Expression {
-  using Expression::Expression;
+struct ParsedHash : hash::Expression {
+  using hash::Expression::Expression;
 };
 
 namespace {
 
-const Expression& without_salt(const v1::Hash& hash) {
-  const Expression& expression = inner(hash);
+const hash::Expression& without_salt(const v1::Hash& hash) {
+  const hash::Expression& expression = inner(hash);
   if (expression.needs_salt())
     throw Error("{} needs a salt, which only targets have; put one into the hash, as in md5(x + \"pepper\")",
                 expression.name());
   return expression;
 }
 
-std::shared_ptr<WordList> count_words(const Path& path, const Warn& warn) {
+std::shared_ptr<keyspace::WordList> count_words(const Path& path, const Warn& warn) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored))
     throw Error("there is no word file {}", printable(path.string()));
-  const auto list = std::make_shared<WordFile>(WordSource{std::filesystem::absolute(path)});
+  const auto list = std::make_shared<keyspace::WordFile>(keyspace::WordSource{std::filesystem::absolute(path)});
   if (list->size() == 0) throw Error("{} has no words; it should have one a line", name_of(path));
-  if (const Skipped skipped = list->skipped(); skipped.lines != 0)
+  if (const keyspace::Skipped skipped = list->skipped(); skipped.lines != 0)
     warn(fmt::format("{}: {} lines are too long and are skipped; the first is line {}", name_of(path), skipped.lines,
                      skipped.first_line));
   return list;
 }
 
-Recipe recipe_of(const v1::Search& search, const Warn& warn) {
+keyspace::AttackSpec spec_of(const v1::Search& search, const Warn& warn) {
   if (search.patterns.empty() && search.word_files.empty()) throw Error("a Search needs patterns or word files");
-  Alphabets alphabets;
+  keyspace::Alphabets alphabets;
   if (search.sets.size() > alphabets.custom_sets.size()) throw Error("a Search may have 8 sets");
   for (size_t k = 0; k < search.sets.size(); ++k) alphabets.custom_sets[k] = parse_set(search.sets[k], alphabets);
   for (const Path& path : search.word_files) alphabets.word_lists.push_back({nullptr, 1, 1, count_words(path, warn)});
 
-  Recipe recipe;
-  for (const std::string& text : search.patterns) recipe.patterns.push_back(parse_pattern(text, alphabets));
-  for (size_t k = 0; const Element& words : alphabets.word_lists) {
-    if (search.patterns.empty()) recipe.patterns.push_back({words});
-    const auto draws_on_it = [&](const Pattern& one) {
-      return std::ranges::count(one, words.list, &Element::list) != 0;
+  keyspace::AttackSpec spec;
+  for (const std::string& text : search.patterns) spec.patterns.push_back(parse_pattern(text, alphabets));
+  for (size_t k = 0; const keyspace::Element& words : alphabets.word_lists) {
+    if (search.patterns.empty()) spec.patterns.push_back({words});
+    const auto draws_on_it = [&](const keyspace::Pattern& one) {
+      return std::ranges::count(one, words.list, &keyspace::Element::list) != 0;
     };
-    if (std::ranges::none_of(recipe.patterns, draws_on_it))
+    if (std::ranges::none_of(spec.patterns, draws_on_it))
       throw Error("no ?w in the patterns draws on {}", name_of(search.word_files[k]));
     ++k;
   }
-  hold_other_lists(recipe.patterns);
-  if (!search.rule_files.empty()) recipe.rules = std::make_shared<RuleSet>(search.rule_files, warn);
-  return recipe;
+  hold_other_lists(spec.patterns);
+  if (!search.rule_files.empty()) spec.rules = std::make_shared<keyspace::RuleSet>(search.rule_files, warn);
+  return spec;
 }
 
 // Runs a search, of any goal.
@@ -68,27 +68,28 @@ class Searcher {
   Searcher(const v1::Search& search, const v1::RunOptions& options) : search_(search), run_(options) {}
 
   // `work` is given the space, makes its job and calls `run`.
-  v1::SearchOutcome with_space(const std::function<void(std::shared_ptr<Space>)>& work) {
-    run_.guard([&] { work(make_space(recipe_of(search_, [&](const std::string& text) { run_.on_warning(text); }))); });
+  v1::SearchOutcome with_space(const std::function<void(std::shared_ptr<keyspace::Space>)>& work) {
+    run_.guard([&] { work(make_space(spec_of(search_, [&](const std::string& text) { run_.on_warning(text); }))); });
     return {std::move(run_.outcome), std::move(hits_)};
   }
 
-  void run(SearchJob& job, const std::function<void(v1::Hit&, u32 score)>& add_score) {
-    run_.take_hit = [&](const Hit& hit) {
+  void run(search::SearchJob& job, const std::function<void(v1::Hit&, u32 score)>& add_score) {
+    run_.take_hit = [&](const runner::Hit& hit) {
       add_score(hits_.emplace_back(v1::Hit{hit.candidate, to_hex(hit.digest)}), hit.score);
       if (search_.on_hit) run_.call([&] { search_.on_hit(hits_.back()); });
     };
-    equipment_ = open_devices(search_.devices, [&](const std::string& text) { run_.on_warning(text); });
-    for (Equipment& one : equipment_) one.sensor = [counted = sensors_, read = one.sensor] { return read(); };
-    run_.run(job, equipment_);
+    monitored_ = runner::open_devices(search_.devices, [&](const std::string& text) { run_.on_warning(text); });
+    for (runner::MonitoredDevice& one : monitored_)
+      one.sensor = [counted = sensors_, read = one.sensor] { return read(); };
+    run_.run(job, monitored_);
   }
 
   // A compiler may still be at work on a kernel that came too late, and would crash if the program ended now. It holds
   // the device. So does a lane that hung, which is known by its sensor, and is never waited for.
   ~Searcher() {
     Clock clock;
-    for (const Equipment& one : equipment_)
-      while (one.device.use_count() > 1 && size_t(sensors_.use_count()) == 1 + equipment_.size())
+    for (const runner::MonitoredDevice& one : monitored_)
+      while (one.device.use_count() > 1 && size_t(sensors_.use_count()) == 1 + monitored_.size())
         clock.sleep_until(clock.now() + 0.005);
   }
 
@@ -96,7 +97,7 @@ class Searcher {
   const v1::Search& search_;
   PublicRun run_;
   std::vector<v1::Hit> hits_;
-  std::vector<Equipment> equipment_;
+  std::vector<runner::MonitoredDevice> monitored_;
   std::shared_ptr<bool> sensors_ = std::make_shared<bool>();
 };
 
@@ -111,7 +112,7 @@ Hash::Hash(std::string_view name)
 Hash Hash::from_source(std::string_view source, const std::string& file_name) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   return detail::at_boundary([&] {
-    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash_from_source(file_name, source)));
+    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash::hash_from_source(file_name, source)));
   });
 }
 
@@ -124,7 +125,7 @@ std::string Hash::digest(std::string_view text) const {
 SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, const Search& search,
                    const RunOptions& options) {
   if (targets.empty()) detail::refuse("find needs at least one target");
-  const auto distinct = std::make_shared<Targets>(detail::inner(hash), TargetSyntax());
+  const auto distinct = std::make_shared<targets::Targets>(detail::inner(hash), targets::TargetSyntax());
   std::vector<size_t> first_index;
   for (size_t index = 0; index < targets.size(); ++index) {
     try {
@@ -135,9 +136,9 @@ SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, co
     first_index.resize(distinct->size(), index);
   }
   detail::Searcher searcher(search, options);
-  return searcher.with_space([&](std::shared_ptr<Space> space) {
-    FindJob job(distinct, std::move(space), search.all);
-    job.use_algebra();
+  return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
+    search::FindJob job(distinct, std::move(space), search.all);
+    job.use_mitm();
     searcher.run(job, [&](Hit& hit, u32 target) { hit.target = first_index[target]; });
   });
 }
@@ -145,9 +146,9 @@ SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, co
 SearchOutcome nearest(const Hash& hash, std::string_view target, const Search& search, const RunOptions& options) {
   if (search.all) detail::refuse("Search::all is only for find");
   detail::Searcher searcher(search, options);
-  return searcher.with_space([&](std::shared_ptr<Space> space) {
-    const Expression& expression = detail::without_salt(hash);
-    NearJob job({expression, parse_digest(target, expression)}, std::move(space));
+  return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
+    const hash::Expression& expression = detail::without_salt(hash);
+    search::NearJob job({expression, targets::parse_digest(target, expression)}, std::move(space));
     searcher.run(job, [](Hit& hit, u32 distance) { hit.distance = distance; });
   });
 }
@@ -155,9 +156,9 @@ SearchOutcome nearest(const Hash& hash, std::string_view target, const Search& s
 SearchOutcome lowest(const Hash& hash, const Search& search, const RunOptions& options) {
   if (search.all) detail::refuse("Search::all is only for find");
   detail::Searcher searcher(search, options);
-  return searcher.with_space([&](std::shared_ptr<Space> space) {
-    const Expression& expression = detail::without_salt(hash);
-    PowJob job({expression, Demand(expression.digest_bytes()), std::move(space)}, Wanted::any);
+  return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
+    const hash::Expression& expression = detail::without_salt(hash);
+    pow::PowJob job({expression, pow::Difficulty(expression.digest_bytes()), std::move(space)}, pow::Wanted::any);
     searcher.run(job, [](Hit&, u32) {});
   });
 }

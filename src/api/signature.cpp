@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "support/text.h"
+#include "base/text.h"
 
 namespace quern::detail {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/boundary.h"
-#include "support/types.h"
+#include "base/types.h"
 
 namespace quern::detail {
 

@@ -3,31 +3,31 @@
 #include <algorithm>
 #include <set>
 
-namespace quern {
+namespace quern::bench {
 namespace {
 
-bool is_bitwise(Op op) { return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor; }
+bool is_bitwise(ir::Op op) { return op == ir::Op::bit_and || op == ir::Op::bit_or || op == ir::Op::bit_xor; }
 
 class InstructionCounter {
  public:
-  explicit InstructionCounter(const Staged& staged) : graph_(staged.graph()), nodes_(graph_.size()) {
+  explicit InstructionCounter(const ir::Staged& staged) : graph_(staged.graph()), nodes_(graph_.size()) {
     const bool has_cells = staged.program.has_cells();
-    for (const Section& section : staged[has_cells ? Stage::cell : Stage::row].code) {
-      for (const Id id : section.nodes) {
+    for (const ir::Section& section : staged[has_cells ? ir::Stage::cell : ir::Stage::row].code) {
+      for (const ir::Id id : section.nodes) {
         nodes_[id].is_hot =
-            has_cells ? !section.is_loop() && (graph_.axes(id) & axis::cell) == axis::cell : section.is_loop();
-        for (const Node node = graph_[id]; const Id operand : node.operands()) {
+            has_cells ? !section.is_loop() && (graph_.axes(id) & ir::axis::cell) == ir::axis::cell : section.is_loop();
+        for (const ir::Node node = graph_[id]; const ir::Id operand : node.operands()) {
           ++nodes_[operand].uses;
           nodes_[operand].leaves_logic |= !is_bitwise(node.op);
         }
       }
     }
-    for (const Id id : staged.program.outputs()) nodes_[id].leaves_logic = true;
+    for (const ir::Id id : staged.program.outputs()) nodes_[id].leaves_logic = true;
   }
 
   Instructions count() const {
     Instructions total;
-    for (Id id = 0; id < graph_.size(); ++id) {
+    for (ir::Id id = 0; id < graph_.size(); ++id) {
       if (!nodes_[id].is_hot) continue;
       const u32 logic = on_logic_pipe(id);
       total.logic += logic;
@@ -43,41 +43,41 @@ class InstructionCounter {
     u32 uses = 0;
   };
 
-  static bool takes_another_pipe(Op op) {
-    return op == Op::add_by_multiply || op == Op::mul || op == Op::mul_high || op == Op::popcount;
+  static bool takes_another_pipe(ir::Op op) {
+    return op == ir::Op::add_by_multiply || op == ir::Op::mul || op == ir::Op::mul_high || op == ir::Op::popcount;
   }
 
   // Pieces of words can be put together by multiplications and byte permutations, many at once.
-  bool is_whole_word(Id id) const { return graph_.possible_bits(id) == ones(graph_[id].width); }
-  bool is_hot_logic(Id id) const { return nodes_[id].is_hot && is_bitwise(graph_[id].op); }
-  bool is_absorbed(Id id) const { return is_hot_logic(id) && nodes_[id].uses == 1 && !nodes_[id].leaves_logic; }
+  bool is_whole_word(ir::Id id) const { return graph_.possible_bits(id) == ir::ones(graph_[id].width); }
+  bool is_hot_logic(ir::Id id) const { return nodes_[id].is_hot && is_bitwise(graph_[id].op); }
+  bool is_absorbed(ir::Id id) const { return is_hot_logic(id) && nodes_[id].uses == 1 && !nodes_[id].leaves_logic; }
 
-  u32 on_logic_pipe(Id id) const {
-    const Node node = graph_[id];
+  u32 on_logic_pipe(ir::Id id) const {
+    const ir::Node node = graph_[id];
     const u32 halves = node.width / 32;
     switch (node.op) {
-      case Op::rotl: return node.detail % 32 != 0 ? halves : 0;
-      case Op::shr:
+      case ir::Op::rotl: return node.detail % 32 != 0 ? halves : 0;
+      case ir::Op::shr:
         return is_whole_word(node.in[0]) && graph_.constant_value(node.in[1]).value_or(32) < 32 ? halves : 0;
-      case Op::add:
+      case ir::Op::add:
         return node.width == 64 && is_whole_word(node.in[0]) && is_whole_word(node.in[1]) ? 1 : 0;  // its carry
       default: return is_bitwise(node.op) && !is_absorbed(id) ? halves * lookup_tables(id) : 0;
     }
   }
 
   // LOP3 computes any function of three words. A shared result need not exist, if its users have operands to spare.
-  u32 lookup_tables(Id id) const {
-    std::set<Id> inputs, further;
+  u32 lookup_tables(ir::Id id) const {
+    std::set<ir::Id> inputs, further;
     gather_inputs(id, false, inputs);
     gather_inputs(id, true, further);
-    const auto fewest = u32(std::max<size_t>(1, std::min(inputs.size(), further.size())));
-    return nodes_[id].leaves_logic ? fewest / 2 : (fewest - 1) / 2;
+    const auto minimum = u32(std::max<size_t>(1, std::min(inputs.size(), further.size())));
+    return nodes_[id].leaves_logic ? minimum / 2 : (minimum - 1) / 2;
   }
 
   // With `opens_shared`, as neighbouring rounds of SHA-2 share the ANDs of a majority, one level more.
-  void gather_inputs(Id id, bool opens_shared, std::set<Id>& inputs) const {
-    const Node node = graph_[id];
-    for (const Id operand : node.operands()) {
+  void gather_inputs(ir::Id id, bool opens_shared, std::set<ir::Id>& inputs) const {
+    const ir::Node node = graph_[id];
+    for (const ir::Id operand : node.operands()) {
       if (is_absorbed(operand))
         gather_inputs(operand, opens_shared, inputs);
       else if (opens_shared && is_hot_logic(operand) && !nodes_[operand].leaves_logic)
@@ -87,12 +87,12 @@ class InstructionCounter {
     }
   }
 
-  const Graph& graph_;
+  const ir::Graph& graph_;
   std::vector<Facts> nodes_;
 };
 
 }  // namespace
 
-Instructions fewest_instructions(const Staged& staged) { return InstructionCounter(staged).count(); }
+Instructions min_instructions(const ir::Staged& staged) { return InstructionCounter(staged).count(); }
 
-}  // namespace quern
+}  // namespace quern::bench

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "hash/expression.h"
-#include "run/job.h"
+#include "runner/job.h"
 
-namespace quern {
+namespace quern::bench {
 
 enum class Timing {
   whole_run,  // all that audits have vouched for, over the time of the run
@@ -15,8 +15,8 @@ enum class Timing {
 struct Workload {
   std::string_view part;
   std::string subject;  // a hash or a number
-  std::function<std::unique_ptr<Job>(double seconds)> make_job;
-  double usual_seconds = 0.4;
+  std::function<std::unique_ptr<runner::Job>(double seconds)> make_job;
+  double default_seconds = 0.4;
   Timing timing = Timing::whole_run;
   std::string_view unit = "hashes";
   double units_a_position = 1;
@@ -28,7 +28,7 @@ struct Workload {
 
 // A part is chosen by its name, or by that up to a hyphen; without any, all are. Throws if there is no such part.
 // With a hash, there is only the work that suits it.
-std::vector<Workload> choose_workloads(const std::vector<std::string>& parts, const std::optional<Expression>& hash,
-                                       Device& device);
+std::vector<Workload> choose_workloads(const std::vector<std::string>& parts,
+                                       const std::optional<hash::Expression>& hash, device::Device& device);
 
-}  // namespace quern
+}  // namespace quern::bench

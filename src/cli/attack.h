@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cli/options.h"
-#include "space/piped_space.h"
+#include "keyspace/piped_space.h"
 
 namespace quern::cli {
 
@@ -14,8 +14,8 @@ class Attack {
   Attack(const Options& options, const std::vector<std::string>& operands, bool may_pipe);
 
   // Only without `may_pipe`.
-  const Recipe& recipe() const { return recipe_; }
-  std::shared_ptr<Space> space() const { return piped_ ? piped_ : make_space(recipe_); }
+  const keyspace::AttackSpec& spec() const { return spec_; }
+  std::shared_ptr<keyspace::Space> space() const { return piped_ ? piped_ : make_space(spec_); }
 
   bool can_be_read_again() const { return !pipe_; }
   u64 skipped_lines() const { return skipped_ + (piped_ ? piped_->skipped().lines : 0); }
@@ -24,21 +24,21 @@ class Attack {
 
  private:
   void add_operand(const std::string& operand);
-  void add_products(const std::vector<Pattern>& left, const std::vector<Pattern>& right);
-  std::vector<Pattern> lists(const std::string& operand, const Words& rule);
-  std::vector<Pattern> masks(const std::string& operand);
-  Element list(const std::string& file, const Words& rule);
+  void add_products(const std::vector<keyspace::Pattern>& left, const std::vector<keyspace::Pattern>& right);
+  std::vector<keyspace::Pattern> lists(const std::string& operand, const Words& rule);
+  std::vector<keyspace::Pattern> masks(const std::string& operand);
+  keyspace::Element list(const std::string& file, const Words& rule);
   void settle_lists(bool may_pipe);
-  std::shared_ptr<WordList> hold_pipe(const WordSource& source);
-  void take_note(const WordSource& source, const Skipped& skipped, size_t words);
+  std::shared_ptr<keyspace::WordList> hold_pipe(const keyspace::WordSource& source);
+  void take_note(const keyspace::WordSource& source, const keyspace::Skipped& skipped, size_t words);
 
   const Options& options_;
-  Alphabets alphabets_;
-  Recipe recipe_;
-  std::map<std::pair<std::string, Words>, std::shared_ptr<WordList>> lists_;
-  std::optional<WordSource> pipe_;
-  std::shared_ptr<WordList> stand_in_;  // for the pipe's words
-  std::shared_ptr<PipedSpace> piped_;
+  keyspace::Alphabets alphabets_;
+  keyspace::AttackSpec spec_;
+  std::map<std::pair<std::string, Words>, std::shared_ptr<keyspace::WordList>> lists_;
+  std::optional<keyspace::WordSource> pipe_;
+  std::shared_ptr<keyspace::WordList> stand_in_;  // for the pipe's words
+  std::shared_ptr<keyspace::PipedSpace> piped_;
   std::string empty_list_;
   u64 skipped_ = 0;
 };

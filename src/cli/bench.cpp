@@ -1,13 +1,13 @@
+#include "base/text.h"
 #include "bench/measure.h"
 #include "cli/commands.h"
 #include "cli/long_command.h"
 #include "cli/status_text.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-std::string bench_line(const std::string& device, const Workload& work, const Measurement& measured) {
+std::string bench_line(const std::string& device, const bench::Workload& work, const bench::Measurement& measured) {
   const auto in_units = [&](double rate) {
     return with_si_prefix(rate) +
            (work.unit == "hashes" ? "H/s" : fmt::format("{}{}/s", rate < 999.5 ? "" : " ", work.unit));
@@ -20,7 +20,7 @@ std::string bench_line(const std::string& device, const Workload& work, const Me
   return line;
 }
 
-Json bench_event(const std::string& device, const Workload& work, const Measurement& measured) {
+Json bench_event(const std::string& device, const bench::Workload& work, const bench::Measurement& measured) {
   Json object = event("bench").text("device", device).text("hash", work.subject).text("work", work.part);
   object.number("rate", measured.rate).text("unit", work.unit);
   if (measured.ceiling) object.number("ceiling", measured.ceiling->rate).text("limit", measured.ceiling->limit);
@@ -30,13 +30,13 @@ Json bench_event(const std::string& device, const Workload& work, const Measurem
 }  // namespace
 
 int run_bench(const Options& options) {
-  const std::optional<Expression> hash = hash_of(options);
+  const std::optional<hash::Expression> hash = hash_of(options);
   bool has_measured = false;
-  for (const Equipment& equipment : open_equipment(options)) {
-    const DeviceInfo& device = equipment.device->info();
-    const std::vector<Workload> workloads = choose_workloads(options.operands, hash, *equipment.device);
+  for (const runner::MonitoredDevice& monitored : open_equipment(options)) {
+    const gpu::DeviceInfo& device = monitored.device->info();
+    const std::vector<bench::Workload> workloads = bench::choose_workloads(options.operands, hash, *monitored.device);
     if (workloads.empty()) continue;
-    const std::optional<CardLimits> card = card_limits(device);
+    const std::optional<gpu::CardLimits> card = card_limits(device);
     if (!options.quiet) {
       tell(fmt::format("{} is {}", device.id, device.name));
       tell(card ? fmt::format("its ceilings come from {} multiprocessors at {}Hz, and memory at {}B/s",
@@ -45,10 +45,10 @@ int run_bench(const Options& options) {
     }
     if (device.is_gpu && workloads.size() > 1) {
       if (!options.quiet) tell("compiling kernels, which for all parts takes about half a minute the first time");
-      compile_ahead(workloads, equipment.device);
+      compile_ahead(workloads, monitored.device);
     }
-    for (const Workload& work : workloads) {
-      const Measurement measured = measure(work, equipment, card, options.run);
+    for (const bench::Workload& work : workloads) {
+      const bench::Measurement measured = measure(work, monitored, card, options.run);
       print(options.json ? bench_event(device.id, work, measured).str() : bench_line(device.id, work, measured));
       flush_results();
       if (options.profile) tell_profiles(measured.profiles);

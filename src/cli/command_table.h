@@ -11,7 +11,7 @@ struct CommandEntry {
   std::string_view name;  // an action has its command's before its own: "table make"
   std::string_view operands, summary;
   std::string_view example;  // lines for a shell, which need no files and end in a moment
-  size_t fewest_operands, most_operands;
+  size_t min_operands, max_operands;
   int (*run)(const Options&);  // null if it only has actions
 
   // Groups of options.

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "cli/help.h"
 #include "cli/option_table.h"
 #include "cli/status_text.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
-std::unique_ptr<Network> joined_network;
+std::unique_ptr<runner::Network> joined_network;
 
 void refuse_options_of_others(const CommandEntry& command, const Options& options) {
   const std::vector<Option> taken = options_in(command.listed() | command.ignored);
@@ -40,8 +40,8 @@ void report(const std::string& error, const std::vector<std::string>& arguments,
 
 }  // namespace
 
-Network& network() {
-  if (!joined_network) joined_network = join_mpi();
+runner::Network& network() {
+  if (!joined_network) joined_network = runner::join_mpi();
   return *joined_network;
 }
 
@@ -95,9 +95,9 @@ int run_command(const std::vector<std::string>& arguments, const std::string& re
     throw Error("'{:.100}' is not one of {}; see `quern {} --help`", printable(options.operands[0]), command->operands,
                 name);
   if (command->run != nullptr) refuse_options_of_others(*command, options);
-  if (command->run == nullptr || operands < command->fewest_operands)
+  if (command->run == nullptr || operands < command->min_operands)
     throw Error("{0} needs more: quern {0} {1}", command->name, command->operands);
-  if (operands > command->most_operands)
+  if (operands > command->max_operands)
     throw Error("{0} does not expect '{1}'; see `quern {0} --help`", command->name, printable(options.operands.back()));
   return command->run(options);
 }

@@ -33,7 +33,7 @@ int run_manual(const Options& options);
 int run_completion(const Options& options);
 
 // That of -m, or else each built-in one that has a header of its own.
-std::vector<Expression> chosen_hashes(const Options& options);
+std::vector<hash::Expression> chosen_hashes(const Options& options);
 
 // So that `jobs` and `resume` look there too.
 void remember_jobs_folder(const Path& folder);
@@ -49,7 +49,7 @@ int run_command(const std::vector<std::string>& arguments, const std::string& re
                                const std::function<void(const std::string& error)>& on_error = {});
 
 // Joined on first use, and left when the process ends.
-Network& network();
+runner::Network& network();
 
 // Prints one entry's line, and says whether the entry passed.
 int report_check(const std::string& line, const std::optional<std::string>& objection, const Options& options);

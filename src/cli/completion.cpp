@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "device/discovery.h"
 #include "hash/references.h"
 #include "hash/source_hash.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
@@ -60,9 +60,9 @@ Glossary commands_to_offer(const std::vector<const CommandEntry*>& commands) {
 
 Glossary hashes_to_offer() {
   Glossary offers;
-  for (const auto list : {all_hashes, name_hashes})
-    for (const Hash& hash : list()) offers.emplace_back(hash.name, "");
-  for (const Hash& hash : all_hashes())
+  for (const auto list : {hash::all_hashes, hash::name_hashes})
+    for (const hash::Hash& hash : list()) offers.emplace_back(hash.name, "");
+  for (const hash::Hash& hash : hash::all_hashes())
     for (const char* kind : {"hmac-", "pbkdf2-"})
       if (has_hmac(hash)) offers.emplace_back(kind + hash.name, "");
   return offers;
@@ -72,7 +72,8 @@ Glossary hashes_to_offer() {
 Glossary devices_to_offer(std::string_view typed) {
   if (typed.find(':') == std::string_view::npos) return {{"cpu", ""}, {"cuda", ""}, {"opencl", ""}, {"all", ""}};
   Glossary offers;
-  for (const DeviceInfo& device : list_devices().devices) offers.emplace_back(device.id, printable(device.name));
+  for (const gpu::DeviceInfo& device : device::list_devices().devices)
+    offers.emplace_back(device.id, printable(device.name));
   return offers;
 }
 

@@ -35,9 +35,9 @@ void Keyboard::release() {
   as_found_.reset();
 }
 
-Command Keyboard::next_command() {
+runner::Command Keyboard::next_command() {
   termios mode{};
-  if (!is_available() || tcgetattr(STDIN_FILENO, &mode) != 0) return Command::none;
+  if (!is_available() || tcgetattr(STDIN_FILENO, &mode) != 0) return runner::Command::none;
   // Checked each time, because the shell resets the terminal after Ctrl-Z.
   if ((mode.c_lflag & ICANON) != 0) {
     as_found_ = mode;
@@ -46,13 +46,13 @@ Command Keyboard::next_command() {
   }
   pollfd input{STDIN_FILENO, POLLIN, 0};
   char key = 0;
-  if (poll(&input, 1, 0) != 1 || read(STDIN_FILENO, &key, 1) != 1) return Command::none;
+  if (poll(&input, 1, 0) != 1 || read(STDIN_FILENO, &key, 1) != 1) return runner::Command::none;
   switch (std::tolower(u8(key))) {
-    case 's': return Command::show_status;
-    case 'p': return Command::pause;
-    case 'r': return Command::resume;
-    case 'q': return Command::quit;
-    default: return Command::none;
+    case 's': return runner::Command::show_status;
+    case 'p': return runner::Command::pause;
+    case 'r': return runner::Command::resume;
+    case 'q': return runner::Command::quit;
+    default: return runner::Command::none;
   }
 }
 

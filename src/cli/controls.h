@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "run/progress.h"
+#include "runner/progress.h"
 
 namespace quern::cli {
 
@@ -23,7 +23,7 @@ class Keyboard {
   ~Keyboard() { release(); }
 
   static bool is_available();
-  Command next_command();
+  runner::Command next_command();
   // Leaves the terminal as it was found.
   void release();
 

@@ -4,8 +4,8 @@
 namespace quern::cli {
 
 int run_devices(const Options& options) {
-  const Inventory all = list_devices();
-  for (const DeviceInfo& device : all.devices) {
+  const device::Inventory all = device::list_devices();
+  for (const gpu::DeviceInfo& device : all.devices) {
     if (options.json)
       print(event("device")
                 .text("id", device.id)

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/attack.h"
 #include "cli/commands.h"
 #include "cli/controls.h"
@@ -8,8 +9,7 @@
 #include "cli/problem.h"
 #include "guess/ranking.h"
 #include "search/find_job.h"
-#include "search/potfile.h"
-#include "support/text.h"
+#include "targets/potfile.h"
 
 namespace quern::cli {
 namespace {
@@ -17,42 +17,43 @@ namespace {
 class FindPresenter final : public Presenter {
  public:
   // With a ranking, hits are held until the end.
-  FindPresenter(const FindJob& job, const Attack& attack, FindOutput& output, const Options& options, Ranking* ranking)
+  FindPresenter(const search::FindJob& job, const Attack& attack, FindOutput& output, const Options& options,
+                guess::Ranking* ranking)
       : job_(job), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
 
-  void print_hits(const std::vector<Hit>& hits) override {
-    for (const Hit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
+  void print_hits(const std::vector<runner::Hit>& hits) override {
+    for (const runner::Hit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
     output_.flush();
   }
 
-  void print_held_hits(const Status& status) override {
+  void print_held_hits(const runner::Status& status) override {
     if (ranking_ == nullptr) return;
     ranking_->rank(status.tested.get_d());
     for (u32 target = 0; target < job_.targets().size(); ++target)
-      for (size_t index = 0; const Ranking::Entry& entry : ranking_->of(target))
-        if (entry.chance >= options_.names.least_chance.value_or(0))
+      for (size_t index = 0; const guess::Ranking::Entry& entry : ranking_->of(target))
+        if (entry.chance >= options_.names.min_chance.value_or(0))
           output_.add_hit(entry.hit, {}, Standing{index++, entry.chance});
     output_.flush();
     if (ranking_->dropped() != 0) warn(fmt::format("the {} least likely hits are left out", ranking_->dropped()));
   }
 
-  std::string describe_goal(const Status& status) const override {
+  std::string describe_goal(const runner::Status& status) const override {
     const std::string solved = fmt::format("{} of {} solved", job_.solved(), job_.targets().size());
     if (2 * job_.hashed() >= status.tested) return solved;
     return fmt::format("{} hashed, {}", trim_spaces(with_si_prefix(job_.hashed().get_d())), solved);
   }
 
-  void add_goal(Json& object, const Status&) const override {
+  void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", job_.targets().size())
         .integer("solved", job_.solved())
         .integer("skipped", attack_.skipped_lines());
-    if (job_.uses_algebra()) object.count("hashed", job_.hashed());
+    if (job_.uses_mitm()) object.count("hashed", job_.hashed());
   }
 
   std::string last_word() const override { return describe_goal({}); }
 
-  int conclude(Ending ending) override {
-    is_over = ending != Ending::time;
+  int conclude(runner::Ending ending) override {
+    is_over = ending != runner::Ending::time;
     if (job_.solved() == job_.targets().size()) return exit_ok;
     return is_over ? exit_no : options_.all && job_.solved() != 0 ? exit_ok : exit_time;
   }
@@ -60,26 +61,26 @@ class FindPresenter final : public Presenter {
   bool is_over = false;
 
  private:
-  const FindJob& job_;
+  const search::FindJob& job_;
   const Attack& attack_;
   FindOutput& output_;
   const Options& options_;
-  Ranking* ranking_;
+  guess::Ranking* ranking_;
 };
 
 // A chance hit is a true collision, but seldom the text that was meant, and in a potfile it would hide that text.
-std::optional<Path> potfile_for(const Options& options, const Targets& targets, const Big& candidates) {
+std::optional<Path> potfile_for(const Options& options, const targets::Targets& targets, const Big& candidates) {
   // No search gets through more than 2^64 candidates, whatever its space.
   const double by_chance = double(at_most(candidates, ~u64(0))) * targets.chance_of_a_hit();
-  if (targets.fewest_bits() <= 40 || by_chance >= 0.001) {
-    warn(fmt::format("with only {} bits to match, expect hits by chance{}; the potfile is not used",
-                     targets.fewest_bits(), by_chance >= 1 ? fmt::format(" (about {:.2g})", by_chance) : ""));
+  if (targets.min_bits() <= 40 || by_chance >= 0.001) {
+    warn(fmt::format("with only {} bits to match, expect hits by chance{}; the potfile is not used", targets.min_bits(),
+                     by_chance >= 1 ? fmt::format(" (about {:.2g})", by_chance) : ""));
     return std::nullopt;
   }
   return chosen_potfile(options);
 }
 
-void warn_of_a_flood(const Targets& targets, const Big& candidates) {
+void warn_of_a_flood(const targets::Targets& targets, const Big& candidates) {
   const double hits = std::min(candidates, Big(Big(1) << 1000)).get_d() * targets.chance_of_a_hit();
   if (hits >= 1e9)
     warn(
@@ -88,15 +89,15 @@ void warn_of_a_flood(const Targets& targets, const Big& candidates) {
                     hits));
 }
 
-int show(const Options& options, const Targets& targets) {
+int show(const Options& options, const targets::Targets& targets) {
   if (options.find.show && options.find.left) throw Error("give either --show or --left");
   const std::optional<Path> potfile = potfile_for(options, targets, 0);
-  std::vector<Hit> known = potfile ? read_potfile(*potfile, targets) : std::vector<Hit>();
-  std::ranges::sort(known, {}, &Hit::score);
+  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, targets) : std::vector<runner::Hit>();
+  std::ranges::sort(known, {}, &runner::Hit::score);
   FindOutput output(options, targets, std::nullopt, known);
   targets.for_each_line([&](u32 target, std::string_view name) {
     const auto user = targets.syntax().username ? std::optional(name) : std::nullopt;
-    const auto hit = std::ranges::lower_bound(known, target, {}, &Hit::score);
+    const auto hit = std::ranges::lower_bound(known, target, {}, &runner::Hit::score);
     const bool is_solved = hit != known.end() && hit->score == target;
     if (is_solved && options.find.show) output.add_hit(*hit, user);
     if (!is_solved && options.find.left) output.add_unsolved(target, user);
@@ -105,7 +106,7 @@ int show(const Options& options, const Targets& targets) {
   return finished(options);
 }
 
-void remove_solved(const Path& path, const FindJob& job) {
+void remove_solved(const Path& path, const search::FindJob& job) {
   Bytes left;
   for_each_line_of(path, [&](std::string_view line, size_t) {
     const std::optional<u32> target = job.targets().number_of(line);
@@ -128,10 +129,10 @@ int run_find(const Options& options) {
     throw Error("standard input cannot give both the targets and the words");
   const bool ranks = !options.names.known.empty();
   if (ranks && !options.all) throw Error("--known ranks all the hits of each target, so it needs --all");
-  if (!ranks && (options.names.shows_chances || options.names.least_chance))
+  if (!ranks && (options.names.shows_chances || options.names.min_chance))
     throw Error("chances come from names that are known; give a list of them with --known");
   const Problem problem = read_problem(options, ranks);
-  const std::shared_ptr<const Targets>& targets = problem.targets;
+  const std::shared_ptr<const targets::Targets>& targets = problem.targets;
 
   const std::string& target_file = options.operands[0];
   if (options.find.removes && (!names_a_file(target_file) || names_a_pipe(target_file)))
@@ -139,14 +140,14 @@ int run_find(const Options& options) {
   if (options.operands.size() == 1 && options.word_files.empty() && Keyboard::is_available())
     warn("no pattern or list is given, so words are read as you type them, until Ctrl-D");
   const Attack attack(options, {options.operands.begin() + 1, options.operands.end()}, !options.shard && !options.mpi);
-  const std::shared_ptr<Space> space = attack.space();
-  FindJob job(targets, space, options.all, options.shard.value_or(Shard{}), options.max_memory);
+  const std::shared_ptr<keyspace::Space> space = attack.space();
+  search::FindJob job(targets, space, options.all, options.shard.value_or(runner::Shard{}), options.max_memory);
   // A search that was begun by brute force goes on in that order.
-  if (options.find.uses_algebra && !would_resume(job, options)) job.use_algebra();
+  if (options.find.uses_mitm && !would_resume(job, options)) job.use_mitm();
   if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
-  std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
+  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<runner::Hit>();
   FindOutput output(options, *targets, potfile, known);
   if (!known.empty() && !options.all) {
     tell_what_the_potfile_solves(known, *targets, options);
@@ -156,7 +157,7 @@ int run_find(const Options& options) {
   Options settled = options;
   settled.saves &= attack.can_be_read_again() && !names_a_pipe(target_file);
   settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
-  std::optional<Ranking> ranking;
+  std::optional<guess::Ranking> ranking;
   if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);
   FindPresenter presenter(job, attack, output, options, ranking ? &*ranking : nullptr);
   const int exit_code = run_long_command(job, settled, presenter);

@@ -6,9 +6,9 @@
 #include <ctime>
 #include <utility>
 
+#include "base/text.h"
 #include "cli/output.h"
-#include "search/potfile.h"
-#include "support/text.h"
+#include "targets/potfile.h"
 
 namespace quern::cli {
 namespace {
@@ -19,32 +19,34 @@ std::string with_user(std::optional<std::string_view> user, const std::string& l
 
 }  // namespace
 
-Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing) {
+Json hit_event(const targets::Targets& targets, const runner::Hit& hit, std::optional<Standing> standing) {
   Json object = text_event("hit", hit.candidate, hit.candidate);
   object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.score));
   return standing ? object.integer("rank", standing->index + 1).number("chance", standing->chance) : object;
 }
 
 std::optional<Path> chosen_potfile(const Options& options) {
-  return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(default_potfile())) : std::nullopt;
+  return options.find.uses_potfile ? std::optional(options.find.potfile.value_or(targets::default_potfile()))
+                                   : std::nullopt;
 }
 
-void tell_what_the_potfile_solves(const std::vector<Hit>& known, const Targets& targets, const Options& options) {
+void tell_what_the_potfile_solves(const std::vector<runner::Hit>& known, const targets::Targets& targets,
+                                  const Options& options) {
   if (!known.empty() && !options.quiet)
     tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets.size()));
 }
 
-FindOutput::FindOutput(const Options& options, const Targets& targets, std::optional<Path> potfile,
-                       const std::vector<Hit>& known)
+FindOutput::FindOutput(const Options& options, const targets::Targets& targets, std::optional<Path> potfile,
+                       const std::vector<runner::Hit>& known)
     : options_(options), targets_(targets), potfile_(std::move(potfile)), is_in_potfile_(targets.size()) {
-  for (const Hit& hit : known) is_in_potfile_[hit.score] = true;
+  for (const runner::Hit& hit : known) is_in_potfile_[hit.score] = true;
   const std::optional<Path>& path = options.find.outfile;
   if (!path || *path == "-" || *path == "/dev/stdout") return;
   if (outfile_.emplace(*path, O_RDWR | O_CREAT | O_APPEND).is_regular())
     for_each_line_of(*path, [&](std::string_view line, size_t) { in_outfile_.add(line); });
 }
 
-std::string FindOutput::line_of(const Hit& hit) const {
+std::string FindOutput::line_of(const runner::Hit& hit) const {
   std::vector<std::string> fields;
   for (const u64 field : options_.find.fields)
     fields.push_back(field == 1   ? targets_.spell(hit.score, hit.digest)
@@ -59,7 +61,8 @@ void FindOutput::add_to_outfile(const std::string& line) {
   if (outfile_ && !in_outfile_.find(line)) for_outfile_ += line + '\n';
 }
 
-void FindOutput::add_hit(const Hit& hit, std::optional<std::string_view> user, std::optional<Standing> standing) {
+void FindOutput::add_hit(const runner::Hit& hit, std::optional<std::string_view> user,
+                         std::optional<Standing> standing) {
   if (potfile_ && !is_in_potfile_[hit.score]) for_potfile_ += potfile_line(targets_, hit) + '\n';
   is_in_potfile_[hit.score] = true;
   std::string line = with_user(user, line_of(hit));
@@ -84,7 +87,7 @@ void FindOutput::add_unsolved(u32 target, std::optional<std::string_view> user) 
 // Each place gets the results even if another fails.
 void FindOutput::flush() {
   try {
-    if (potfile_ && !for_potfile_.empty()) append_to_potfile(*potfile_, std::exchange(for_potfile_, {}));
+    if (potfile_ && !for_potfile_.empty()) targets::append_to_potfile(*potfile_, std::exchange(for_potfile_, {}));
   } catch (const Error& error) {
     warn(fmt::format("results will not go to the potfile: {}", error.what()));
     potfile_.reset();

@@ -1,10 +1,10 @@
 // Where `find` puts its results: standard output, the file of -o, and the potfile.
 #pragma once
 
+#include "base/clock.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "run/clock.h"
-#include "search/targets.h"
+#include "targets/targets.h"
 
 namespace quern::cli {
 
@@ -13,30 +13,32 @@ struct Standing {
   double chance;
 };
 
-Json hit_event(const Targets& targets, const Hit& hit, std::optional<Standing> standing);
+Json hit_event(const targets::Targets& targets, const runner::Hit& hit, std::optional<Standing> standing);
 
 // That of --potfile-path or the usual one, unless it is disabled.
 std::optional<Path> chosen_potfile(const Options& options);
-void tell_what_the_potfile_solves(const std::vector<Hit>& known, const Targets& targets, const Options& options);
+void tell_what_the_potfile_solves(const std::vector<runner::Hit>& known, const targets::Targets& targets,
+                                  const Options& options);
 
 class FindOutput {
  public:
   // `known` is what the potfile already holds.
-  FindOutput(const Options& options, const Targets& targets, std::optional<Path> potfile,
-             const std::vector<Hit>& known);
+  FindOutput(const Options& options, const targets::Targets& targets, std::optional<Path> potfile,
+             const std::vector<runner::Hit>& known);
 
   // `user` is for --show and --left with --username.
-  void add_hit(const Hit& hit, std::optional<std::string_view> user = {}, std::optional<Standing> standing = {});
+  void add_hit(const runner::Hit& hit, std::optional<std::string_view> user = {},
+               std::optional<Standing> standing = {});
   void add_unsolved(u32 target, std::optional<std::string_view> user);
   // Files are written only now.
   void flush();
 
  private:
-  std::string line_of(const Hit& hit) const;
+  std::string line_of(const runner::Hit& hit) const;
   void add_to_outfile(const std::string& line);
 
   const Options& options_;
-  const Targets& targets_;
+  const targets::Targets& targets_;
   std::optional<Path> potfile_;
   std::vector<bool> is_in_potfile_;
   std::optional<File> outfile_;

@@ -7,18 +7,19 @@
 namespace quern::cli {
 namespace {
 
-void print_id(const std::string& id, const Bytes& commit, const Repository& repository, const Options& options) {
+void print_id(const std::string& id, const Bytes& commit, const pow::Repository& repository, const Options& options) {
   if (!options.json) return print(id);
   print(text_event("hit", id, commit).text("digest", id).text("previous", repository.id()));
 }
 
 class Rewriter final : public PowPresenter {
  public:
-  Rewriter(const PowJob& job, const Repository& repository, const PaddedCommit& padded, const Options& options)
+  Rewriter(const pow::PowJob& job, const pow::Repository& repository, const pow::PaddedCommit& padded,
+           const Options& options)
       : PowPresenter(job), repository_(repository), padded_(padded), options_(options) {}
 
  private:
-  void announce(const Hit& hit) override {
+  void announce(const runner::Hit& hit) override {
     const Bytes commit = padded_.commit_with(hit.candidate);
     const std::vector<std::string> published = repository_.published_as();
     if (!options_.git.is_dry_run)
@@ -29,28 +30,28 @@ class Rewriter final : public PowPresenter {
     print_id(to_hex(hit.digest), commit, repository_, options_);
   }
 
-  const Repository& repository_;
-  const PaddedCommit& padded_;
+  const pow::Repository& repository_;
+  const pow::PaddedCommit& padded_;
   const Options& options_;
 };
 
 }  // namespace
 
 int run_git(const Options& options) {
-  const Repository repository(options.git.folder, options.git.ref);
-  Demand demand(repository.hash().digest_bytes);
-  demand.ask_prefix(options.operands[0]);
-  if (demand.is_met_by(from_hex(repository.id()).value_or(""))) {
+  const pow::Repository repository(options.git.folder, options.git.ref);
+  pow::Difficulty difficulty(repository.hash().digest_bytes);
+  difficulty.ask_prefix(options.operands[0]);
+  if (difficulty.is_met_by(from_hex(repository.id()).value_or(""))) {
     print_id(repository.id(), repository.commit(), repository, options);
     Json done = event("done").text("status", "found");
     if (options.json) print(add_totals(done, {}));
     return exit_ok;
   }
-  const PaddedCommit padded(repository.commit(), repository.hash());
-  Puzzle puzzle = padded.puzzle(demand);
-  puzzle.route.range = options.range;
-  puzzle.route.shard = options.shard.value_or(Shard{});
-  PowJob job(std::move(puzzle), Wanted::any, options.max_memory);
+  const pow::PaddedCommit padded(repository.commit(), repository.hash());
+  pow::Puzzle puzzle = padded.puzzle(difficulty);
+  puzzle.slice.range = options.range;
+  puzzle.slice.shard = options.shard.value_or(runner::Shard{});
+  pow::PowJob job(std::move(puzzle), pow::Wanted::any, options.max_memory);
   Rewriter rewriter(job, repository, padded, options);
   return run_pow_job(job, options, rewriter);
 }

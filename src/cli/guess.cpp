@@ -1,35 +1,35 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
 #include "cli/problem.h"
 #include "guess/guess_job.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
 
 class GuessPresenter final : public Presenter {
  public:
-  GuessPresenter(GuessJob& job, const Options& options)
+  GuessPresenter(guess::GuessJob& job, const Options& options)
       : job_(job),
         options_(options),
-        least_chance_(options.names.least_chance.value_or(options.json || options.all ? 0 : 0.5)),
+        min_chance_(options.names.min_chance.value_or(options.json || options.all ? 0 : 0.5)),
         printed_(job.targets().size()) {}
 
   // Sure answers come as soon as their round is over.
-  void print_hits(const std::vector<Hit>&) override {
+  void print_hits(const std::vector<runner::Hit>&) override {
     if (std::exchange(rounds_, job_.rounds()) == job_.rounds()) return;
     for (u32 target = 0; target < printed_.size(); ++target)
-      if (chance_of(target) >= std::max(sure_chance, least_chance_)) print_entry(target, 0);
+      if (chance_of(target) >= std::max(guess::sure_chance, min_chance_)) print_entry(target, 0);
   }
 
-  std::string describe_goal(const Status&) const override {
+  std::string describe_goal(const runner::Status&) const override {
     return fmt::format("{} of {} likely named", likely(), printed_.size());
   }
 
-  void add_goal(Json& object, const Status&) const override {
+  void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", printed_.size()).integer("solved", likely());
   }
 
@@ -39,7 +39,7 @@ class GuessPresenter final : public Presenter {
     return fmt::format("{}; of all first answers, about {:.0f} should be true", describe_goal({}), expected);
   }
 
-  void print_held_hits(const Status&) override {
+  void print_held_hits(const runner::Status&) override {
     job_.conclude();
     Words order;
     for (u32 target = 0; target < printed_.size(); ++target) order.push_back(target);
@@ -51,8 +51,8 @@ class GuessPresenter final : public Presenter {
     }
   }
 
-  int conclude(Ending ending) override {
-    return ending == Ending::exhausted && likely() < printed_.size() ? exit_no : exit_ok;
+  int conclude(runner::Ending ending) override {
+    return ending == runner::Ending::exhausted && likely() < printed_.size() ? exit_no : exit_ok;
   }
 
  private:
@@ -67,18 +67,18 @@ class GuessPresenter final : public Presenter {
   }
 
   void print_entry(u32 target, size_t index) {
-    const Ranking::Entry& entry = job_.ranking().of(target)[index];
-    const Hit& hit = entry.hit;
-    if (entry.chance < least_chance_) return;
+    const guess::Ranking::Entry& entry = job_.ranking().of(target)[index];
+    const runner::Hit& hit = entry.hit;
+    if (entry.chance < min_chance_) return;
     if (index == 0 && std::exchange(printed_[target], hit.candidate) == hit.candidate) return;
     print(options_.json ? hit_event(job_.targets(), hit, Standing{index, entry.chance}).str()
                         : fmt::format("{},{}{}", job_.targets().spell(target), printable(hit.candidate),
                                       options_.names.shows_chances ? fmt::format(",{:.4f}", entry.chance) : ""));
   }
 
-  GuessJob& job_;
+  guess::GuessJob& job_;
   const Options& options_;
-  double least_chance_;
+  double min_chance_;
   std::vector<Bytes> printed_;  // each target's answer so far
   u32 rounds_ = 0;
 };
@@ -88,7 +88,7 @@ StringList read_more_words(const std::vector<std::string>& files) {
   for (const std::string& file : files)
     take_good_lines(file, warn, [&](std::string_view line) {
       const Bytes word = from_printable(trim_spaces(line));
-      if (word.size() > longest_name) throw BadLine("a word may have {} bytes", longest_name);
+      if (word.size() > guess::longest_name) throw BadLine("a word may have {} bytes", guess::longest_name);
       if (!word.empty()) words.add(word);
     });
   return words;
@@ -100,8 +100,8 @@ int run_guess(const Options& options) {
   if (options.range.skip != 0)
     throw Error("--skip does not apply to `guess`; each guess depends on what was found before it");
   const Problem problem = read_problem(options, true);
-  GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
-               options.max_memory);
+  guess::GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
+                      options.max_memory);
 
   Options settled = options;
   if (!settled.run.seconds && !options.range.limit) settled.run.seconds = 60;

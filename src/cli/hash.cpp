@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "cli/commands.h"
-#include "search/identify.h"
-#include "support/text.h"
+#include "targets/identify.h"
 
 namespace quern::cli {
 
@@ -9,8 +9,8 @@ namespace {
 int print_fits(const Path& path, const Options& options) {
   if (options.hash || options.hash_source || !options.operands.empty())
     throw Error("--identify takes one file, and no hash or text");
-  const Identified found = identify(path, options.find.syntax.decimal, warn);
-  for (const Fit& fit : found.fits)
+  const targets::Identified found = targets::identify(path, options.find.syntax.decimal, warn);
+  for (const targets::Fit& fit : found.fits)
     print(options.json
               ? event("fit").text("hash", fit.hash).integer("fitting", fit.pairs).integer("pairs", found.pairs).str()
           : fit.pairs == found.pairs ? fit.hash
@@ -25,12 +25,12 @@ int print_fits(const Path& path, const Options& options) {
 int run_hash(const Options& options) {
   if (options.pairs) return print_fits(*options.pairs, options);
   if (options.operands.empty()) throw Error("hash needs more: quern hash -m HASH TEXT...");
-  const std::optional<Expression> chosen = hash_of(options);
+  const std::optional<hash::Expression> chosen = hash_of(options);
   if (!chosen) throw Error("choose a hash with -m, as in: quern hash -m sha1 TEXT");
-  const Expression& hash = *chosen;
-  if (hash.salt_use() == Expression::SaltUse::pbkdf2)
+  const hash::Expression& hash = *chosen;
+  if (hash.salt_use() == hash::Expression::SaltUse::pbkdf2)
     throw Error("PBKDF2 is only for find, whose targets give its iterations");
-  if ((hash.salt_use() == Expression::SaltUse::text) != options.salt.has_value())
+  if ((hash.salt_use() == hash::Expression::SaltUse::text) != options.salt.has_value())
     throw Error("{} {}", hash.name(), options.salt ? "takes no salt" : "needs a salt; give it with --salt");
   const std::optional<Bytes> salt =
       options.find.syntax.hex_salt ? from_hex(options.salt.value_or("")) : options.salt.value_or("");

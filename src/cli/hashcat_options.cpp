@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/option_table.h"
 #include "cli/values.h"
 #include "device/discovery.h"
-#include "space/rules.h"
-#include "support/text.h"
+#include "keyspace/rules.h"
 
 namespace quern::cli {
 namespace {
@@ -15,14 +15,14 @@ u64 parse_attack_mode(Value value) {
   throw Error("quern has hashcat's attack modes 0, 1, 3, 6 and 7");
 }
 
-std::vector<u64> parse_numbers(Value value, u64 most) {
+std::vector<u64> parse_numbers(Value value, u64 maximum) {
   std::vector<u64> numbers;
-  for (const std::string_view field : split(value, ',')) numbers.push_back(parse_integer(field, 1, most));
+  for (const std::string_view field : split(value, ',')) numbers.push_back(parse_integer(field, 1, maximum));
   return numbers;
 }
 
 std::string devices_by_number(Value value) {
-  const Inventory all = list_devices();
+  const device::Inventory all = device::list_devices();
   std::string list;
   for (const u64 number : parse_numbers(value, all.devices.size()))
     list += (list.empty() ? "" : ",") + all.devices[number - 1].id;
@@ -42,15 +42,15 @@ std::vector<Option> attack_options() {
       {takes::attack, "-r", "--rules-file", "FILE", "apply each rule to each candidate; several files multiply",
        [](Options& o, Value v) { o.attack.rule_files.emplace_back(v); }},
       {takes::attack, "-j", "--rule-left", "RULE", "change or reject the words of the left list",
-       [](Options& o, Value v) { o.attack.left_rule = parse_rule(v, true); }},
+       [](Options& o, Value v) { o.attack.left_rule = keyspace::parse_rule(v, true); }},
       {takes::attack, "-k", "--rule-right", "RULE", "change or reject the words of the right list",
-       [](Options& o, Value v) { o.attack.right_rule = parse_rule(v, true); }},
+       [](Options& o, Value v) { o.attack.right_rule = keyspace::parse_rule(v, true); }},
       {takes::attack, "-i", "--increment", "", "try each start of a mask, shortest first",
        [](Options& o, Value) { o.attack.increments = true; }},
       {takes::attack, "", "--increment-min", "N", "the fewest positions of such a start (1)",
-       [](Options& o, Value v) { o.attack.increment_min = parse_integer(v, 1, longest_candidate); }},
+       [](Options& o, Value v) { o.attack.increment_min = parse_integer(v, 1, keyspace::longest_candidate); }},
       {takes::attack, "", "--increment-max", "N", "the most positions of such a start",
-       [](Options& o, Value v) { o.attack.increment_max = parse_integer(v, 1, longest_candidate); }},
+       [](Options& o, Value v) { o.attack.increment_max = parse_integer(v, 1, keyspace::longest_candidate); }},
       {takes::attack, "", "--hex-wordlist", "", "read words as hex",
        [](Options& o, Value) { o.attack.hex_words = true; }},
   };
@@ -97,14 +97,14 @@ std::vector<Option> other_spellings() {
        [](Options& o, Value v) { o.status_every = parse_seconds(v); }},
       {takes::finding, "", "--restore-disable", "", "", [](Options& o, Value) { o.saves = false; }},
       {takes::finding, "", "--hwmon-temp-abort", "C", "",
-       [](Options& o, Value v) { o.run.manners.max_celsius = parse_celsius(v); }},
+       [](Options& o, Value v) { o.run.throttle.max_celsius = parse_celsius(v); }},
       {takes::finding, "-d", "--backend-devices", "LIST", "",
        [](Options& o, Value v) { o.devices = devices_by_number(v); }},
       {takes::finding, "-D", "--opencl-device-types", "LIST", "",
        [](Options& o, Value v) { o.devices = devices_by_type(v); }},
       {takes::finding, "-w", "--workload-profile", "N", "",
        [](Options& o, Value v) {
-         o.run.manners.slice = std::array{0.002, 0.012, 0.096, 0.48}[parse_integer(v, 1, 4) - 1];
+         o.run.throttle.slice = std::array{0.002, 0.012, 0.096, 0.48}[parse_integer(v, 1, 4) - 1];
        }},
       {takes::finding, "-O", "--optimized-kernel-enable", "", "", [](Options&, Value) {}},
   };

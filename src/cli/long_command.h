@@ -12,13 +12,13 @@ class Presenter {
   virtual ~Presenter() = default;
 
   // A line for standard error before the work starts, or nothing.
-  virtual std::string first_word(const std::vector<Equipment>& /*equipment*/) const { return ""; }
-  virtual void print_hits(const std::vector<Hit>& hits) = 0;
+  virtual std::string first_word(const std::vector<runner::MonitoredDevice>& /*equipment*/) const { return ""; }
+  virtual void print_hits(const std::vector<runner::Hit>& hits) = 0;
   // For hits that are printed only at the end, however the run ended.
-  virtual void print_held_hits(const Status& /*status*/) {}
+  virtual void print_held_hits(const runner::Status& /*status*/) {}
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
-  virtual std::string describe_goal(const Status& status) const = 0;
-  virtual void add_goal(Json& object, const Status& status) const = 0;
+  virtual std::string describe_goal(const runner::Status& status) const = 0;
+  virtual void add_goal(Json& object, const runner::Status& status) const = 0;
   // Other work ends as "finished", not "exhausted".
   virtual bool is_search() const { return true; }
   // Whether the rest of the run is a long wait for the host.
@@ -26,29 +26,29 @@ class Presenter {
   // What is left for the host once all positions are done. Returns false if that was interrupted.
   virtual bool follow_up() { return true; }
   // A whole status line, and what follows the time in the last one.
-  virtual std::string describe(const Status& status) const;
-  virtual std::string describe_totals(const Status& status) const;
+  virtual std::string describe(const runner::Status& status) const;
+  virtual std::string describe_totals(const runner::Status& status) const;
   // A last line for standard error, or nothing.
   virtual std::string last_word() const = 0;
   // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.
-  virtual int conclude(Ending ending) = 0;
+  virtual int conclude(runner::Ending ending) = 0;
 };
 
 Path jobs_folder();
 
 // They stay open until the process ends.
-std::vector<Equipment> open_equipment(const Options& options, std::string_view default_list = "");
+std::vector<runner::MonitoredDevice> open_equipment(const Options& options, std::string_view default_list = "");
 
 // Whether running this job would go on from a checkpoint.
-bool would_resume(const Job& job, const Options& options);
+bool would_resume(const runner::Job& job, const Options& options);
 
 // For a command that runs more than one kind of job, or more than one job.
 struct Setting {
   // If given, the job is one of many: it runs on this device, and prints no `done` event.
-  std::optional<Equipment> equipment{};
+  std::optional<runner::MonitoredDevice> monitored{};
   // If given, other jobs run beside it. Its lines start with this, and it leaves the terminal alone.
   std::string label{};
-  std::function<void(const Status&)> on_status{};
+  std::function<void(const runner::Status&)> on_status{};
   std::function<void()> print_results{};  // of a run that came to its end
   // If given, it is called once the run can spare its device. The run then leaves the terminal to the next job, and
   // goes on until it ends or `is_called_off`.
@@ -56,6 +56,6 @@ struct Setting {
   std::function<bool()> is_called_off{};
 };
 
-int run_long_command(Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});
+int run_long_command(runner::Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});
 
 }  // namespace quern::cli

@@ -1,9 +1,9 @@
 // The man page.
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/help.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {

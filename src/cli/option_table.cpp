@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cli/values.h"
-#include "space/sentences.h"
+#include "keyspace/sentences.h"
 
 namespace quern::cli {
 namespace {
@@ -15,9 +15,9 @@ std::vector<Option> all_options() {
        [](Options& o, Value v) { o.phrase = v; }},
       {takes::nearness, "", "--target", "HEX", "get near this digest", [](Options& o, Value v) { o.target = v; }},
       {takes::nearness, "", "--count", "N", "words in a sentence (12)",
-       [](Options& o, Value v) { o.count = parse_integer(v, 1, most_sentence_words); }},
+       [](Options& o, Value v) { o.count = parse_integer(v, 1, keyspace::max_sentence_words); }},
       {takes::nearness, "", "--suffix", "N", "most characters in a sentence's suffix (5)",
-       [](Options& o, Value v) { o.suffix = parse_integer(v, 0, longest_suffix); }},
+       [](Options& o, Value v) { o.suffix = parse_integer(v, 0, keyspace::longest_suffix); }},
       {takes::nearness, "", "--within", "D", "stop at a candidate this many bits away, or fewer",
        [](Options& o, Value v) { o.within = parse_integer(v, 0, 65536); }},
       {takes::pow, "", "--shallenge", "USER", "the lowest SHA-256 of USER/nonce",
@@ -65,13 +65,13 @@ std::vector<Option> all_options() {
        [](Options& o, Value) { o.names.shows_chances = true; }},
       {takes::naming, "", "--min-chance", "PERCENT",
        "print only hits that are this likely (50% for guess's plain lines)",
-       [](Options& o, Value v) { o.names.least_chance = v == "0" || v == "0%" ? 0 : parse_share(v); }},
+       [](Options& o, Value v) { o.names.min_chance = v == "0" || v == "0%" ? 0 : parse_share(v); }},
       {takes::guessing, "", "--words", "FILE", "more words that names may have, such as a dictionary",
        [](Options& o, Value v) { o.word_files.push_back(v); }},
       {takes::naming, "", "--digest-mask", "HEX", "compare only these bits of each digest",
        [](Options& o, Value v) { o.find.digest_mask = v; }},
       {takes::finding, "", "--brute-force", "", "hash every candidate, even where algebra could rule it out",
-       [](Options& o, Value) { o.find.uses_algebra = false; }},
+       [](Options& o, Value) { o.find.uses_mitm = false; }},
       {takes::patterns, "", "--words", "FILE", "the words for ?w, one a line; - is standard input",
        [](Options& o, Value v) { o.word_files.push_back(v); }},
       {takes::patterns, "", "--hex-charset", "", "read the sets -1 to -8 as hex",
@@ -85,11 +85,11 @@ std::vector<Option> all_options() {
       {takes::pace, "", "--time", "TIME", "stop after this much searching: 90s, 10m, 2h, 1d",
        [](Options& o, Value v) { o.run.seconds = parse_seconds(v); }},
       {takes::pace, "", "--slice", "TIME", "length of a launch (50ms; 10ms under a display)",
-       [](Options& o, Value v) { o.run.manners.slice = parse_seconds(v); }},
+       [](Options& o, Value v) { o.run.throttle.slice = parse_seconds(v); }},
       {takes::pace, "", "--duty", "PERCENT", "share of the time in which devices work (100%)",
-       [](Options& o, Value v) { o.run.manners.duty = parse_share(v); }},
+       [](Options& o, Value v) { o.run.throttle.duty = parse_share(v); }},
       {takes::pace, "", "--max-temp", "C", "pause a device at this temperature, until it is 5 below",
-       [](Options& o, Value v) { o.run.manners.max_celsius = parse_celsius(v); }},
+       [](Options& o, Value v) { o.run.throttle.max_celsius = parse_celsius(v); }},
       {takes::job | takes::table_sort, "", "--max-memory", "SIZE",
        "budget for tables and buffers on each device, such as 8G",
        [](Options& o, Value v) { o.max_memory = parse_bytes(v); }},

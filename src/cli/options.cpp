@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/lines.h"
+#include "base/text.h"
 #include "cli/option_table.h"
 #include "hash/source_hash.h"
-#include "support/lines.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
@@ -70,15 +70,15 @@ Options parse_options(std::vector<std::string> arguments, unsigned groups) {
   return options;
 }
 
-std::optional<Expression> hash_of(const Options& options) {
+std::optional<hash::Expression> hash_of(const Options& options) {
   if (options.hash && options.hash_source) throw Error("give either -m or --hash-source");
   if (options.hash_source)
-    return Expression(hash_from_source(name_of(*options.hash_source), read_text(*options.hash_source)));
-  return options.hash ? std::optional(Expression(*options.hash)) : std::nullopt;
+    return hash::Expression(hash::hash_from_source(name_of(*options.hash_source), read_text(*options.hash_source)));
+  return options.hash ? std::optional(hash::Expression(*options.hash)) : std::nullopt;
 }
 
-Expression unsalted_hash_of(const Options& options, const Expression& usual) {
-  Expression hash = hash_of(options).value_or(usual);
+hash::Expression unsalted_hash_of(const Options& options, const hash::Expression& fallback) {
+  hash::Expression hash = hash_of(options).value_or(fallback);
   if (hash.needs_salt())
     throw Error("{} has no salt for {}; put one into the hash, as in md5(x + \"pepper\")", options.as_typed[0],
                 hash.name());

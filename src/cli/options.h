@@ -8,10 +8,10 @@
 
 #include "cli/prime_options.h"
 #include "cli/table_options.h"
-#include "run/runner.h"
-#include "run/shard.h"
-#include "search/target_line.h"
-#include "space/pattern_space.h"
+#include "keyspace/pattern_space.h"
+#include "runner/runner.h"
+#include "runner/shard.h"
+#include "targets/target_line.h"
 
 namespace quern::cli {
 
@@ -37,18 +37,18 @@ struct AttackOptions {
 };
 
 struct FindOptions {
-  TargetSyntax syntax;
+  targets::TargetSyntax syntax;
   std::optional<std::string> digest_mask;
   std::optional<Path> potfile, outfile;
   std::vector<u64> fields = {1, 2};  // of a result, by hashcat's numbers
-  bool uses_potfile = true, removes = false, uses_algebra = true;
+  bool uses_potfile = true, removes = false, uses_mitm = true;
   bool show = false, left = false, lists = false, counts = false, restores = false;  // each instead of a search
   std::string session;
 };
 
 struct NameOptions {
   std::vector<Path> known;
-  std::optional<double> least_chance;
+  std::optional<double> min_chance;
   bool shows_chances = false;
 };
 
@@ -77,7 +77,7 @@ struct Options {
   std::vector<std::string> word_files;
   std::array<std::optional<std::string>, 8> custom_sets;
   bool hex_charset = false;
-  Range range;
+  keyspace::Range range;
   AttackOptions attack;
   bool has_attack_options = false;
   FindOptions find;
@@ -92,9 +92,9 @@ struct Options {
   bool all = false;
 
   std::string devices;
-  RunOptions run;
+  runner::RunOptions run;
   std::optional<double> status_every;
-  std::optional<Shard> shard;
+  std::optional<runner::Shard> shard;
   u64 max_memory = ~u64(0);
   bool saves = true, reads_keys = true, mpi = false, profile = false;
   std::string resumed_id;  // the job that the options must lead to
@@ -104,10 +104,10 @@ struct Options {
 Options parse_options(std::vector<std::string> arguments, unsigned groups);
 
 // That of -m or --hash-source, if either is given.
-std::optional<Expression> hash_of(const Options& options);
+std::optional<hash::Expression> hash_of(const Options& options);
 
-// Likewise, or else `usual`, for a command that has no salts.
-Expression unsalted_hash_of(const Options& options, const Expression& usual);
+// Likewise, or else `fallback`, for a command that has no salts.
+hash::Expression unsalted_hash_of(const Options& options, const hash::Expression& fallback);
 
 // Where a search has a free choice of start, a range means something only from a fixed one.
 Options with_fixed_start(Options options);

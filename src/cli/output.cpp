@@ -8,7 +8,8 @@
 #include <cstdio>
 #include <system_error>
 
-#include "support/files.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace quern::cli {
 namespace {
@@ -36,6 +37,10 @@ void print(std::string_view line) {
       fwrite_unlocked(line.data(), 1, line.size(), stdout) == line.size() && putc_unlocked('\n', stdout) != EOF;
   funlockfile(stdout);
   if (!is_written) fail_to_write();
+}
+
+Json text_event(std::string_view name, std::string_view text, std::string_view bytes) {
+  return event(name).text("text", text).text("hex", to_hex(bytes));
 }
 
 void flush_results() {

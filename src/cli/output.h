@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "cli/json.h"
-#include "support/error.h"
+#include "base/error.h"
+#include "base/json.h"
 
 namespace quern::cli {
 
@@ -14,6 +14,10 @@ class ReaderGone : public Error {
  public:
   using Error::Error;
 };
+
+inline Json event(std::string_view name) { return Json().text("event", name); }
+// With `text` for people, and `hex` for the exact bytes.
+Json text_event(std::string_view name, std::string_view text, std::string_view bytes);
 
 // Lines are buffered until `flush_results`. Both throw if they cannot write.
 void print(std::string_view line);

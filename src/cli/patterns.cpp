@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/lines.h"
+#include "base/text.h"
 #include "cli/output.h"
-#include "support/lines.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {
@@ -36,8 +36,8 @@ void warn_of_bare_repeat(const std::string& text) {
 
 }  // namespace
 
-Alphabets custom_sets(const Options& options) {
-  Alphabets alphabets;
+keyspace::Alphabets custom_sets(const Options& options) {
+  keyspace::Alphabets alphabets;
   for (size_t k = 0; k < alphabets.custom_sets.size(); ++k)
     if (const auto& set = options.custom_sets[k])
       alphabets.custom_sets[k] = parse_set(set_text(*set), alphabets, options.hex_charset);
@@ -48,47 +48,49 @@ bool is_mask_file(const std::string& operand) {
   return ascii_lower(operand).ends_with(".hcmask") && is_plain_file(operand);
 }
 
-std::vector<Pattern> patterns_of(const std::string& operand, bool is_file, const Alphabets& alphabets, bool hex) {
+std::vector<keyspace::Pattern> patterns_of(const std::string& operand, bool is_file,
+                                           const keyspace::Alphabets& alphabets, bool hex) {
   if (!is_file) {
     warn_of_bare_repeat(operand);
     return {parse_pattern(operand, alphabets, hex)};
   }
-  std::vector<Pattern> patterns;
+  std::vector<keyspace::Pattern> patterns;
   take_good_lines(operand, warn,
                   [&](std::string_view line) { patterns.push_back(parse_mask_line(line, alphabets, hex, set_text)); });
   if (patterns.empty()) throw Error("{} has no mask that can be used", name_of(operand));
   return patterns;
 }
 
-void require_every_list_used(const Options& options, const Alphabets& alphabets, const std::vector<Pattern>& patterns) {
+void require_every_list_used(const Options& options, const keyspace::Alphabets& alphabets,
+                             const std::vector<keyspace::Pattern>& patterns) {
   for (size_t i = 0; i < options.word_files.size(); ++i) {
-    const auto draws_on_it = [&](const Element& element) {
+    const auto draws_on_it = [&](const keyspace::Element& element) {
       return element.choices == alphabets.word_lists[i].choices && element.list == alphabets.word_lists[i].list;
     };
-    if (std::ranges::none_of(patterns,
-                             [&](const Pattern& pattern) { return std::ranges::any_of(pattern, draws_on_it); }))
+    if (std::ranges::none_of(
+            patterns, [&](const keyspace::Pattern& pattern) { return std::ranges::any_of(pattern, draws_on_it); }))
       throw Error("no ?w in the pattern '{}' draws on {}; add one, or put quotes around text with spaces",
                   printable(options.operands.back()), printable(options.word_files[i]));
   }
 }
 
-Recipe plain_patterns(const Options& options) {
-  Alphabets alphabets = custom_sets(options);
-  std::map<std::string, Strings> lists;
+keyspace::AttackSpec plain_patterns(const Options& options) {
+  keyspace::Alphabets alphabets = custom_sets(options);
+  std::map<std::string, keyspace::Strings> lists;
   for (const std::string& file : options.word_files) {
-    if (!lists.contains(file)) lists[file] = std::make_shared<StringList>(read_word_list(file));
+    if (!lists.contains(file)) lists[file] = std::make_shared<StringList>(keyspace::read_word_list(file));
     alphabets.word_lists.push_back({lists[file]});
   }
-  Recipe recipe{.patterns = {}, .range = options.range};
+  keyspace::AttackSpec spec{.patterns = {}, .range = options.range};
   for (const std::string& text : options.operands) {
     const bool is_file = is_mask_file(text);
     if (!is_file && is_plain_file(text))
       warn(fmt::format("{0} is taken as text; for the words of that file, write --words {0} '?w'", name_of(text)));
     std::ranges::move(patterns_of(text, is_file, alphabets, is_file && options.hex_charset),
-                      std::back_inserter(recipe.patterns));
+                      std::back_inserter(spec.patterns));
   }
-  require_every_list_used(options, alphabets, recipe.patterns);
-  return recipe;
+  require_every_list_used(options, alphabets, spec.patterns);
+  return spec;
 }
 
 }  // namespace quern::cli

@@ -11,14 +11,14 @@ namespace {
 // Opening a card and loading a cached kernel, on an H100.
 constexpr double gpu_start_seconds = 0.35;
 
-bool streams_its_hits(const PowJob& job) { return job.demand().is_open() || job.wanted() == Wanted::all; }
+bool streams_its_hits(const pow::PowJob& job) { return job.difficulty().is_open() || job.wanted() == pow::Wanted::all; }
 
 }  // namespace
 
-std::string PowPresenter::first_word(const std::vector<Equipment>& equipment) const {
+std::string PowPresenter::first_word(const std::vector<runner::MonitoredDevice>& monitored) const {
   double rate = 0;
-  for (const Equipment& one : equipment) rate += job_.expected_rate(one.device->info());
-  if (job_.demand().is_open()) {
+  for (const runner::MonitoredDevice& one : monitored) rate += job_.expected_rate(one.device->info());
+  if (job_.difficulty().is_open()) {
     const int bits = int(std::log2(3600 * rate));
     return fmt::format("expect {} zero bits in about {}; each further bit doubles that", bits,
                        describe_seconds(std::ldexp(1, bits) / rate));
@@ -30,38 +30,40 @@ std::string PowPresenter::first_word(const std::vector<Equipment>& equipment) co
       chance < 0.99 ? fmt::format("; the chance that the candidates hold an answer is {:.2g}%", 100 * chance) : "");
 }
 
-void PowPresenter::print_hits(const std::vector<Hit>& hits) {
+void PowPresenter::print_hits(const std::vector<runner::Hit>& hits) {
   if (!streams_its_hits(job_)) return;
-  for (const Hit& hit : hits) announce(hit);
+  for (const runner::Hit& hit : hits) announce(hit);
 }
 
-std::string PowPresenter::describe_goal(const Status& status) const {
+std::string PowPresenter::describe_goal(const runner::Status& status) const {
   const std::string wait = describe_seconds(job_.expected_tries() / status.rate);
-  if (!job_.demand().is_open()) return "a hit every ~" + wait;
-  return job_.best() ? fmt::format("best {} bits, next in ~{}", leading_zeros(job_.best()->digest), wait) : "";
+  if (!job_.difficulty().is_open()) return "a hit every ~" + wait;
+  return job_.best() ? fmt::format("best {} bits, next in ~{}", pow::leading_zeros(job_.best()->digest), wait) : "";
 }
 
-void PowPresenter::add_goal(Json& object, const Status& status) const {
+void PowPresenter::add_goal(Json& object, const runner::Status& status) const {
   object.number("expected_seconds", job_.expected_tries() / status.rate);
-  if (job_.demand().is_open() && job_.best())
-    object.integer("best", leading_zeros(job_.best()->digest)).text("best_text", job_.best()->candidate);
+  if (job_.difficulty().is_open() && job_.best())
+    object.integer("best", pow::leading_zeros(job_.best()->digest)).text("best_text", job_.best()->candidate);
 }
 
-int PowPresenter::conclude(Ending ending) {
-  const std::optional<Hit>& best = job_.best();
-  if (ending == Ending::found && best) announce(*best);
-  if (ending == Ending::found || (streams_its_hits(job_) && best) ||
-      (job_.demand().is_open() && ending == Ending::time))
+int PowPresenter::conclude(runner::Ending ending) {
+  const std::optional<runner::Hit>& best = job_.best();
+  if (ending == runner::Ending::found && best) announce(*best);
+  if (ending == runner::Ending::found || (streams_its_hits(job_) && best) ||
+      (job_.difficulty().is_open() && ending == runner::Ending::time))
     return exit_ok;
-  return ending == Ending::time ? exit_time : exit_no;
+  return ending == runner::Ending::time ? exit_time : exit_no;
 }
 
-int run_pow_job(PowJob& job, Options options, PowPresenter& presenter) {
+int run_pow_job(pow::PowJob& job, Options options, PowPresenter& presenter) {
   const double size = double(at_most(job.size(), ~u64(0)));
   const double tries = streams_its_hits(job) ? size : std::min(size, job.expected_tries());
-  options.run.manners.expected_seconds = [&](const DeviceInfo& device) { return tries / job.expected_rate(device); };
+  options.run.throttle.expected_seconds = [&](const gpu::DeviceInfo& device) {
+    return tries / job.expected_rate(device);
+  };
   if (options.devices.empty() && !options.mpi &&
-      tries / job.expected_rate(describe_cpu(chosen_isa())) < gpu_start_seconds) {
+      tries / job.expected_rate(device::describe_cpu(device::chosen_isa())) < gpu_start_seconds) {
     options.devices = "cpu";
     options.saves = false;  // waiting for the disk would be much of its time
   }

@@ -8,24 +8,24 @@ namespace quern::cli {
 
 class PowPresenter : public Presenter {
  public:
-  explicit PowPresenter(const PowJob& job) : job_(job) {}
+  explicit PowPresenter(const pow::PowJob& job) : job_(job) {}
 
-  std::string first_word(const std::vector<Equipment>& equipment) const override;
-  void print_hits(const std::vector<Hit>& hits) override;
-  std::string describe_goal(const Status& status) const override;
-  void add_goal(Json& object, const Status& status) const override;
+  std::string first_word(const std::vector<runner::MonitoredDevice>& monitored) const override;
+  void print_hits(const std::vector<runner::Hit>& hits) override;
+  std::string describe_goal(const runner::Status& status) const override;
+  void add_goal(Json& object, const runner::Status& status) const override;
   std::string last_word() const override { return ""; }
-  int conclude(Ending ending) override;
+  int conclude(runner::Ending ending) override;
 
  protected:
   // A hit that no later one can take back.
-  virtual void announce(const Hit& hit) = 0;
+  virtual void announce(const runner::Hit& hit) = 0;
 
  private:
-  const PowJob& job_;
+  const pow::PowJob& job_;
 };
 
 // On the CPU, unless a device is named, if that is done before a GPU would have started.
-int run_pow_job(PowJob& job, Options options, PowPresenter& presenter);
+int run_pow_job(pow::PowJob& job, Options options, PowPresenter& presenter);
 
 }  // namespace quern::cli

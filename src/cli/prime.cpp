@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/option_table.h"
 #include "cli/prime_pm1.h"
 #include "cli/prime_results.h"
 #include "cli/prime_test.h"
 #include "cli/status_text.h"
-#include "prime/work_folder.h"
-#include "support/text.h"
+#include "gimps/work_folder.h"
 
 namespace quern::cli {
 namespace {
 
 // A shorter test is sooner done again than proven.
-constexpr u32 least_exponent_proven_unasked = 10'000'000;
+constexpr u32 min_exponent_proven_unasked = 10'000'000;
 
 void allow_prime_options(const Options& options, std::string_view what, const std::vector<std::string_view>& allowed) {
   const std::vector<Option> own = prime_options();
@@ -27,7 +27,7 @@ void allow_prime_options(const Options& options, std::string_view what, const st
 }
 
 Options for_one_exponent(Options options, u32 exponent) {
-  if (options.devices.empty() && !prime::needs_transform(exponent)) options.devices = "cpu";
+  if (options.devices.empty() && !mersenne::needs_transform(exponent)) options.devices = "cpu";
   if (options.prime.folder) {
     make_folder(*options.prime.folder);
     options.run.jobs_folder = options.prime.folder;
@@ -44,22 +44,22 @@ Json keep_prime_result(const Json& unsigned_line, const Options& options) {
   Json line = signed_result(unsigned_line, options);
   try {
     std::filesystem::create_directories(prime_results_folder(options));
-    prime::append_result_line(prime_results_folder(options) / "results.txt", line.str());
+    gimps::append_result_line(prime_results_folder(options) / "results.txt", line.str());
   } catch (const std::runtime_error& error) {
     warn(fmt::format("the result is printed, but not kept: {}", error.what()));
   }
   return line;
 }
 
-void publish_proof(const prime::MadeProof& proof, const Options& options) {
+void publish_proof(const mersenne::MadeProof& proof, const Options& options) {
   std::error_code error;
   std::filesystem::rename(proof.draft, proof.path, error);
   if (error) return warn(fmt::format("cannot make {}: {}", name_of(proof.path), error.message()));
   if (!options.quiet) tell("the proof is in " + name_of(proof.path));
 }
 
-void print_prime_residue(const prime::PrimeJob& job, const Options& options) {
-  const std::string res64 = prime::low_hex(job.state().current.get(), 64);
+void print_prime_residue(const mersenne::PrimeJob& job, const Options& options) {
+  const std::string res64 = mersenne::low_hex(job.state().current.get(), 64);
   if (!options.json) return print(res64);
   print(event("residue")
             .integer("exponent", job.test().exponent)
@@ -75,23 +75,23 @@ int test_one_number(const Options& given) {
   allow_prime_options(given, "a primality test",
                       {"--ll", "--wagstaff", "--factors", "--residue-type", "--proof", "--iterations", "--length",
                        "--inject-fault", "--user", "--computer"});
-  prime::PrimeTest test{.exponent = prime::parse_exponent(given.operands[0], asked.wagstaff),
-                        .kind = asked.lucas_lehmer ? prime::TestKind::lucas_lehmer : prime::TestKind::prp,
-                        .stop_at = asked.iterations,
-                        .is_plus = asked.wagstaff,
-                        .factors = asked.factors,
-                        .residue_type = u32(asked.residue_type.value_or(5))};
+  mersenne::PrimeTest test{.exponent = mersenne::parse_exponent(given.operands[0], asked.wagstaff),
+                           .kind = asked.lucas_lehmer ? mersenne::TestKind::lucas_lehmer : mersenne::TestKind::prp,
+                           .stop_at = asked.iterations,
+                           .is_plus = asked.wagstaff,
+                           .factors = asked.factors,
+                           .residue_type = u32(asked.residue_type.value_or(5))};
   if (asked.wagstaff && test.number().divisor() % 3 != 0) test.factors.insert(test.factors.begin(), 3);
   const Options options = for_one_exponent(given, test.exponent);
   test = with_options(std::move(test), options);
-  if (asked.makes_proof.value_or(test.can_have_proof() && test.exponent >= least_exponent_proven_unasked))
+  if (asked.makes_proof.value_or(test.can_have_proof() && test.exponent >= min_exponent_proven_unasked))
     test.proof = {asked.proof_power, prime_results_folder(options) / "proof"};
   Json result;
-  test.on_verdict = [&](const prime::Verdict& verdict) {
+  test.on_verdict = [&](const mersenne::Verdict& verdict) {
     result = keep_prime_result(test_result(test, verdict), options);
     if (verdict.proof) publish_proof(*verdict.proof, options);
   };
-  prime::PrimeJob job(test);
+  mersenne::PrimeJob job(test);
   const auto print_results = [&] { test.stop_at ? print_prime_residue(job, options) : print_result(result, options); };
   return run_prime_test(job, options, {.print_results = print_results});
 }
@@ -101,19 +101,19 @@ int factor_one_number(const Options& given) {
                       {"--pm1", "--b1", "--b2", "--factored", "--tests-saved", "--factors", "--length",
                        "--inject-fault", "--user", "--computer"});
   const PrimeOptions& asked = given.prime;
-  const prime::Pm1Request request{prime::parse_exponent(given.operands[0]),
-                                  asked.b1,
-                                  asked.b2,
-                                  asked.trial_bits,
-                                  asked.tests_saved.value_or(1),
-                                  asked.factors};
+  const mersenne::Pm1Request request{mersenne::parse_exponent(given.operands[0]),
+                                     asked.b1,
+                                     asked.b2,
+                                     asked.trial_bits,
+                                     asked.tests_saved.value_or(1),
+                                     asked.factors};
   const Options options = for_one_exponent(given, request.exponent);
   Json result;
   const Setting setting{.print_results = [&] { print_result(result, options); }};
   return run_pm1(
       request, options,
-      [&](Job& job, Presenter& presenter) { return run_long_command(job, options, presenter, setting); },
-      [&](const prime::Pm1Result& found) { result = keep_prime_result(pm1_result(request, found), options); });
+      [&](runner::Job& job, Presenter& presenter) { return run_long_command(job, options, presenter, setting); },
+      [&](const mersenne::Pm1Result& found) { result = keep_prime_result(pm1_result(request, found), options); });
 }
 
 void print_proof_rejection(const Path& path, const std::string& reason, const Options& options) {
@@ -121,10 +121,10 @@ void print_proof_rejection(const Path& path, const std::string& reason, const Op
                      : fmt::format("{}: rejected: {}", name_of(path), reason));
 }
 
-void print_proof_verdict(const Path& path, const prime::PrimeJob& job, const Options& options) {
+void print_proof_verdict(const Path& path, const mersenne::PrimeJob& job, const Options& options) {
   if (!job.verdict()) return print_proof_rejection(path, "its residues do not fit together", options);
-  const prime::Verdict& verdict = *job.verdict();
-  const std::string res64 = prime::low_hex(verdict.residue, 64);
+  const mersenne::Verdict& verdict = *job.verdict();
+  const std::string res64 = mersenne::low_hex(verdict.residue, 64);
   Json object = event("proof").text("path", path.string()).flag("valid", true).integer("exponent", job.test().exponent);
   object.integer("power", job.test().claim->power()).text("status", verdict.is_prime ? "P" : "C").text("res64", res64);
   print(options.json ? object.integer("residue-type", verdict.residue_type).str()
@@ -135,17 +135,17 @@ void print_proof_verdict(const Path& path, const prime::PrimeJob& job, const Opt
 int verify_proof(const Options& given) {
   if (given.operands.size() != 2) throw Error("prime verify needs a proof: quern prime verify FILE");
   const Path path = given.operands[1];
-  std::shared_ptr<const prime::Proof> proof;
+  std::shared_ptr<const mersenne::Proof> proof;
   try {
-    proof = std::make_shared<prime::Proof>(prime::read_proof(path));
-  } catch (const prime::BadProof& flaw) {
+    proof = std::make_shared<mersenne::Proof>(mersenne::read_proof(path));
+  } catch (const mersenne::BadProof& flaw) {
     print_proof_rejection(path, flaw.what(), given);
     Json done = event("done").text("status", "finished");
     if (given.json) print(add_totals(done, {}).flag("valid", false));
     return exit_no;
   }
   const Options options = for_one_exponent(given, proof->exponent);
-  prime::PrimeJob job(with_options(prime::check_of(proof), options));
+  mersenne::PrimeJob job(with_options(mersenne::check_of(proof), options));
   return run_prime_test(job, options, {.print_results = [&] { print_proof_verdict(path, job, options); }});
 }
 

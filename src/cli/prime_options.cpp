@@ -2,17 +2,17 @@
 
 #include "cli/option_table.h"
 #include "cli/values.h"
-#include "prime/number.h"
-#include "prime/proof.h"
+#include "mersenne/number.h"
+#include "mersenne/proof.h"
 
 namespace quern::cli {
 namespace {
 
-double parse_prime_amount(std::string_view text, double most) {
+double parse_prime_amount(std::string_view text, double maximum) {
   double value = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !(value > 0 && value <= most))
-    throw Error("expected a number above 0 and up to {}", most);
+  if (error != std::errc() || end != text.data() + text.size() || !(value > 0 && value <= maximum))
+    throw Error("expected a number above 0 and up to {}", maximum);
   return value;
 }
 
@@ -24,7 +24,7 @@ u64 parse_prime_bound(const std::string& text) {
 
 void set_proof_power(PrimeOptions& options, const std::string& text) {
   options.proof_power.reset();
-  if (text != "auto") options.proof_power = parse_integer(text, 0, prime::highest_proof_power);
+  if (text != "auto") options.proof_power = parse_integer(text, 0, mersenne::highest_proof_power);
   options.makes_proof = options.proof_power != 0u;
 }
 
@@ -37,7 +37,7 @@ std::vector<Option> prime_options() {
        [](Options& o, Value) { o.prime.lucas_lehmer = true; }},
       {takes::prime_number, "", "--wagstaff", "", "test (2^P+1)/3", [](Options& o, Value) { o.prime.wagstaff = true; }},
       {takes::prime_number, "", "--factors", "F,F", "test or factor what these known factors leave",
-       [](Options& o, Value v) { std::ranges::move(prime::parse_factors(v), std::back_inserter(o.prime.factors)); }},
+       [](Options& o, Value v) { std::ranges::move(mersenne::parse_factors(v), std::back_inserter(o.prime.factors)); }},
       {takes::prime_number, "", "--residue-type", "N",
        "GIMPS's form of the PRP test, from 1 to 5 (1, or 5 with factors)",
        [](Options& o, Value v) { o.prime.residue_type = parse_integer(v, 1, 5); }},

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "support/big.h"
-#include "support/files.h"
+#include "base/big.h"
+#include "base/files.h"
 
 namespace quern::cli {
 

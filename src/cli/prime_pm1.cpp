@@ -2,25 +2,25 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/prime_test.h"
 #include "cli/status_text.h"
-#include "prime/pm1_job.h"
-#include "support/text.h"
+#include "mersenne/pm1_job.h"
 
 namespace quern::cli {
 namespace {
 
 // Below this, a GCD takes under a tenth of a second, and lines may as well end in their order.
-constexpr u32 least_exponent_with_a_slow_gcd = 1'000'000;
+constexpr u32 min_exponent_with_a_slow_gcd = 1'000'000;
 
 class Pm1Presenter final : public Presenter {
  public:
-  Pm1Presenter(const prime::Pm1Job& job, const prime::Pm1Request& request)
+  Pm1Presenter(const mersenne::Pm1Job& job, const mersenne::Pm1Request& request)
       : job_(job),
         plan_(job.plan()),
-        trial_bits_(prime::trial_bits_of(request)),
-        chance_(prime::chance_of_factor(request, plan_.bounds)) {}
+        trial_bits_(mersenne::trial_bits_of(request)),
+        chance_(mersenne::chance_of_factor(request, plan_.bounds)) {}
 
  private:
   u64 step() const { return job_.state().iteration; }
@@ -35,29 +35,29 @@ class Pm1Presenter final : public Presenter {
   }
 
   // In stage 2, a step is a number, prime or not.
-  static double seconds_a_step(const Status& status) {
+  static double seconds_a_step(const runner::Status& status) {
     return 1 / (status.devices.empty() ? 0 : status.devices[0].rate);
   }
 
-  std::string first_word(const std::vector<Equipment>& /*equipment*/) const override {
+  std::string first_word(const std::vector<runner::MonitoredDevice>& /*equipment*/) const override {
     return fmt::format("P-1 on 2^{}-1 with B1 = {}{}: a {:.2f}% chance of a factor, if there is none below 2^{:.3g}",
                        plan_.exponent, plan_.bounds.b1,
                        plan_.bounds.has_stage_2() ? fmt::format(" and B2 = {}", plan_.bounds.b2) : " and no stage 2",
                        100 * chance_, trial_bits_);
   }
 
-  void print_hits(const std::vector<Hit>& /*hits*/) override {}
+  void print_hits(const std::vector<runner::Hit>& /*hits*/) override {}
 
-  std::string describe_goal(const Status& /*status*/) const override {
+  std::string describe_goal(const runner::Status& /*status*/) const override {
     return fmt::format("stage {}, {:.2f}%", stage(), percent()) + describe_repairs(job_.state().errors);
   }
 
-  std::string describe(const Status& status) const override {
+  std::string describe(const runner::Status& status) const override {
     std::string text = (status.paused ? "paused: " : "") + describe_goal(status);
     if (const double each = seconds_a_step(status); step() >= plan_.end_of_stage_2()) {
       text += ", waiting for the GCD";
     } else if (std::isfinite(each) && step() != plan_.end_of_stage_1()) {  // or the rate is still that of stage 1
-      const double later = stage() == 1 ? prime::cost_of_stage_2(plan_.bounds.b1, plan_.bounds.b2) : 0;
+      const double later = stage() == 1 ? mersenne::cost_of_stage_2(plan_.bounds.b1, plan_.bounds.b2) : 0;
       const double steps_each = stage() == 1 ? 1 : std::log(double(plan_.bounds.b1 + step() - plan_.end_of_stage_1()));
       text += fmt::format(", {:.1f} us a {}, {} left", 1e6 * each * steps_each, stage() == 1 ? "step" : "prime",
                           describe_seconds(each * (double(end_of_stage() - step()) + later)));
@@ -65,7 +65,7 @@ class Pm1Presenter final : public Presenter {
     return status.devices.empty() ? text : text + " | " + status.devices[0].id + describe_reading(status.devices[0]);
   }
 
-  void add_goal(Json& object, const Status& /*status*/) const override {
+  void add_goal(Json& object, const runner::Status& /*status*/) const override {
     object.integer("exponent", plan_.exponent)
         .integer("b1", plan_.bounds.b1)
         .integer("b2", plan_.bounds.b2)
@@ -76,11 +76,11 @@ class Pm1Presenter final : public Presenter {
   }
 
   bool can_spare_device() const override {
-    return job_.has_left_device() && plan_.exponent >= least_exponent_with_a_slow_gcd;
+    return job_.has_left_device() && plan_.exponent >= min_exponent_with_a_slow_gcd;
   }
 
   bool is_search() const override { return false; }
-  std::string describe_totals(const Status& status) const override { return describe_goal(status); }
+  std::string describe_totals(const runner::Status& status) const override { return describe_goal(status); }
 
   std::string last_word() const override {
     if (!job_.result()) return "";
@@ -92,18 +92,19 @@ class Pm1Presenter final : public Presenter {
     return fmt::format("2^{}-1 is a multiple of {}", plan_.exponent, factors);
   }
 
-  int conclude(Ending ending) override { return ending == Ending::time ? exit_time : exit_ok; }
+  int conclude(runner::Ending ending) override { return ending == runner::Ending::time ? exit_time : exit_ok; }
 
-  const prime::Pm1Job& job_;
-  const prime::Pm1Plan& plan_;
+  const mersenne::Pm1Job& job_;
+  const mersenne::Pm1Plan& plan_;
   double trial_bits_, chance_;
 };
 
 }  // namespace
 
-int run_pm1(const prime::Pm1Request& request, const Options& options, const std::function<int(Job&, Presenter&)>& run,
-            const std::function<void(const prime::Pm1Result&)>& on_result) {
-  prime::Pm1Job job(request, with_options({}, options), on_result);
+int run_pm1(const mersenne::Pm1Request& request, const Options& options,
+            const std::function<int(runner::Job&, Presenter&)>& run,
+            const std::function<void(const mersenne::Pm1Result&)>& on_result) {
+  mersenne::Pm1Job job(request, with_options({}, options), on_result);
   Pm1Presenter presenter(job, request);
   return run(job, presenter);
 }

@@ -6,7 +6,7 @@ namespace quern::cli {
 namespace {
 
 // Only a Mersenne number has an "exponent", so that no reader takes another for one.
-Json& add_prime_number(Json& line, const prime::Number& number) {
+Json& add_prime_number(Json& line, const mersenne::Number& number) {
   if (number.is_plus)
     line.integer("k", 1).integer("b", 2).integer("n", number.exponent).integer("c", 1);
   else
@@ -21,14 +21,14 @@ Json& add_prime_checks(Json& line, std::string_view check, u64 errors, u32 lengt
 
 }  // namespace
 
-Json test_result(const prime::PrimeTest& test, const prime::Verdict& verdict) {
-  const bool is_prp = test.kind == prime::TestKind::prp;
+Json test_result(const mersenne::PrimeTest& test, const mersenne::Verdict& verdict) {
+  const bool is_prp = test.kind == mersenne::TestKind::prp;
   Json line;
   add_prime_number(line.text("status", verdict.is_prime ? "P" : "C"), test.number());
   line.text("worktype", is_prp ? "PRP-3" : "LL");
-  if (!verdict.is_prime) line.text("res64", prime::low_hex(verdict.residue, 64));
+  if (!verdict.is_prime) line.text("res64", mersenne::low_hex(verdict.residue, 64));
   if (!verdict.is_prime && is_prp)
-    line.integer("residue-type", verdict.residue_type).text("res2048", prime::low_hex(verdict.residue, 2048));
+    line.integer("residue-type", verdict.residue_type).text("res2048", mersenne::low_hex(verdict.residue, 2048));
   line.integer("shift-count", 0);
   // Prime95's layout, which counts failed Jacobi checks in the second digit from the right.
   if (!is_prp) line.text("error-code", fmt::format("{:08x}", std::min<u64>(verdict.errors, 15) << 4));
@@ -40,7 +40,7 @@ Json test_result(const prime::PrimeTest& test, const prime::Verdict& verdict) {
   return line;
 }
 
-Json pm1_result(const prime::Pm1Request& request, const prime::Pm1Result& result) {
+Json pm1_result(const mersenne::Pm1Request& request, const mersenne::Pm1Result& result) {
   Json line;
   add_prime_number(line.text("status", result.factors.empty() ? "NF" : "F"),
                    {result.exponent, false, request.known_factors});
@@ -50,11 +50,11 @@ Json pm1_result(const prime::Pm1Request& request, const prime::Pm1Result& result
   return add_prime_checks(line, "gerbicz", result.errors, result.length);
 }
 
-Json cert_result(const prime::PrimeJob& finished) {
+Json cert_result(const mersenne::PrimeJob& finished) {
   const u32 p = finished.test().exponent;
   Json line;
   line.integer("exponent", p).text("worktype", "Cert");
-  line.text("sha3-hash", prime::certification_hash(finished.state().checked.get(), p));
+  line.text("sha3-hash", mersenne::certification_hash(finished.state().checked.get(), p));
   line.integer("squarings", finished.iterations()).integer("shift-count", 0).text("error-code", "00000000");
   return add_prime_checks(line, "gerbicz", finished.state().errors, finished.last_length());
 }

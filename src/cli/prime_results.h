@@ -3,14 +3,14 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
-#include "prime/pm1_request.h"
-#include "prime/prime_job.h"
+#include "mersenne/pm1_request.h"
+#include "mersenne/prime_job.h"
 
 namespace quern::cli {
 
-Json test_result(const prime::PrimeTest& test, const prime::Verdict& verdict);
-Json pm1_result(const prime::Pm1Request& request, const prime::Pm1Result& result);
-Json cert_result(const prime::PrimeJob& finished);
+Json test_result(const mersenne::PrimeTest& test, const mersenne::Verdict& verdict);
+Json pm1_result(const mersenne::Pm1Request& request, const mersenne::Pm1Result& result);
+Json cert_result(const mersenne::PrimeJob& finished);
 
 // Adds who made it, and when.
 Json signed_result(Json result, const Options& options, const std::string& assignment_id = "");

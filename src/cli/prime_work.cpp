@@ -26,13 +26,13 @@ class WorkShift {
       throw Error("there is no work file {}, nor a worktodo-0.txt; name its folder with --dir, or use --wait",
                   name_of(folder_.path() / "worktodo.txt"));
     catch_stop_signals();
-    const std::vector<Equipment> equipment = open_equipment(options_);
+    const std::vector<runner::MonitoredDevice> monitored = open_equipment(options_);
     const double start = Clock().now();
     if (options_.run.seconds) deadline_ = start + *options_.run.seconds;
-    working_ = equipment.size();
+    working_ = monitored.size();
     std::vector<std::future<void>> threads;
-    for (const Equipment& one : equipment)
-      threads.push_back(std::async(std::launch::async, &WorkShift::work_or_fail, this, one, equipment.size() > 1));
+    for (const runner::MonitoredDevice& one : monitored)
+      threads.push_back(std::async(std::launch::async, &WorkShift::work_or_fail, this, one, monitored.size() > 1));
     for (auto& thread : threads) thread.wait();
     for (auto& thread : threads) thread.get();
 
@@ -60,11 +60,11 @@ class WorkShift {
   }
 
   // Its line stays in the file. Only the failure of the last device ends the command.
-  void work_or_fail(const Equipment& equipment, bool has_company) {
-    const std::string& id = equipment.device->info().id;
+  void work_or_fail(const runner::MonitoredDevice& monitored, bool has_company) {
+    const std::string& id = monitored.device->info().id;
     try {
-      work({.equipment = equipment, .label = has_company ? id + ": " : ""});
-    } catch (const prime::StoppedWaiting&) {
+      work({.monitored = monitored, .label = has_company ? id + ": " : ""});
+    } catch (const gimps::StoppedWaiting&) {
       return;
     } catch (const ReaderGone&) {
       ending_ = exit_interrupted;
@@ -75,7 +75,7 @@ class WorkShift {
   }
 
   void work(const Setting& setting) {
-    const std::string& id = setting.equipment->device->info().id;
+    const std::string& id = setting.monitored->device->info().id;
     const auto worker = u32(id == "cpu" ? 0 : std::stoul(id.substr(id.find(':') + 1)));
     std::future<void> on_host;  // a line of ours that no longer needs the device
     for (u32 rests = 0; !should_stop();) {
@@ -83,7 +83,7 @@ class WorkShift {
       std::unique_lock lock(taking_);
       // A device that is busy may fail, and leave its line to us.
       const bool is_anyone_busy = busy_.use_count() > 1;
-      std::optional<prime::Assignment> assignment = folder_.take(worker);
+      std::optional<gimps::Assignment> assignment = folder_.take(worker);
       if (assignment) {
         std::shared_ptr<int> is_busy = busy_;
         lock.unlock();
@@ -105,7 +105,7 @@ class WorkShift {
   }
 
   // Returns when the line is done, or with the rest of it once that can spare the device.
-  std::future<void> use_device(prime::Assignment assignment, Setting setting, std::shared_ptr<int> is_busy) {
+  std::future<void> use_device(gimps::Assignment assignment, Setting setting, std::shared_ptr<int> is_busy) {
     Options options = options_;
     if (options.run.seconds) options.run.seconds = std::max(deadline_ - Clock().now(), 1e-3);
     const auto is_spared = std::make_shared<std::atomic<bool>>(false);
@@ -130,7 +130,7 @@ class WorkShift {
   }
 
   Options options_;
-  prime::WorkFolder folder_;
+  gimps::WorkFolder folder_;
   double deadline_ = std::numeric_limits<double>::infinity();
   std::atomic<int> ending_ = exit_ok;
   std::atomic<size_t> working_ = 0;

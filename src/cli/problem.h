@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cli/options.h"
-#include "search/targets.h"
+#include "targets/targets.h"
 
 namespace quern::cli {
 
 struct Problem {
-  std::shared_ptr<const Targets> targets;
+  std::shared_ptr<const targets::Targets> targets;
   StringList names;  // those of --known, and of the targets' file's own rows
 };
 
@@ -15,7 +15,7 @@ struct Problem {
 Problem read_problem(const Options& options, bool has_names);
 
 // Likewise, for a table's hash: each digest must be whole and have no seed.
-std::shared_ptr<const Targets> read_whole_targets(const Options& options, const Expression& hash);
+std::shared_ptr<const targets::Targets> read_whole_targets(const Options& options, const hash::Expression& hash);
 
 bool names_a_file(const std::string& operand);
 // Standard input, or another file that can be read only once.

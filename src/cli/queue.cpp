@@ -8,13 +8,13 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/gcrypt.h"
+#include "base/lines.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/controls.h"
 #include "cli/long_command.h"
 #include "cli/shell_words.h"
-#include "support/gcrypt.h"
-#include "support/lines.h"
-#include "support/text.h"
 
 namespace quern::cli {
 namespace {

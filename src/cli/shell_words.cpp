@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/error.h"
-#include "support/types.h"
+#include "base/error.h"
+#include "base/types.h"
 
 namespace quern::cli {
 

@@ -1,59 +1,59 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/find_output.h"
 #include "cli/long_command.h"
 #include "cli/problem.h"
 #include "cli/table.h"
-#include "search/potfile.h"
-#include "support/text.h"
-#include "table/check.h"
-#include "table/in_parallel.h"
-#include "table/lookup_job.h"
+#include "rainbow/check.h"
+#include "rainbow/in_parallel.h"
+#include "rainbow/lookup_job.h"
+#include "targets/potfile.h"
 
 namespace quern::cli {
 namespace {
 
 class LookupPresenter final : public Presenter {
  public:
-  LookupPresenter(const TableLookupJob& job, FindOutput& output) : job_(job), output_(output) {}
+  LookupPresenter(const rainbow::TableLookupJob& job, FindOutput& output) : job_(job), output_(output) {}
 
-  void print_hits(const std::vector<Hit>& hits) override {
-    for (const Hit& hit : hits) output_.add_hit(hit);
+  void print_hits(const std::vector<runner::Hit>& hits) override {
+    for (const runner::Hit& hit : hits) output_.add_hit(hit);
     output_.flush();
   }
 
-  std::string describe_goal(const Status&) const override { return last_word(); }
+  std::string describe_goal(const runner::Status&) const override { return last_word(); }
   std::string last_word() const override {
     return fmt::format("{} of {} solved", job_.solved(), job_.targets()->size());
   }
 
-  void add_goal(Json& object, const Status&) const override {
+  void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", job_.targets()->size()).integer("solved", job_.solved());
   }
 
-  int conclude(Ending ending) override {
-    return job_.goal_met() ? exit_ok : ending == Ending::time ? exit_time : exit_no;
+  int conclude(runner::Ending ending) override {
+    return job_.goal_met() ? exit_ok : ending == runner::Ending::time ? exit_time : exit_no;
   }
 
  private:
-  const TableLookupJob& job_;
+  const rainbow::TableLookupJob& job_;
   FindOutput& output_;
 };
 
 // A bad file in a folder is passed over with a warning, so that it does not shut out the good ones.
-TableFiles open_tables(const Options& options) {
-  const TableLexicon lexicon = table_lexicon(options);
-  TableFiles tables;
+rainbow::TableFiles open_tables(const Options& options) {
+  const rainbow::TableLexicon lexicon = table_lexicon(options);
+  rainbow::TableFiles tables;
   std::set<std::string> hashes;
   for (const std::string& operand : std::span(options.operands).subspan(1)) {
     for (const Path& path : table_paths(operand)) {
       try {
-        TableSpec spec = lexicon.spec_of(path);
+        rainbow::TableSpec spec = lexicon.spec_of(path);
         const std::string hash = spec.keyspace->hash().name();
         if (lexicon.own_hash && hash != lexicon.own_hash->name()) continue;
-        tables.push_back(std::make_shared<TableFile>(path, std::move(spec)));
+        tables.push_back(std::make_shared<rainbow::TableFile>(path, std::move(spec)));
         hashes.insert(hash);
       } catch (const Error& error) {
         if (path == operand) throw;
@@ -70,14 +70,14 @@ TableFiles open_tables(const Options& options) {
 }
 
 // With a wrong name or charset, a search would just find nothing.
-void warn_of_odd_tables(const TableLookupJob& job) {
+void warn_of_odd_tables(const rainbow::TableLookupJob& job) {
   std::vector<std::optional<std::string>> problems(job.families().size());
-  in_parallel(problems.size(), [&](size_t k) {
-    const TableFile& table = *job.families()[k].tables[0];
-    problems[k] = check_chain(table, table.spec().chains / 2);
+  rainbow::in_parallel(problems.size(), [&](size_t k) {
+    const rainbow::TableFile& table = *job.families()[k].tables[0];
+    problems[k] = rainbow::check_chain(table, table.spec().chains / 2);
   });
   for (size_t k = 0; k < problems.size(); ++k) {
-    const TableFiles& tables = job.families()[k].tables;
+    const rainbow::TableFiles& tables = job.families()[k].tables;
     if (problems[k]) warn(fmt::format("{}: {}", name_of(tables[0]->path()), *problems[k]));
     for (const auto& table : tables)
       if (!table->seems_sorted() && table->spec().chains > 10000000)
@@ -88,14 +88,14 @@ void warn_of_odd_tables(const TableLookupJob& job) {
 }  // namespace
 
 int find_in_tables(const Options& options) {
-  const TableFiles tables = open_tables(options);
-  const Keyspace& keyspace = *tables[0]->spec().keyspace;
+  const rainbow::TableFiles tables = open_tables(options);
+  const rainbow::Keyspace& keyspace = *tables[0]->spec().keyspace;
   const auto targets = read_whole_targets(options, keyspace.hash());
-  TableLookupJob job(targets, tables, options.max_memory);
+  rainbow::TableLookupJob job(targets, tables, options.max_memory);
   warn_of_odd_tables(job);
 
   const std::optional<Path> potfile = chosen_potfile(options);
-  std::vector<Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<Hit>();
+  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<runner::Hit>();
   FindOutput output(options, *targets, potfile, known);
   tell_what_the_potfile_solves(known, *targets, options);
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/controls.h"
 #include "cli/long_command.h"
@@ -7,21 +8,20 @@
 #include "cli/table.h"
 #include "cli/values.h"
 #include "device/discovery.h"
-#include "support/text.h"
-#include "table/chain_program.h"
-#include "table/make_job.h"
-#include "table/odds.h"
+#include "rainbow/chain_program.h"
+#include "rainbow/make_job.h"
+#include "rainbow/odds.h"
 
 namespace quern::cli {
 namespace {
 
 // What some tables of one size will cost and give.
 struct TablePlan {
-  TablePlan(const TableSpec& spec, size_t tables, bool perfect, const std::vector<DeviceInfo>& devices) {
+  TablePlan(const rainbow::TableSpec& spec, size_t tables, bool perfect, const std::vector<gpu::DeviceInfo>& devices) {
     double rate = 0;
-    for (const DeviceInfo& device : devices) rate += expected_steps_a_second(*spec.keyspace, device);
-    const TableOdds odds = odds_of(spec, perfect);
-    bytes = double(tables * sizeof(Chain)) * (perfect ? std::round(odds.distinct_ends) : double(spec.chains));
+    for (const gpu::DeviceInfo& device : devices) rate += expected_steps_a_second(*spec.keyspace, device);
+    const rainbow::TableOdds odds = odds_of(spec, perfect);
+    bytes = double(tables * sizeof(rainbow::Chain)) * (perfect ? std::round(odds.distinct_ends) : double(spec.chains));
     constexpr double seconds_to_sort_a_chain = 8e-8;  // with a solid-state disk
     seconds = double(tables) * double(spec.chains) * (spec.steps() / rate + seconds_to_sort_a_chain);
     success = -std::expm1(double(tables) * std::log1p(-odds.success));
@@ -41,23 +41,24 @@ struct TablePlan {
 
 class MakePresenter final : public Presenter {
  public:
-  MakePresenter(const TableSpec& spec, const MakeTableJob& job, TableDraft* draft, const Options& options)
+  MakePresenter(const rainbow::TableSpec& spec, const rainbow::MakeTableJob& job, rainbow::TableDraft* draft,
+                const Options& options)
       : spec_(spec), job_(job), draft_(draft), options_(options) {}
 
-  std::string first_word(const std::vector<Equipment>& equipment) const override {
-    std::vector<DeviceInfo> devices;
-    for (const Equipment& one : equipment) devices.push_back(one.device->info());
+  std::string first_word(const std::vector<runner::MonitoredDevice>& monitored) const override {
+    std::vector<gpu::DeviceInfo> devices;
+    for (const runner::MonitoredDevice& one : monitored) devices.push_back(one.device->info());
     return TablePlan(spec_, 1, options_.table.perfect, devices).describe();
   }
 
-  void print_hits(const std::vector<Hit>&) override {}
-  std::string describe_goal(const Status&) const override { return ""; }
-  void add_goal(Json&, const Status&) const override {}
+  void print_hits(const std::vector<runner::Hit>&) override {}
+  std::string describe_goal(const runner::Status&) const override { return ""; }
+  void add_goal(Json&, const runner::Status&) const override {}
   bool is_search() const override { return false; }
 
   bool follow_up() override {
     if (!options_.quiet && spec_.chains > 10000000) tell("sorting");
-    IntervalSet all;
+    runner::IntervalSet all;
     all.add({0, spec_.chains});
     job_.align_checkpoint(options_.run, all);  // so that `quern resume` still knows of it
     table_ = draft_->finish(table_sort_memory(options_), stop_was_signalled);
@@ -72,24 +73,24 @@ class MakePresenter final : public Presenter {
                        spec_.chains, 100 * success_of_perfect(table_->spec));
   }
 
-  int conclude(Ending) override {
+  int conclude(runner::Ending) override {
     if (table_) print_table(*table_, options_);
     return table_ ? exit_ok : exit_time;
   }
 
  private:
-  const TableSpec& spec_;
-  const MakeTableJob& job_;
-  TableDraft* draft_;
+  const rainbow::TableSpec& spec_;
+  const rainbow::MakeTableJob& job_;
+  rainbow::TableDraft* draft_;
   const Options& options_;
-  std::optional<SortedTable> table_;
+  std::optional<rainbow::SortedTable> table_;
 };
 
 // rtgen's, of which -m or --hash-source may stand for the first.
 struct MakeOperands {
   explicit MakeOperands(const Options& options) {
     constexpr std::array names = {"MIN", "MAX", "INDEX", "LENGTH", "CHAINS", "PART"};
-    const TableLexicon lexicon = table_lexicon(options);
+    const rainbow::TableLexicon lexicon = table_lexicon(options);
     const std::vector<std::string>& given = options.operands;
     const size_t first = lexicon.own_hash ? 1 : 2;
     if (given.size() < first + (options.table.success ? 2 : names.size()) || given.size() > first + names.size())
@@ -104,25 +105,26 @@ struct MakeOperands {
         throw Error("{} {:.100}: {}", names[k - first], printable(given[k]), error.what());
       }
     }
-    keyspace =
-        std::make_shared<Keyspace>(lexicon.own_hash ? *lexicon.own_hash : Expression(given[0]),
-                                   lexicon.charset(given[first - 1], options.table.folder), numbers[0], numbers[1]);
+    keyspace = std::make_shared<rainbow::Keyspace>(lexicon.own_hash ? *lexicon.own_hash : hash::Expression(given[0]),
+                                                   lexicon.charset(given[first - 1], options.table.folder), numbers[0],
+                                                   numbers[1]);
     leading.assign(given.begin(), given.begin() + std::ptrdiff_t(first + 2));
   }
 
-  std::shared_ptr<const Keyspace> keyspace;
+  std::shared_ptr<const rainbow::Keyspace> keyspace;
   std::vector<u64> numbers;
   std::vector<std::string> leading;  // as typed, up to MAX
 };
 
 int suggest(const Options& options, const MakeOperands& operands) {
   const std::vector<u64>& numbers = operands.numbers;
-  const std::vector<TableSpec> tables = suggest_tables(operands.keyspace, *options.table.success, options.table.perfect,
-                                                       numbers.size() > 2 ? numbers[2] : 0,
-                                                       numbers.size() > 3 ? std::optional(numbers[3]) : std::nullopt);
-  const TablePlan plan(tables[0], tables.size(), options.table.perfect, choose_devices(options.devices).devices);
+  const std::vector<rainbow::TableSpec> tables = suggest_tables(
+      operands.keyspace, *options.table.success, options.table.perfect, numbers.size() > 2 ? numbers[2] : 0,
+      numbers.size() > 3 ? std::optional(numbers[3]) : std::nullopt);
+  const TablePlan plan(tables[0], tables.size(), options.table.perfect,
+                       device::choose_devices(options.devices).devices);
   std::vector<Json> objects;
-  for (const TableSpec& spec : tables) {
+  for (const rainbow::TableSpec& spec : tables) {
     std::vector<std::string> words = {"quern", "table", "make"};
     words.insert(words.end(), operands.leading.begin(), operands.leading.end());
     for (const u64 number : {u64(spec.index), u64(spec.length), spec.chains, u64(0)})
@@ -146,23 +148,24 @@ int make_table(const Options& options) {
   const MakeOperands operands(options);
   if (options.table.success) return suggest(options, operands);
   const std::vector<u64>& numbers = operands.numbers;
-  const TableSpec spec = table_spec(operands.keyspace, numbers[2], numbers[3], numbers[4], std::to_string(numbers[5]));
+  const rainbow::TableSpec spec =
+      table_spec(operands.keyspace, numbers[2], numbers[3], numbers[4], std::to_string(numbers[5]));
   first_start(spec);
-  if (const u64 stride = divide_up<u64>(spec.steps(), positions_an_index); spec.index % stride != 0)
+  if (const u64 stride = divide_up<u64>(spec.steps(), rainbow::positions_an_index); spec.index % stride != 0)
     warn(fmt::format("at this length, tables cover less together unless their indexes are {} apart", stride));
 
   Options settled = options;
   settled.devices = table_devices(options, *spec.keyspace, double(spec.chains) * spec.steps());
   if (options.table.is_dry_run) {
-    const TablePlan plan(spec, 1, options.table.perfect, choose_devices(settled.devices).devices);
+    const TablePlan plan(spec, 1, options.table.perfect, device::choose_devices(settled.devices).devices);
     print(options.json ? plan.json().str() : plan.describe());
     return finished(options);
   }
 
-  std::optional<TableDraft> draft;
+  std::optional<rainbow::TableDraft> draft;
   if (!options.mpi || network().rank() == 0)
     draft.emplace(spec, options.table.folder, options.table.perfect, options.run.fresh);
-  MakeTableJob job(spec, options.table.folder, draft ? &*draft : nullptr, options.max_memory);
+  rainbow::MakeTableJob job(spec, options.table.folder, draft ? &*draft : nullptr, options.max_memory);
   settled.run.jobs_folder = jobs_folder();
   settled.run.invocation = {std::filesystem::current_path(), options.as_typed};
   if (draft) job.align_checkpoint(settled.run, draft->stored_chains());

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "support/files.h"
+#include "base/files.h"
 
 namespace quern::cli {
 

@@ -4,8 +4,8 @@
 #include <limits>
 #include <map>
 
-#include "support/error.h"
-#include "support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace quern::cli {
 namespace {
@@ -18,8 +18,8 @@ double quantity(std::string_view text, const std::map<std::string, double>& unit
   return error == std::errc() && unit != units.end() ? number * unit->second : std::numeric_limits<double>::quiet_NaN();
 }
 
-double in_range(double value, double least, double most, std::string_view expected) {
-  if (value >= least && value <= most) return value;
+double in_range(double value, double minimum, double maximum, std::string_view expected) {
+  if (value >= minimum && value <= maximum) return value;
   throw Error("expected {}", expected);
 }
 
@@ -31,9 +31,10 @@ Big parse_count(std::string_view text) {
   return *count;
 }
 
-u64 parse_integer(std::string_view text, u64 least, u64 most) {
+u64 parse_integer(std::string_view text, u64 minimum, u64 maximum) {
   const auto number = parse_big(text);
-  if (!number || *number < least || *number > most) throw Error("expected a whole number from {} to {}", least, most);
+  if (!number || *number < minimum || *number > maximum)
+    throw Error("expected a whole number from {} to {}", minimum, maximum);
   return number->get_ui();
 }
 
@@ -57,7 +58,7 @@ u64 parse_bytes(std::string_view text) {
   return u64(in_range(quantity(text, units), 64 << 20, 1e18, "a size of at least 64M, such as 512M or 8G"));
 }
 
-Shard parse_shard(std::string_view text) {
+runner::Shard parse_shard(std::string_view text) {
   const auto parts = split(text, '/');
   const auto index = parse_big(parts.front()), count = parse_big(parts.back());
   if (parts.size() != 2 || !index || !count || *index >= *count || !count->fits_ulong_p())

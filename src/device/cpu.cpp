@@ -10,13 +10,14 @@
 #include <deque>
 #include <thread>
 
-#include "support/error.h"
-#include "support/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
-namespace quern {
+namespace quern::device {
 namespace {
 
-constexpr std::array best_first = {Isa::avx512_popcount, Isa::avx512, Isa::avx2, Isa::neon};
+constexpr std::array best_first = {codegen::Isa::avx512_popcount, codegen::Isa::avx512, codegen::Isa::avx2,
+                                   codegen::Isa::neon};
 
 u32 usable_cores() {
   cpu_set_t allowed;
@@ -62,14 +63,15 @@ struct Task {
 
 class Cpu final : public Device {
  public:
-  Cpu(std::optional<Isa> isa, Loader loader) : info_(describe_cpu(isa)), isa_(isa), loader_(std::move(loader)) {
+  Cpu(std::optional<codegen::Isa> isa, Loader loader)
+      : info_(describe_cpu(isa)), isa_(isa), loader_(std::move(loader)) {
     for (u32 i = 0; i < info_.compute_units; ++i)
       threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
 
-  const DeviceInfo& info() const override { return info_; }
+  const gpu::DeviceInfo& info() const override { return info_; }
 
-  std::shared_ptr<const Kernel> compile(const Program& program) override {
+  std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
     return isa_ ? compile_for_cpu(program, *isa_, loader_) : compile_for_interpreter(program);
   }
 
@@ -137,8 +139,8 @@ class Cpu final : public Device {
     }
   }
 
-  DeviceInfo info_;
-  std::optional<Isa> isa_;
+  gpu::DeviceInfo info_;
+  std::optional<codegen::Isa> isa_;
   Loader loader_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -148,26 +150,26 @@ class Cpu final : public Device {
 
 }  // namespace
 
-std::string_view name_of(Isa isa) {
+std::string_view name_of(codegen::Isa isa) {
   constexpr std::array names = {"avx2", "avx512", "avx512-popcount", "neon"};
   return names[size_t(isa)];
 }
 
-bool runs_here([[maybe_unused]] Isa isa) {
+bool runs_here([[maybe_unused]] codegen::Isa isa) {
 #if defined(__x86_64__)
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
-  return (isa == Isa::avx2 && __builtin_cpu_supports("avx2")) || (isa == Isa::avx512 && avx512) ||
-         (isa == Isa::avx512_popcount && avx512 && __builtin_cpu_supports("avx512vpopcntdq"));
+  return (isa == codegen::Isa::avx2 && __builtin_cpu_supports("avx2")) || (isa == codegen::Isa::avx512 && avx512) ||
+         (isa == codegen::Isa::avx512_popcount && avx512 && __builtin_cpu_supports("avx512vpopcntdq"));
 #elif defined(__aarch64__)
-  return isa == Isa::neon;
+  return isa == codegen::Isa::neon;
 #else
   return false;
 #endif
 }
 
-std::optional<Isa> chosen_isa() {
+std::optional<codegen::Isa> chosen_isa() {
   const std::string asked = environment("QUERN_CPU");
-  for (const Isa isa : best_first) {
+  for (const codegen::Isa isa : best_first) {
     if (runs_here(isa) && (asked.empty() || asked == name_of(isa))) return isa;
     if (asked == name_of(isa)) throw Error("QUERN_CPU asks for {}, which this processor lacks", asked);
   }
@@ -175,7 +177,7 @@ std::optional<Isa> chosen_isa() {
   throw Error("QUERN_CPU is '{}'; use avx2, avx512, avx512-popcount, neon or interpreter", asked);
 }
 
-DeviceInfo describe_cpu(std::optional<Isa> isa) {
+gpu::DeviceInfo describe_cpu(std::optional<codegen::Isa> isa) {
   const u32 cores = usable_cores();
   return {
       .id = "cpu",
@@ -185,8 +187,8 @@ DeviceInfo describe_cpu(std::optional<Isa> isa) {
       .specialize_from = u64(cores) << 19};
 }
 
-std::unique_ptr<Device> open_cpu(std::optional<Isa> isa, Loader loader) {
+std::unique_ptr<Device> open_cpu(std::optional<codegen::Isa> isa, Loader loader) {
   return std::make_unique<Cpu>(isa, std::move(loader));
 }
 
-}  // namespace quern
+}  // namespace quern::device

@@ -6,17 +6,17 @@
 
 #include "device/cpu_kernel.h"
 
-namespace quern {
+namespace quern::device {
 
-std::string_view name_of(Isa isa);
-bool runs_here(Isa isa);
+std::string_view name_of(codegen::Isa isa);
+bool runs_here(codegen::Isa isa);
 
 // What QUERN_CPU names, or else the best that this processor has. Nothing means the interpreter.
-std::optional<Isa> chosen_isa();
+std::optional<codegen::Isa> chosen_isa();
 
-DeviceInfo describe_cpu(std::optional<Isa> isa);
+gpu::DeviceInfo describe_cpu(std::optional<codegen::Isa> isa);
 
 // Uses every core that the process may run on.
-std::unique_ptr<Device> open_cpu(std::optional<Isa> isa, Loader loader = load_here);
+std::unique_ptr<Device> open_cpu(std::optional<codegen::Isa> isa, Loader loader = load_here);
 
-}  // namespace quern
+}  // namespace quern::device

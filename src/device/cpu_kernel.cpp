@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emit/gpu_source.h"
-#include "graph/interpreter.h"
-#include "graph/rewrite.h"
-#include "graph/word.h"
-#include "support/error.h"
+#include "base/error.h"
+#include "codegen/gpu_source.h"
+#include "ir/interpreter.h"
+#include "ir/rewrite.h"
+#include "ir/value.h"
 
-namespace quern {
+namespace quern::device {
 
 CpuLaunch::CpuLaunch(Launch launch, std::span<u32> state)
     : launch_(std::move(launch)),
@@ -24,7 +24,7 @@ void CpuLaunch::report(const Report& report) {
   const std::lock_guard lock(mutex_);
   if (report.score >= bound()) return;
   if (launch_.improving) bound_ = report.score + u32(launch_.keeps_ties);
-  if (outcome_.reports.size() < report_capacity) {
+  if (outcome_.reports.size() < codegen::report_capacity) {
     outcome_.reports.push_back(report);
   } else {
     outcome_.overflowed = true;
@@ -41,7 +41,7 @@ Executable load_here(const Bytes& code) {
   if (mprotect(pages, code.size(), PROT_READ | PROT_EXEC) != 0)
     throw DeviceError("the system forbids generated code; set QUERN_CPU=interpreter");
   return [memory](const MachineCall& call) {
-    std::array<const u32*, std::tuple_size_v<TableViews>> tables{};
+    std::array<const u32*, std::tuple_size_v<ir::TableViews>> tables{};
     for (size_t k = 0; k < tables.size(); ++k) tables[k] = call.tables[k].data();
     using Function = u32(u32*, const u32*, const u32**, const u32*, u32);
     return reinterpret_cast<Function*>(memory.get() + call.function)(call.frame.data(), call.uniforms.data(),
@@ -54,19 +54,19 @@ namespace {
 // Each lane needs a scratch table. They lie end to end, and a row takes the one that its last bits name.
 constexpr u32 scratch_tables = 128;
 
-Program with_scratch_by_row(const Program& program) {
-  Rewriter rewriter(program);
-  return rewriter.run([&](Id, const Node& node) {
-    Graph& graph = rewriter.after();
-    if (node.op != Op::load || node.detail != scratch_table) return graph.add(node);
-    const Word start = (row_index(graph) & (scratch_tables - 1)) * program.routine->scratch_words;
-    return load(scratch_table, start + Word(graph, node.in[0])).id();
+ir::Program with_scratch_by_row(const ir::Program& program) {
+  ir::Rewriter rewriter(program);
+  return rewriter.run([&](ir::Id, const ir::Node& node) {
+    ir::Graph& graph = rewriter.after();
+    if (node.op != ir::Op::load || node.detail != ir::scratch_table) return graph.add(node);
+    const ir::Value start = (row_index(graph) & (scratch_tables - 1)) * program.prologue->scratch_words;
+    return load(ir::scratch_table, start + ir::Value(graph, node.in[0])).id();
   });
 }
 
 class VectorKernel final : public CpuKernel {
  public:
-  VectorKernel(const Program& program, Isa isa, const Loader& loader)
+  VectorKernel(const ir::Program& program, codegen::Isa isa, const Loader& loader)
       : CpuKernel(stage(optimize(with_scratch_by_row(program), target_of(isa)))),
         code_(emit_machine_code(staged, isa)),
         execute_(loader(code_.bytes)) {
@@ -83,27 +83,27 @@ class VectorKernel final : public CpuKernel {
     uniforms.insert(uniforms.end(), code_.constants.begin(), code_.constants.end());
     MachineCall call{
         0, std::span(storage).subspan(skew, code_.frame_words), uniforms, {}, launch.launch().table_views(), 0};
-    const Program& program = staged.program;
-    Words scratch(program.routine ? scratch_tables * program.routine->scratch_words : 0);
-    call.tables[scratch_table] = scratch;
+    const ir::Program& program = staged.program;
+    Words scratch(program.prologue ? scratch_tables * program.prologue->scratch_words : 0);
+    call.tables[ir::scratch_table] = scratch;
 
     const Words tile = compute_columns(call, piece);
     const size_t stride = code_.column_export_slots.size();
     for (u32 done = 0; done < piece.rows; done += code_.lanes) {
       const u32 first = piece.first_row + done, rows = std::min(code_.lanes, piece.rows - done);
       const auto scratch_of = [&](u32 row) {
-        return &scratch[size_t(row % scratch_tables) * program.routine->scratch_words];
+        return &scratch[size_t(row % scratch_tables) * program.prologue->scratch_words];
       };
-      for (u32 row = first; program.routine && row != first + rows; ++row)
-        program.routine->for_row.on_host(scratch_of(row), call.tables, row);
+      for (u32 row = first; program.prologue && row != first + rows; ++row)
+        program.prologue->for_row.on_host(scratch_of(row), call.tables, row);
       compute_rows(call, launch, first, rows);
       call.function = code_.cell_function;
       for (u32 i = 0; program.has_cells() && i < piece.columns; ++i) {
-        for (u32 row = first; program.routine && row != first + rows; ++row)
-          program.routine->for_column.on_host(scratch_of(row), call.tables, piece.first_column + i);
+        for (u32 row = first; program.prologue && row != first + rows; ++row)
+          program.prologue->for_column.on_host(scratch_of(row), call.tables, piece.first_column + i);
         uniforms[0] = launch.bound();
         call.columns = std::span(tile).subspan(i * stride);
-        call.count = program.routine || program.state_by_cell ? 1 : piece.columns - i;
+        call.count = program.prologue || program.state_by_cell ? 1 : piece.columns - i;
         const u32 left = execute_(call);
         i += call.count - std::max(left, 1u);
         const u32 column = piece.first_column + i;
@@ -147,45 +147,45 @@ class VectorKernel final : public CpuKernel {
       std::copy_n(&call.frame[code_.next_state_slots[word]], count, &launch.state(word, first));
   }
 
-  MachineCode code_;
+  codegen::MachineCode code_;
   Executable execute_;
 };
 
 class InterpretedKernel final : public CpuKernel {
  public:
-  explicit InterpretedKernel(const Program& program) : CpuKernel(stage(optimize(program, {}))) {}
+  explicit InterpretedKernel(const ir::Program& program) : CpuKernel(stage(optimize(program, {}))) {}
 
   void run(CpuLaunch& launch, const Rectangle& piece) const override {
     Words state(launch.launch().state ? launch.launch().state->words_per_row : 0);
-    const Program& program = staged.program;
-    Words scratch(program.routine ? program.routine->scratch_words : 0);
-    Surroundings at{launch.launch().inputs, launch.launch().table_views(), state};
-    at.tables[scratch_table] = scratch;
-    Interpreter values(staged.graph());
-    values.run(staged[Stage::job].code, at);
+    const ir::Program& program = staged.program;
+    Words scratch(program.prologue ? program.prologue->scratch_words : 0);
+    ir::Surroundings at{launch.launch().inputs, launch.launch().table_views(), state};
+    at.tables[ir::scratch_table] = scratch;
+    ir::Interpreter values(staged.graph());
+    values.run(staged[ir::Stage::job].code, at);
 
-    const std::vector<Id>& exports = staged[Stage::column].exports;
+    const std::vector<ir::Id>& exports = staged[ir::Stage::column].exports;
     std::vector<u64> tile;
     for (u32 i = 0; i < piece.columns; ++i) {
       at.column = piece.first_column + i;
-      values.run(staged[Stage::column].code, at);
-      for (const Id id : exports) tile.push_back(values[id]);
+      values.run(staged[ir::Stage::column].code, at);
+      for (const ir::Id id : exports) tile.push_back(values[id]);
     }
     for (at.row = piece.first_row; at.row != piece.first_row + piece.rows; ++at.row) {
       for (size_t word = 0; !program.state_by_cell && word < state.size(); ++word)
         state[word] = launch.state(word, at.row);
-      if (program.routine) program.routine->for_row.on_host(scratch.data(), at.tables, at.row);
-      values.run(staged[Stage::row].code, at);
+      if (program.prologue) program.prologue->for_row.on_host(scratch.data(), at.tables, at.row);
+      values.run(staged[ir::Stage::row].code, at);
       for (size_t word = 0; !program.state_by_cell && word < program.next_state.size(); ++word)
         launch.state(word, at.row) = u32(values[program.next_state[word]]);
       for (u32 i = 0, next = 0; program.has_cells() && i < piece.columns; ++i) {
         const u32 column = piece.first_column + i;
-        if (program.routine) program.routine->for_column.on_host(scratch.data(), at.tables, column);
-        for (const Id id : exports) values[id] = tile[next++];
-        values.run(staged[Stage::cell].code, at);
+        if (program.prologue) program.prologue->for_column.on_host(scratch.data(), at.tables, column);
+        for (const ir::Id id : exports) values[id] = tile[next++];
+        values.run(staged[ir::Stage::cell].code, at);
         for (size_t word = 0; program.state_by_cell && word < program.next_state.size(); ++word)
           launch.state(word, at.row, column) = u32(values[program.next_state[word]]);
-        if (program.score != no_id) launch.report({at.row, column, u32(values[program.score])});
+        if (program.score != ir::no_id) launch.report({at.row, column, u32(values[program.score])});
       }
     }
   }
@@ -193,12 +193,12 @@ class InterpretedKernel final : public CpuKernel {
 
 }  // namespace
 
-std::shared_ptr<CpuKernel> compile_for_cpu(const Program& program, Isa isa, const Loader& loader) {
+std::shared_ptr<CpuKernel> compile_for_cpu(const ir::Program& program, codegen::Isa isa, const Loader& loader) {
   return std::make_shared<VectorKernel>(program, isa, loader);
 }
 
-std::shared_ptr<CpuKernel> compile_for_interpreter(const Program& program) {
+std::shared_ptr<CpuKernel> compile_for_interpreter(const ir::Program& program) {
   return std::make_shared<InterpretedKernel>(program);
 }
 
-}  // namespace quern
+}  // namespace quern::device

@@ -7,10 +7,10 @@
 #include <mutex>
 #include <span>
 
+#include "codegen/machine_code.h"
 #include "device/device.h"
-#include "emit/machine_code.h"
 
-namespace quern {
+namespace quern::device {
 
 // A launch, as the threads that work on it share it.
 class CpuLaunch {
@@ -47,7 +47,7 @@ struct MachineCall {
   size_t function;
   std::span<u32> frame;
   std::span<const u32> uniforms, columns;
-  TableViews tables;
+  ir::TableViews tables;
   u32 count;
 };
 
@@ -56,7 +56,7 @@ using Executable = std::function<u32(const MachineCall&)>;
 using Loader = std::function<Executable(const Bytes& code)>;
 Executable load_here(const Bytes& code);
 
-std::shared_ptr<CpuKernel> compile_for_cpu(const Program& program, Isa isa, const Loader& loader);
-std::shared_ptr<CpuKernel> compile_for_interpreter(const Program& program);
+std::shared_ptr<CpuKernel> compile_for_cpu(const ir::Program& program, codegen::Isa isa, const Loader& loader);
+std::shared_ptr<CpuKernel> compile_for_interpreter(const ir::Program& program);
 
-}  // namespace quern
+}  // namespace quern::device

@@ -6,26 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "graph/stage.h"
+#include "gpu/gpu.h"
+#include "ir/stage.h"
 
-namespace quern {
-
-struct DeviceInfo {
-  std::string id;  // as --device spells it
-  std::string name;
-  std::string pci_address{};  // "0000:3b:00.0", if known
-  bool is_gpu = false;
-  bool has_watchdog = false;  // or drives a display
-  u32 compute_units = 1;
-  u64 memory_bytes = 0;
-  u64 specialize_from = 0;  // candidates from which a kernel of their own repays its compilation
-};
+namespace quern::device {
 
 struct Kernel {
-  explicit Kernel(Staged program) : staged(std::move(program)) {}
+  explicit Kernel(ir::Staged program) : staged(std::move(program)) {}
   virtual ~Kernel() = default;
 
-  Staged staged;
+  ir::Staged staged;
   u32 rows_at_once = 1;  // a launch wastes nothing if its rows are a multiple of this
   u32 registers = 0;     // a thread; 0 if unknown
   double occupancy = 0;  // 0 if unknown
@@ -57,7 +47,7 @@ struct Launch {
   std::shared_ptr<const Kernel> kernel{};
   Rectangle area{};
   Words inputs{};
-  std::array<std::shared_ptr<const Words>, launch_tables> tables{};  // each object is uploaded once
+  std::array<std::shared_ptr<const Words>, ir::launch_tables> tables{};  // each object is uploaded once
   u32 bound = 0;
   bool improving = false;          // report only scores below all that this launch has reported so far
   std::shared_ptr<State> state{};  // launches with state run one after the other
@@ -65,8 +55,8 @@ struct Launch {
   bool keeps_ties = false;         // when improving, report also what equals the best
   u32 first_state_row = 0;         // for a state by cell, which is filled from here on, column by column
 
-  TableViews table_views() const {
-    TableViews views;
+  ir::TableViews table_views() const {
+    ir::TableViews views;
     for (size_t k = 0; k < tables.size(); ++k)
       if (tables[k]) views[k] = *tables[k];
     return views;
@@ -85,18 +75,16 @@ struct Outcome {
   Words snapshot;
 };
 
-class Gpu;
-
 // Failures are DeviceErrors.
 class Device {
  public:
   virtual ~Device() = default;
 
-  virtual const DeviceInfo& info() const = 0;
+  virtual const gpu::DeviceInfo& info() const = 0;
   // Its driver, for kernels that are written by hand. The CPU has none.
-  virtual Gpu* gpu() { return nullptr; }
+  virtual gpu::Gpu* gpu() { return nullptr; }
   // May take seconds, and may be called from another thread while launches run.
-  virtual std::shared_ptr<const Kernel> compile(const Program& program) = 0;
+  virtual std::shared_ptr<const Kernel> compile(const ir::Program& program) = 0;
   // `contents` is empty, or the whole state.
   virtual std::shared_ptr<State> make_state(u32 rows, u32 words_per_row, const Words& contents) = 0;
 
@@ -109,4 +97,4 @@ class Device {
   virtual std::optional<Outcome> poll() = 0;
 };
 
-}  // namespace quern
+}  // namespace quern::device

@@ -8,10 +8,10 @@
 
 #include "device/device.h"
 
-namespace quern {
+namespace quern::device {
 
 struct Inventory {
-  std::vector<DeviceInfo> devices;
+  std::vector<gpu::DeviceInfo> devices;
   std::vector<std::string> notes;  // why a kind of device is absent, or was passed over
 };
 
@@ -21,6 +21,6 @@ Inventory list_devices();
 // A card that is named twice, even through two drivers, is chosen once.
 Inventory choose_devices(std::string_view list);
 
-std::unique_ptr<Device> open_device(const DeviceInfo& info);
+std::unique_ptr<Device> open_device(const gpu::DeviceInfo& info);
 
-}  // namespace quern
+}  // namespace quern::device

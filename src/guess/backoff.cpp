@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace quern {
+namespace quern::guess {
 
 u64 symbol_of(std::string_view text) {
   u64 hash = 0;
@@ -50,4 +50,4 @@ double Backoff::chance(std::span<const u64> contexts, u64 symbol, double base) c
   return base;
 }
 
-}  // namespace quern
+}  // namespace quern::guess

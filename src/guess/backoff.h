@@ -7,7 +7,7 @@
 
 #include "guess/tally.h"
 
-namespace quern {
+namespace quern::guess {
 
 // Symbols and contexts are known by 64-bit hashes. These are the same on every machine, so guesses are too.
 constexpr u64 mixed(u64 first, u64 second) {
@@ -18,7 +18,7 @@ u64 symbol_of(std::string_view text);
 
 class Backoff {
  public:
-  static constexpr size_t most_contexts = 8;
+  static constexpr size_t max_contexts = 8;
 
   // Contexts go from the narrowest to the widest. Gives the number of them in which the symbol was new.
   size_t add(std::span<const u64> contexts, u64 symbol);
@@ -36,7 +36,7 @@ class Backoff {
 
   std::vector<Slot> slots_ = std::vector<Slot>(64);  // of contexts, and of symbols in contexts
   size_t used_ = 0;
-  std::array<Discount, most_contexts> discounts_;
+  std::array<Discount, max_contexts> discounts_;
 };
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace quern {
+namespace quern::guess {
 
 void Shelf::add(Frame frame, double chance) {
   if (frame.head.size() + frame.tail.size() > longest_name) return;
@@ -32,15 +32,15 @@ void ProductSpace::add(const std::shared_ptr<const Batch>& frames, const std::sh
   size_ += frames->size * fillers->size;
 }
 
-// A pair of groups is a box. Those that are not worth a launch are spelled out, and share one.
+// A pair of groups is a mask. Those that are not worth a launch are spelled out, and share one.
 std::vector<ProductSpace::Parcel> ProductSpace::parcels_of(const Product& product) {
-  constexpr u64 worth_a_launch = 2048, most_spelled_out = 1 << 16;
+  constexpr u64 worth_a_launch = 2048, max_spelled_out = 1 << 16;
   std::map<size_t, std::vector<Parcel>> by_length;
   for (const auto& [frame_lengths, frames] : product.frames->groups) {
     for (const auto& [filler_lengths, fillers] : product.fillers->groups) {
       const u64 size = frames.size * fillers.size;
       std::vector<Parcel>& parcels = by_length[frames.head + fillers.head + frames.tail];
-      if (parcels.empty() || (size < worth_a_launch && parcels.back().size >= most_spelled_out)) parcels.emplace_back();
+      if (parcels.empty() || (size < worth_a_launch && parcels.back().size >= max_spelled_out)) parcels.emplace_back();
       Parcel& parcel = size < worth_a_launch ? parcels.back() : *parcels.emplace(parcels.end() - 1);
       parcel.pairings.emplace_back(&frames, &fillers);
       parcel.size += size;
@@ -56,7 +56,7 @@ std::vector<ProductSpace::Parcel> ProductSpace::parcels_of(const Product& produc
   return all;
 }
 
-PlacedBox ProductSpace::box_at(const Big& index) const {
+keyspace::PlacedMask ProductSpace::mask_at(const Big& index) const {
   const u64 at = index.get_ui();
   const Product& product = *(std::ranges::upper_bound(products_, at, {}, &Product::first) - 1);
   if (parcels_.empty() || parcels_[0].first != product.first) parcels_ = parcels_of(product);
@@ -74,10 +74,10 @@ PlacedBox ProductSpace::box_at(const Big& index) const {
             .append(all_fillers.substr(filler, fillers->head))
             .append(all_frames.substr(i * width + frames->head, frames->tail));
   }
-  PlacedBox placed{{}, parcel.first};
-  placed.box.add(0, some_frames->head + gap.size() + some_frames->tail, texts);
-  if (!is_spelled_out) placed.box.add(some_frames->head, gap.size(), some_fillers->bytes);
+  keyspace::PlacedMask placed{{}, parcel.first};
+  placed.mask.add(0, some_frames->head + gap.size() + some_frames->tail, texts);
+  if (!is_spelled_out) placed.mask.add(some_frames->head, gap.size(), some_fillers->bytes);
   return placed;
 }
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "guess/name_model.h"
-#include "space/box.h"
+#include "keyspace/mask.h"
 
-namespace quern {
+namespace quern::guess {
 
 // Frames that are about equally likely. A filler is a frame with no tail.
 struct Batch {
@@ -46,12 +46,12 @@ class Shelf {
 };
 
 // Products, one after the other.
-class ProductSpace final : public Space {
+class ProductSpace final : public keyspace::Space {
  public:
   void add(const std::shared_ptr<const Batch>& frames, const std::shared_ptr<const Batch>& fillers);
 
   Big size() const override { return size_; }
-  PlacedBox box_at(const Big& index) const override;
+  keyspace::PlacedMask mask_at(const Big& index) const override;
   Bytes fingerprint() const override { return "products"; }
 
  private:
@@ -72,4 +72,4 @@ class ProductSpace final : public Space {
   mutable std::vector<Parcel> parcels_;  // of the product that was asked for last
 };
 
-}  // namespace quern
+}  // namespace quern::guess

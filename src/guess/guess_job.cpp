@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace quern {
+namespace quern::guess {
 namespace {
 
 // Of the model, the guesser and the ranking, which together decide what a position means.
@@ -11,21 +11,21 @@ constexpr int guess_order_version = 1;
 
 }  // namespace
 
-GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, const StringList& names, const StringList& dictionary,
-                   std::optional<Big> limit, u64 memory_budget)
+GuessJob::GuessJob(const std::shared_ptr<const targets::Targets>& targets, const StringList& names,
+                   const StringList& dictionary, std::optional<Big> limit, u64 memory_budget)
     : GuessJob(targets, std::make_shared<ProductSpace>(), names, dictionary, std::move(limit), memory_budget) {}
 
 // A guess that is a thousand times less likely than luck could never stand out from collisions.
-GuessJob::GuessJob(const std::shared_ptr<const Targets>& targets, std::shared_ptr<ProductSpace> products,
+GuessJob::GuessJob(const std::shared_ptr<const targets::Targets>& targets, std::shared_ptr<ProductSpace> products,
                    const StringList& names, const StringList& dictionary, std::optional<Big> limit, u64 memory_budget)
-    : FindJob(targets, products, true, {}, memory_budget),
+    : search::FindJob(targets, products, true, {}, memory_budget),
       products_(std::move(products)),
       limit_(std::move(limit)),
       identity_(fmt::format("guess {} {} targets {} names {} words {} limit {} memory {}", guess_order_version,
                             expression().name(), targets->fingerprint(), names.fingerprint(), dictionary.fingerprint(),
                             limit_.value_or(-1).get_str(), memory_budget)),
       ranking_(*targets, names, dictionary, 0.01),
-      guesser_(ranking_.model(), ranking_.least_luck() / 1000, memory_budget) {}
+      guesser_(ranking_.model(), ranking_.min_luck() / 1000, memory_budget) {}
 
 bool GuessJob::grow() {
   constexpr u64 first_round = 1 << 20;
@@ -41,9 +41,9 @@ bool GuessJob::grow() {
 
 // Hits arrive in an order that depends on the devices.
 void GuessJob::rank_round() {
-  std::vector<Hit> hits = std::exchange(unranked_[rounds_], {});
-  std::ranges::sort(hits, {}, &Hit::candidate);
-  for (Hit& hit : hits) ranking_.add(std::move(hit));
+  std::vector<runner::Hit> hits = std::exchange(unranked_[rounds_], {});
+  std::ranges::sort(hits, {}, &runner::Hit::candidate);
+  for (runner::Hit& hit : hits) ranking_.add(std::move(hit));
   ranking_.rank(std::min(finished(), size()).get_d());
   is_sure_of_all_ = true;
   for (u32 target = 0; target < targets().size(); ++target)
@@ -52,30 +52,33 @@ void GuessJob::rank_round() {
 
 void GuessJob::conclude() { rank_round(); }
 
-Bytes GuessJob::record_of(const Hit& hit) const { return to_little_endian({hit.round}) + FindJob::record_of(hit); }
+Bytes GuessJob::record_of(const runner::Hit& hit) const {
+  return to_little_endian({hit.round}) + search::FindJob::record_of(hit);
+}
 
-Hit GuessJob::confirm(const Bytes& record) const {
-  Hit hit = FindJob::confirm(record.substr(std::min<size_t>(4, record.size())));
+runner::Hit GuessJob::confirm(const Bytes& record) const {
+  runner::Hit hit = search::FindJob::confirm(record.substr(std::min<size_t>(4, record.size())));
   hit.round = from_little_endian(record)[0];
   return hit;
 }
 
-std::optional<Hit> GuessJob::judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
-  std::optional<Hit> hit = FindJob::judge(pass, salt, std::move(candidate), std::move(digest));
+std::optional<runner::Hit> GuessJob::judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
+  std::optional<runner::Hit> hit = search::FindJob::judge(pass, salt, std::move(candidate), std::move(digest));
   if (hit) hit->round = rounds_;
   return hit;
 }
 
-bool GuessJob::accept(const Hit& hit) {
+bool GuessJob::accept(const runner::Hit& hit) {
   unranked_[hit.round].push_back(hit);
-  return FindJob::accept(hit);
+  return search::FindJob::accept(hit);
 }
 
 // Whichever there are more of are the rows.
-Walk GuessJob::walk(const Box& box) const {
-  Walk walk{box.positions, box.positions.size() / 2, divide_up<size_t>(box.positions.size(), 2)};
-  std::ranges::stable_sort(walk.positions, {}, &Position::radix);
-  return walk;
+search::EnumerationOrder GuessJob::order(const keyspace::Mask& mask) const {
+  search::EnumerationOrder order{mask.positions, mask.positions.size() / 2,
+                                 divide_up<size_t>(mask.positions.size(), 2)};
+  std::ranges::stable_sort(order.positions, {}, &keyspace::Position::radix);
+  return order;
 }
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -6,22 +6,22 @@
 #include "guess/ranking.h"
 #include "search/find_job.h"
 
-namespace quern {
+namespace quern::guess {
 
-class GuessJob final : public FindJob {
+class GuessJob final : public search::FindJob {
  public:
-  GuessJob(const std::shared_ptr<const Targets>& targets, const StringList& names, const StringList& dictionary,
-           std::optional<Big> limit = {}, u64 memory_budget = ~u64(0));
+  GuessJob(const std::shared_ptr<const targets::Targets>& targets, const StringList& names,
+           const StringList& dictionary, std::optional<Big> limit = {}, u64 memory_budget = ~u64(0));
 
   Bytes identity() const override { return identity_; }
   Big size() const override { return limit_ ? std::min(*limit_, products_->size()) : products_->size(); }
   bool grow() override;
-  Bytes record_of(const Hit& hit) const override;
-  Hit confirm(const Bytes& record) const override;
-  bool accept(const Hit& hit) override;
+  Bytes record_of(const runner::Hit& hit) const override;
+  runner::Hit confirm(const Bytes& record) const override;
+  bool accept(const runner::Hit& hit) override;
   bool goal_met() const override { return is_sure_of_all_; }
-  Walk walk(const Box& box) const override;
-  std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  search::EnumerationOrder order(const keyspace::Mask& mask) const override;
+  std::optional<runner::Hit> judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
 
   // As of the end of the last round.
   const Ranking& ranking() const { return ranking_; }
@@ -30,7 +30,7 @@ class GuessJob final : public FindJob {
   void conclude();
 
  private:
-  GuessJob(const std::shared_ptr<const Targets>& targets, std::shared_ptr<ProductSpace> products,
+  GuessJob(const std::shared_ptr<const targets::Targets>& targets, std::shared_ptr<ProductSpace> products,
            const StringList& names, const StringList& dictionary, std::optional<Big> limit, u64 memory_budget);
 
   void rank_round();
@@ -41,11 +41,11 @@ class GuessJob final : public FindJob {
   Ranking ranking_;
   Guesser guesser_;
   u32 rounds_ = 0;
-  std::map<u32, std::vector<Hit>> unranked_;  // by round
+  std::map<u32, std::vector<runner::Hit>> unranked_;  // by round
   bool is_sure_of_all_ = false;
 };
 
 // A hit with this chance is as good as found.
 constexpr double sure_chance = 0.99;
 
-}  // namespace quern
+}  // namespace quern::guess

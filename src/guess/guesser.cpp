@@ -7,7 +7,7 @@
 #include <deque>
 #include <functional>
 
-namespace quern {
+namespace quern::guess {
 namespace {
 
 // Rough shares, which decide only the order of the guesses.
@@ -32,13 +32,13 @@ std::vector<Likely> likeliest_first(const Tally& tally) {
   return all;
 }
 
-// Visits the pairs whose chances multiply to at least `least`, and less than `most`.
-void for_each_pair(const std::vector<Likely>& firsts, const std::vector<Likely>& seconds, double least, double most,
-                   const std::function<void(std::string_view, std::string_view, double)>& visit) {
+// Visits the pairs whose chances multiply to at least `minimum`, and less than `maximum`.
+void for_each_pair(const std::vector<Likely>& firsts, const std::vector<Likely>& seconds, double minimum,
+                   double maximum, const std::function<void(std::string_view, std::string_view, double)>& visit) {
   for (const Likely& first : firsts) {
-    const auto is_done = [&](const Likely& second) { return first.chance * second.chance >= most; };
+    const auto is_done = [&](const Likely& second) { return first.chance * second.chance >= maximum; };
     for (auto second = std::ranges::partition_point(seconds, is_done);
-         second != seconds.end() && first.chance * second->chance >= least; ++second)
+         second != seconds.end() && first.chance * second->chance >= minimum; ++second)
       visit(first.text, second->text, first.chance * second->chance);
   }
 }
@@ -51,10 +51,10 @@ double best_chance(const Shelf& shelf) {
 
 }  // namespace
 
-Guesser::Guesser(const NameModel& model, double least_chance, u64 memory_budget)
+Guesser::Guesser(const NameModel& model, double min_chance, u64 memory_budget)
     : model_(model),
-      least_chance_(least_chance),
-      most_invented_((memory_budget == ~u64(0) ? u64(1) << 30 : memory_budget) / 256),
+      min_chance_(min_chance),
+      max_invented_((memory_budget == ~u64(0) ? u64(1) << 30 : memory_budget) / 256),
       filled_{Shelf(1e-4), Shelf(1e-4), share::filled},
       spliced_{Shelf(1e-4), Shelf(1e-4), share::spliced},
       frames_down_to_(1),
@@ -73,8 +73,8 @@ void Guesser::shelve_news() {
   const StringList& names = model_.names();
   for (size_t i = shelved_names_; i < names.size(); ++i) shelve_name(names[i]);
   const std::vector<Likely> separators = likeliest_first(model_.separators());
-  const auto usual = std::ranges::find_if(separators, [](const Likely& one) { return !one.text.empty(); });
-  const Bytes separator(usual == separators.end() ? "" : usual->text);
+  const auto fallback = std::ranges::find_if(separators, [](const Likely& one) { return !one.text.empty(); });
+  const Bytes separator(fallback == separators.end() ? "" : fallback->text);
   const double chance = share::gap / double(model_.frames().total());
   for (; shelved_names_ < names.size(); ++shelved_names_) {
     const std::string_view name = names[shelved_names_];
@@ -107,9 +107,9 @@ void Guesser::shelve_name(std::string_view name) {
 }
 
 void Guesser::invent_frames() {
-  const double most = frames_down_to_, least = std::min(most / 8, 1e-4 / 8);
+  const double maximum = frames_down_to_, minimum = std::min(maximum / 8, 1e-4 / 8);
   const auto add = [&](Frame frame, double chance) {
-    if (filled_.frames.size() < model_.frames().total() + most_invented_) filled_.frames.add(frame, chance);
+    if (filled_.frames.size() < model_.frames().total() + max_invented_) filled_.frames.add(frame, chance);
   };
   const std::vector<Likely> frames = likeliest_first(model_.frames()), words = likeliest_first(model_.words()),
                             tails = likeliest_first(model_.tails()), separators = likeliest_first(model_.separators());
@@ -126,23 +126,23 @@ void Guesser::invent_frames() {
   std::ranges::stable_sort(heads, std::greater(), &Likely::chance);
   for (const Likely& separator : separators) {
     const double longer = share::longer * separator.chance, joined = share::joined * separator.chance;
-    for_each_pair(frames, words, least / longer, most / longer, [&](auto key, auto word, double chance) {
+    for_each_pair(frames, words, minimum / longer, maximum / longer, [&](auto key, auto word, double chance) {
       const Frame frame = Frame::of(key);
       add({Bytes(frame.head).append(word).append(separator.text), frame.tail}, longer * chance);
     });
-    for_each_pair(heads, tails, least / joined, most / joined, [&](auto head, auto tail, double chance) {
+    for_each_pair(heads, tails, minimum / joined, maximum / joined, [&](auto head, auto tail, double chance) {
       add({head, Bytes(separator.text).append(tail)}, joined * chance);
     });
   }
-  frames_down_to_ = filled_.frames.size() < model_.frames().total() + most_invented_ ? least : 0;
+  frames_down_to_ = filled_.frames.size() < model_.frames().total() + max_invented_ ? minimum : 0;
 }
 
 void Guesser::invent_words() {
-  const double least = std::min(words_down_to_ / 8, 1e-4 / 8);
+  const double minimum = std::min(words_down_to_ / 8, 1e-4 / 8);
   std::set<char> letters;
   for (size_t i = 0; i < model_.words().size(); ++i)
     if (const std::string_view word = model_.words()[i]; !is_number(word)) letters.insert(word.begin(), word.end());
-  const size_t most_words = model_.words().size() + model_.dictionary().size() + most_invented_ / 4;
+  const size_t max_words = model_.words().size() + model_.dictionary().size() + max_invented_ / 4;
   // What may follow some last letters, the likeliest first. A word ends with the empty text.
   std::unordered_map<Bytes, std::vector<Likely>> followers;
   const Bytes alphabet(letters.begin(), letters.end());
@@ -158,13 +158,13 @@ void Guesser::invent_words() {
   };
   const std::function<void(const Bytes&, double)> spell = [&](const Bytes& word, double chance) {
     for (const Likely& next : followers_of(word)) {
-      if (chance * next.chance < least || filled_.fillers.size() >= most_words) return;
+      if (chance * next.chance < minimum || filled_.fillers.size() >= max_words) return;
       if (next.text.empty() && !word.empty()) filled_.fillers.add({word, ""}, chance * next.chance);
       if (!next.text.empty()) spell(word + next.text[0], chance * next.chance);
     }
   };
   spell("", share::spelled);
-  words_down_to_ = filled_.fillers.size() < most_words && least > 1e-7 ? least : 0;
+  words_down_to_ = filled_.fillers.size() < max_words && minimum > 1e-7 ? minimum : 0;
 }
 
 Guesser::Choice Guesser::likeliest() {
@@ -184,12 +184,12 @@ bool Guesser::extend(ProductSpace& space, u64 guesses) {
   while (space.size() < before + guesses) {
     const Choice next = likeliest();
     // A level's mean is about a third of its top.
-    const double to_beat = 3 * std::max(next.chance, least_chance_) / filled_.share;
+    const double to_beat = 3 * std::max(next.chance, min_chance_) / filled_.share;
     if (frames_down_to_ * best_chance(filled_.fillers) > to_beat) {
       invent_frames();
     } else if (words_down_to_ * best_chance(filled_.frames) > to_beat) {
       invent_words();
-    } else if (next.chance > least_chance_) {
+    } else if (next.chance > min_chance_) {
       next.kind->frames.close(next.frames.get());
       next.kind->fillers.close(next.fillers.get());
       tried_.emplace(next.frames.get(), next.fillers.get());
@@ -201,4 +201,4 @@ bool Guesser::extend(ProductSpace& space, u64 guesses) {
   return space.size() != before;
 }
 
-}  // namespace quern
+}  // namespace quern::guess

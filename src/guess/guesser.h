@@ -8,12 +8,12 @@
 
 #include "guess/batch.h"
 
-namespace quern {
+namespace quern::guess {
 
 class Guesser {
  public:
-  // The model may learn more between calls. No guess is less likely than `least_chance`.
-  Guesser(const NameModel& model, double least_chance, u64 memory_budget);
+  // The model may learn more between calls. No guess is less likely than `min_chance`.
+  Guesser(const NameModel& model, double min_chance, u64 memory_budget);
 
   // Adds the likeliest products that are left, until they have so many guesses. False if there were none.
   bool extend(ProductSpace& space, u64 guesses);
@@ -36,12 +36,12 @@ class Guesser {
   Choice likeliest();
 
   const NameModel& model_;
-  double least_chance_;
-  size_t most_invented_;
+  double min_chance_;
+  size_t max_invented_;
   Kind filled_, spliced_;
   std::set<std::pair<const Batch*, const Batch*>> tried_;
   size_t shelved_names_ = 0;
   double frames_down_to_, words_down_to_;  // all that is likelier has been invented; 0 when no more can be
 };
 
-}  // namespace quern
+}  // namespace quern::guess

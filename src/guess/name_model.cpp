@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace quern {
+namespace quern::guess {
 namespace {
 
 constexpr u64 end_of_word = 256;
@@ -157,4 +157,4 @@ Likelihoods NameModel::likelihoods(std::string_view name) const {
   return likelihoods;
 }
 
-}  // namespace quern
+}  // namespace quern::guess

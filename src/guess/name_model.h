@@ -4,7 +4,7 @@
 #include "guess/backoff.h"
 #include "guess/splitter.h"
 
-namespace quern {
+namespace quern::guess {
 
 // A name with a word taken out.
 struct Frame {
@@ -55,4 +55,4 @@ class NameModel {
   Backoff spelling_;
 };
 
-}  // namespace quern
+}  // namespace quern::guess

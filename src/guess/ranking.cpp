@@ -4,15 +4,15 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "support/text.h"
+#include "base/text.h"
 
-namespace quern {
+namespace quern::guess {
 namespace {
 
 constexpr size_t any_candidate = 3, untried = 4;
 
 // How often each value comes in each byte of a digest. A byte may be far from even, as hash40's length is.
-std::vector<std::array<double, 256>> byte_shares(const Targets& targets, const StringList& names) {
+std::vector<std::array<double, 256>> byte_shares(const targets::Targets& targets, const StringList& names) {
   const size_t samples = targets.expression().digest_bytes() <= 8 ? std::min<size_t>(names.size(), 4096) : 0;
   std::vector<std::array<double, 256>> shares(targets.expression().digest_bytes());
   for (size_t i = 0; i < samples; ++i) {
@@ -28,18 +28,19 @@ std::vector<std::array<double, 256>> byte_shares(const Targets& targets, const S
   return shares;
 }
 
-bool ignores_case(const Expression& hash) {
+bool ignores_case(const hash::Expression& hash) {
   const auto same = [&](const char* a, const char* b) { return hash.reference(a) == hash.reference(b); };
   return !hash.needs_salt() && same("Quern_Mill", "qUERN_mILL") && same("FIG", "fig");
 }
 
 }  // namespace
 
-Ranking::Ranking(const Targets& targets, const StringList& names, const StringList& dictionary, double prior_for_any)
+Ranking::Ranking(const targets::Targets& targets, const StringList& names, const StringList& dictionary,
+                 double prior_for_any)
     : model_(names, dictionary),
       ignores_case_(ignores_case(targets.expression())),
       targets_(targets.size()),
-      most_kept_(std::max<size_t>(16, (1 << 18) / targets_.size())),
+      max_kept_(std::max<size_t>(16, (1 << 18) / targets_.size())),
       priors_{1, 1, 1, prior_for_any, 1},
       weights_(priors_) {
   const auto shares = byte_shares(targets, names);
@@ -58,11 +59,11 @@ double Ranking::weighted(const Entry& entry) const {
   return std::inner_product(entry.likelihoods.begin(), entry.likelihoods.end(), weights_.begin(), 0.0);
 }
 
-void Ranking::add(Hit hit) {
+void Ranking::add(runner::Hit hit) {
   Target& target = targets_[hit.score];
   const Likelihoods likelihoods = model_.likelihoods(hit.candidate);
   target.entries.push_back({std::move(hit), likelihoods, model_.names().size()});
-  if (target.entries.size() >= 2 * most_kept_) trim(target, most_kept_);
+  if (target.entries.size() >= 2 * max_kept_) trim(target, max_kept_);
 }
 
 // A name that came twice is kept once: as it was learnt, or else in its likeliest spelling.
@@ -104,7 +105,7 @@ void Ranking::rank(double tried) {
     for (Entry& entry : target.entries)
       if (std::exchange(entry.names_known, names) != names && !entry.is_learnt)
         entry.likelihoods = model_.likelihoods(entry.hit.candidate);
-    trim(target, most_kept_);
+    trim(target, max_kept_);
     evidence.push_back(evidence_of(target, tried));
   }
 
@@ -135,6 +136,6 @@ void Ranking::learn() {
   }
 }
 
-double Ranking::least_luck() const { return std::ranges::min_element(targets_, {}, &Target::luck)->luck; }
+double Ranking::min_luck() const { return std::ranges::min_element(targets_, {}, &Target::luck)->luck; }
 
-}  // namespace quern
+}  // namespace quern::guess

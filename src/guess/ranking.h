@@ -6,15 +6,15 @@
 #pragma once
 
 #include "guess/name_model.h"
-#include "run/job.h"
-#include "search/targets.h"
+#include "runner/job.h"
+#include "targets/targets.h"
 
-namespace quern {
+namespace quern::guess {
 
 class Ranking {
  public:
   struct Entry {
-    Hit hit;
+    runner::Hit hit;
     Likelihoods likelihoods;
     size_t names_known;  // to the model, when it gave those
     double chance = 0;
@@ -22,12 +22,12 @@ class Ranking {
   };
 
   // `prior_for_any` is how many targets' worth of belief there is that names are just any of the candidates.
-  Ranking(const Targets& targets, const StringList& names, const StringList& dictionary, double prior_for_any);
+  Ranking(const targets::Targets& targets, const StringList& names, const StringList& dictionary, double prior_for_any);
 
   const NameModel& model() const { return model_; }
 
   // Only so many are kept for each target; the least likely give way.
-  void add(Hit hit);
+  void add(runner::Hit hit);
   u64 dropped() const;
 
   // Brings the order and the chances up to date, after so many candidates.
@@ -38,7 +38,7 @@ class Ranking {
   // The likeliest first.
   const std::vector<Entry>& of(u32 target) const { return targets_[target].entries; }
   // Of an untried name giving a target's digest, for the target where that is least.
-  double least_luck() const;
+  double min_luck() const;
 
  private:
   using Weights = std::array<double, 5>;
@@ -57,8 +57,8 @@ class Ranking {
   NameModel model_;
   bool ignores_case_;
   std::vector<Target> targets_;
-  size_t most_kept_;
+  size_t max_kept_;
   Weights priors_, weights_;
 };
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace quern {
+namespace quern::guess {
 namespace {
 
 enum class Sort { separator, digit, small, capital };
@@ -71,4 +71,4 @@ void Splitter::split_compound(std::string_view name, Piece run, std::vector<Piec
     pieces.push_back({run.begin + begin, run.begin + best[begin].second, begin != 0});
 }
 
-}  // namespace quern
+}  // namespace quern::guess

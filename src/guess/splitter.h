@@ -5,7 +5,7 @@
 
 #include "guess/tally.h"
 
-namespace quern {
+namespace quern::guess {
 
 struct Piece {
   size_t begin, end;
@@ -29,4 +29,4 @@ class Splitter {
 
 bool is_number(std::string_view word);
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "support/string_list.h"
+#include "base/string_list.h"
 
-namespace quern {
+namespace quern::guess {
 
 // What to take off each count, since a sample flatters whatever it holds. The estimate is Ney, Essen and Kneser's.
 class Discount {
@@ -55,4 +55,4 @@ class Tally {
   Discount discount_;
 };
 
-}  // namespace quern
+}  // namespace quern::guess

@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
+#include "base/gcrypt.h"
 #include "hash/hash.h"
-#include "support/gcrypt.h"
 
-namespace quern {
+namespace quern::hash {
 
-std::vector<Word> join_halves(std::span<const Word> halves, unsigned word_bits, std::endian order);
+std::vector<Value> join_halves(std::span<const Value> halves, unsigned word_bits, std::endian order);
 
 template <size_t Size>
-std::array<Word, Size> array_of(const std::vector<Word>& words) {
-  std::array<Word, Size> array;
+std::array<Value, Size> array_of(const std::vector<Value>& words) {
+  std::array<Value, Size> array;
   std::ranges::copy(words, array.begin());
   return array;
 }
@@ -51,16 +51,16 @@ Hash merkle_damgard(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Def
           order,
           false,
           false,
-          [](const Text& text, const Start& start) {
-            std::vector<Word> first;
+          [](const SymbolicBytes& text, const Start& start) {
+            std::vector<Value> first;
             for (const u64 word : Definition::initial) first.push_back(constant(text.graph(), word, 8 * word_bytes));
             if (!start.midstate.empty()) first = start.midstate;
-            const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
-              if (order == std::endian::big) std::ranges::transform(block, block.begin(), byte_swap);
-              Word& bits = block[order == std::endian::big ? block.size() - 1 : 14];
+            const auto take = [&](std::vector<Value>& state, std::vector<Value>& block, Value last) {
+              if (order == std::endian::big) std::ranges::transform(block, block.begin(), ir::byte_swap);
+              Value& bits = block[order == std::endian::big ? block.size() - 1 : 14];
               bits = bits ^ ((start.seed + text.length().bytes) << 3 & last);
               auto words = array_of<std::tuple_size_v<decltype(Definition::initial)>>(state);
-              const std::vector<Word> message = join_halves(block, 8 * word_bytes, order);
+              const std::vector<Value> message = join_halves(block, 8 * word_bytes, order);
               Definition::compress(words, array_of<16>(message));
               state.assign(words.begin(), words.end());
             };
@@ -82,8 +82,8 @@ Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>
           std::endian::little,
           false,
           false,
-          [](const Text& text, const Start&) {
-            const auto take = [&](std::vector<Word>& state, std::vector<Word>& block, Word last) {
+          [](const SymbolicBytes& text, const Start&) {
+            const auto take = [&](std::vector<Value>& state, std::vector<Value>& block, Value last) {
               block.back() = block.back() ^ (last & 0x80000000);
               auto lanes = array_of<25>(state);
               std::ranges::transform(join_halves(block, 64, std::endian::little), lanes, lanes.begin(), std::bit_xor());
@@ -119,9 +119,9 @@ Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definiti
           std::endian::big,
           Definition::is_seeded,
           Definition::unit_bytes == 2,
-          [](const Text& text, const Start& start) {
-            const Word state =
-                fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Word>);
+          [](const SymbolicBytes& text, const Start& start) {
+            const Value state =
+                fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Value>);
             return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)},
                           std::endian::big};
           },
@@ -135,4 +135,4 @@ inline Hash of_utf16(std::string_view name, Hash hash) {
   return hash;
 }
 
-}  // namespace quern
+}  // namespace quern::hash

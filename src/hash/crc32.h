@@ -1,16 +1,16 @@
 // The CRC of zip and Ethernet. The seed is the CRC of what came before.
 #pragma once
 
-#include "graph/word.h"
+#include "ir/value.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Crc32 {
   static constexpr const char* name = "crc32";
   static constexpr size_t unit_bytes = 1;
   static constexpr bool is_seeded = true;
 
-  static Word start(Word seed) { return ~seed; }
+  static Value start(Value seed) { return ~seed; }
 
   // Only shifts, masks and XORs, so that the passes can see that it is linear.
   template <class W>
@@ -20,7 +20,7 @@ struct Crc32 {
     return state;
   }
 
-  static Word finish(Word state, Word /*tail*/, Word /*length*/) { return ~state; }
+  static Value finish(Value state, Value /*tail*/, Value /*length*/) { return ~state; }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

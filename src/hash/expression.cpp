@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "hash/expression_parser.h"
 #include "hash/hmac.h"
 #include "hash/references.h"
-#include "support/error.h"
-#include "support/text.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
 using Term = Expression::Term;
@@ -58,14 +58,14 @@ void gather_constants(Term& term, std::shared_ptr<Words>& constants) {
 struct Recorder {
   const Sources& sources;
 
-  Digest digest(const Term& term, std::optional<Word> seed = {}) const {
-    const Text first = text(term.parts[0], term.hash->reads_utf16);
+  Digest digest(const Term& term, std::optional<Value> seed = {}) const {
+    const SymbolicBytes first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
     return term.hash->record(first,
                              {seed.value_or(constant(first.graph(), term.seed.value_or(0))), {}, term.first_constant});
   }
 
-  Text text(const Term& term, bool wide) const {
+  SymbolicBytes text(const Term& term, bool wide) const {
     switch (term.kind) {
       case Kind::candidate: return wide ? sources.wide_candidate : sources.candidate;
       case Kind::salt: return wide ? sources.wide_salt : sources.salt;
@@ -75,7 +75,7 @@ struct Recorder {
       case Kind::lower:
       case Kind::upper: return change_case(text(term.parts[0], wide), term.kind == Kind::upper, wide ? 2 : 1);
       case Kind::join: {
-        Text all = text(term.parts[0], wide);
+        SymbolicBytes all = text(term.parts[0], wide);
         for (size_t i = 1; i < term.parts.size(); ++i) all = all + text(term.parts[i], wide);
         return all;
       }
@@ -165,4 +165,4 @@ Bytes Expression::reference(std::string_view candidate, const Salt& salt) const 
   return Reference{candidate, salt.bytes}.digest(*root_, is_seed ? from_little_endian(salt.bytes)[0] : 0);
 }
 
-}  // namespace quern
+}  // namespace quern::hash

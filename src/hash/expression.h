@@ -6,7 +6,7 @@
 
 #include "hash/hash.h"
 
-namespace quern {
+namespace quern::hash {
 
 constexpr size_t longest_salt = 1024;
 
@@ -18,7 +18,7 @@ struct Salt {
 
 // What x and salt stand for in a kernel, as they are and in UTF-16.
 struct Sources {
-  Text candidate, wide_candidate, salt, wide_salt;
+  SymbolicBytes candidate, wide_candidate, salt, wide_salt;
 };
 
 class Expression {
@@ -82,4 +82,4 @@ struct Expression::Term {
   size_t first_constant = 0;
 };
 
-}  // namespace quern
+}  // namespace quern::hash

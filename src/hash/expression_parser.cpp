@@ -7,13 +7,13 @@
 #include <map>
 #include <utility>
 
+#include "base/big.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "hash/references.h"
 #include "hash/source_hash.h"
-#include "support/big.h"
-#include "support/error.h"
-#include "support/text.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
 using Term = Expression::Term;
@@ -189,8 +189,8 @@ class Parser {
   }
 
   Term single(size_t depth, bool wide) {
-    if (depth > deepest_expression || ++terms_ > most_terms)
-      fail(fmt::format("an expression may nest {} deep and have {} terms", deepest_expression, most_terms));
+    if (depth > deepest_expression || ++terms_ > max_terms)
+      fail(fmt::format("an expression may nest {} deep and have {} terms", deepest_expression, max_terms));
     const std::string name = word();
     if (name.empty()) return literal(quoted());
     if (name == "salt") return {Kind::salt};
@@ -245,4 +245,4 @@ Term parse_expression(std::string_view text) {
   return Parser(mode != modes().end() ? mode->second : text).whole();
 }
 
-}  // namespace quern
+}  // namespace quern::hash

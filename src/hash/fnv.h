@@ -1,9 +1,9 @@
 // The hashes of Fowler, Noll and Vo, with 32 bits.
 #pragma once
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Fnv1 {
   static constexpr const char* name = "fnv1-32";
@@ -36,4 +36,4 @@ struct Fnv1a : Fnv1 {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

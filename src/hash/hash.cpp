@@ -4,28 +4,28 @@
 
 #include "hash/constructions.h"
 
-namespace quern {
+namespace quern::hash {
 
-std::vector<Word> join_halves(std::span<const Word> halves, unsigned word_bits, std::endian order) {
+std::vector<Value> join_halves(std::span<const Value> halves, unsigned word_bits, std::endian order) {
   if (word_bits == 32) return {halves.begin(), halves.end()};
-  std::vector<Word> words;
+  std::vector<Value> words;
   for (size_t i = 0, high = order == std::endian::big ? 0 : 1; i < halves.size(); i += 2)
     words.push_back(resize(halves[i + high], 64) << 32 | resize(halves[i + 1 - high], 64));
   return words;
 }
 
-std::vector<Word> Digest::halves() const {
+std::vector<Value> Digest::halves() const {
   if (words[0].width() == 32) return words;
-  std::vector<Word> all;
-  for (const Word word : words)
+  std::vector<Value> all;
+  for (const Value word : words)
     for (const bool first : {true, false})
       all.push_back(resize(first == (byte_order == std::endian::big) ? word >> 32 : word, 32));
   return all;
 }
 
-Text Digest::text() const {
-  std::vector<Word> all = halves();
-  if (byte_order == std::endian::big) std::ranges::transform(all, all.begin(), byte_swap);
+SymbolicBytes Digest::text() const {
+  std::vector<Value> all = halves();
+  if (byte_order == std::endian::big) std::ranges::transform(all, all.begin(), ir::byte_swap);
   return {all, bytes != 0 ? bytes : 4 * all.size()};
 }
 
@@ -40,8 +40,8 @@ Bytes Hash::to_bytes(std::span<const u32> halves) const {
   return to_little_endian(to_halves(to_little_endian({halves.begin(), halves.end()})));
 }
 
-Digest Hash::from_halves(std::span<const Word> halves) const {
+Digest Hash::from_halves(std::span<const Value> halves) const {
   return {join_halves(halves, word_bits, byte_order), byte_order};
 }
 
-}  // namespace quern
+}  // namespace quern::hash

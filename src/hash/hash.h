@@ -7,26 +7,26 @@
 #include <string_view>
 #include <vector>
 
-#include "hash/text.h"
+#include "hash/symbolic_bytes.h"
 
-namespace quern {
+namespace quern::hash {
 
 constexpr size_t constants_table = 5;
 
 // In the hash's own words, of 32 or 64 bits.
 struct Digest {
-  std::vector<Word> words;
+  std::vector<Value> words;
   std::endian byte_order;
   size_t bytes = 0;  // if they end before the words do, which then end in zeros
 
-  std::vector<Word> halves() const;  // of 32 bits each, in the order of their bytes
-  Text text() const;
+  std::vector<Value> halves() const;  // of 32 bits each, in the order of their bytes
+  SymbolicBytes text() const;
 };
 
 // What a hash has besides its text.
 struct Start {
-  Word seed;  // or, with a midstate, the number of bytes that led to it
-  std::vector<Word> midstate{};
+  Value seed;  // or, with a midstate, the number of bytes that led to it
+  std::vector<Value> midstate{};
   size_t first_constant = 0;  // where its own are in the table
 };
 
@@ -38,7 +38,7 @@ struct Hash {
   std::endian byte_order;
   bool is_seeded;
   bool reads_utf16;  // its text is converted before it gets it
-  std::function<Digest(const Text& text, const Start& start)> record;
+  std::function<Digest(const SymbolicBytes& text, const Start& start)> record;
   std::function<Bytes(std::string_view message, u32 seed)> reference;
   // The state after some whole blocks. Null for a hash that cannot start from one.
   Words (*midstate)(std::string_view blocks) = nullptr;
@@ -48,9 +48,9 @@ struct Hash {
   // Between a digest's bytes and Digest::halves.
   Words to_halves(std::string_view bytes) const;
   Bytes to_bytes(std::span<const u32> halves) const;
-  Digest from_halves(std::span<const Word> halves) const;
+  Digest from_halves(std::span<const Value> halves) const;
 
-  Digest digest(const Text& text) const { return record(text, {constant(text.graph(), 0)}); }
+  Digest digest(const SymbolicBytes& text) const { return record(text, {constant(text.graph(), 0)}); }
 };
 
 // Those with a header of their own. See also name_hashes.
@@ -59,4 +59,4 @@ std::span<const Hash> all_hashes();
 // In either case, with or without hyphens. Null if there is none.
 const Hash* hash_named(std::string_view name);
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -1,9 +1,9 @@
 // Java's String.hashCode, which reads UTF-16.
 #pragma once
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Java {
   static constexpr const char* name = "java";
@@ -26,4 +26,4 @@ struct Java {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -5,9 +5,9 @@
 #include <bit>
 #include <utility>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Keccak {
   template <class W>
@@ -58,4 +58,4 @@ struct Keccak256 : Keccak {
   static constexpr u8 marker = 0x01;
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Md4 {
   static constexpr const char* name = "md4";
@@ -39,4 +39,4 @@ struct Md4 {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Md5 {
   static constexpr const char* name = "md5";
@@ -43,4 +43,4 @@ struct Md5 {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

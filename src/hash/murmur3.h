@@ -3,9 +3,9 @@
 
 #include <bit>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Murmur3 {
   static constexpr const char* name = "murmur3";
@@ -38,4 +38,4 @@ struct Murmur3 {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -4,7 +4,7 @@
 
 #include "hash/md5.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
 std::function<std::string()> given(std::string text) {
@@ -198,4 +198,4 @@ std::vector<NameSource> name_sources() {
   return all;
 }
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace quern {
+namespace quern::hash {
 
 struct NameSource {
   std::string name;
@@ -16,4 +16,4 @@ struct NameSource {
 
 std::vector<NameSource> name_sources();
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -4,40 +4,40 @@
 
 #include "hash/hmac.h"
 
-namespace quern {
+namespace quern::hash {
 
 inline u32 pbkdf2_state_words(const Hash& hash) { return u32(2 * hash.digest_bytes + hash.block_bytes) / 4; }
 
 // The state after one iteration.
-inline std::vector<Id> pbkdf2_start(const Hash& hash, const Text& password, const Text& salt) {
-  const std::vector<Word> key = hmac_key_block(hash, password);
-  const std::vector<Word> first = hmac(hash, key, salt + Text(salt.graph(), {"\0\0\0\1", 4})).halves();
-  std::vector<Id> words;
+inline std::vector<ir::Id> pbkdf2_start(const Hash& hash, const SymbolicBytes& password, const SymbolicBytes& salt) {
+  const std::vector<Value> key = hmac_key_block(hash, password);
+  const std::vector<Value> first = hmac(hash, key, salt + SymbolicBytes(salt.graph(), {"\0\0\0\1", 4})).halves();
+  std::vector<ir::Id> words;
   for (const auto* part : {&first, &first, &key})
-    for (const Word word : *part) words.push_back(word.id());
+    for (const Value word : *part) words.push_back(word.id());
   return words;
 }
 
 // Takes as many more iterations as input 0 says. The password's two blocks are compressed once, outside the loop.
-inline Program pbkdf2_iterations(const Hash& hash) {
-  Program program;
+inline ir::Program pbkdf2_iterations(const Hash& hash) {
+  ir::Program program;
   const size_t halves = hash.digest_bytes / 4;
-  std::vector<Word> changing, key;
+  std::vector<Value> changing, key;
   for (size_t k = 0; k < pbkdf2_state_words(hash); ++k)
     (k < 2 * halves ? changing : key).push_back(state(program.graph, k));
-  const auto iterate = [&](Word, std::vector<Word> words) {
-    const std::vector<Word> next = hmac(hash, key, hash.from_halves(std::span(words).last(halves)).text()).halves();
+  const auto iterate = [&](Value, std::vector<Value> words) {
+    const std::vector<Value> next = hmac(hash, key, hash.from_halves(std::span(words).last(halves)).text()).halves();
     for (size_t k = 0; k < halves; ++k) words[k] = words[k] ^ (words[halves + k] = next[k]);
     return words;
   };
-  for (const Word word : repeat(input(program.graph, 0), changing, iterate)) program.next_state.push_back(word.id());
+  for (const Value word : repeat(input(program.graph, 0), changing, iterate)) program.next_state.push_back(word.id());
   return program;
 }
 
-inline Digest pbkdf2_result(const Hash& hash, Graph& graph) {
-  std::vector<Word> halves;
+inline Digest pbkdf2_result(const Hash& hash, ir::Graph& graph) {
+  std::vector<Value> halves;
   for (size_t k = 0; k < hash.digest_bytes / 4; ++k) halves.push_back(state(graph, k));
   return hash.from_halves(halves);
 }
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -4,10 +4,10 @@
 #include <nettle/sha3.h>
 #include <zlib.h>
 
-#include "support/error.h"
-#include "support/gcrypt.h"
+#include "base/error.h"
+#include "base/gcrypt.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
 int algorithm_of(const Hash& hash) { return gcrypt_algorithm(hash.name.c_str()); }
@@ -73,4 +73,4 @@ Bytes reference_pbkdf2(const Hash& hash, std::string_view password, std::string_
   return key;
 }
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -3,7 +3,7 @@
 
 #include "hash/hash.h"
 
-namespace quern {
+namespace quern::hash {
 
 Bytes keccak256_by_nettle(std::string_view message, u32 seed);
 Bytes crc32_by_zlib(std::string_view message, u32 seed);
@@ -14,4 +14,4 @@ Bytes reference_hmac(const Hash& hash, std::string_view key, std::string_view me
 Bytes reference_pbkdf2(const Hash& hash, std::string_view password, std::string_view salt, u32 iterations,
                        size_t key_bytes);
 
-}  // namespace quern
+}  // namespace quern::hash

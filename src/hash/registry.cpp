@@ -1,4 +1,5 @@
 // The built-in hashes that have a header of their own.
+#include "base/text.h"
 #include "hash/constructions.h"
 #include "hash/crc32.h"
 #include "hash/fnv.h"
@@ -12,9 +13,8 @@
 #include "hash/sha256.h"
 #include "hash/sha512.h"
 #include "hash/source_hash.h"
-#include "support/text.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
 std::string without_hyphens(std::string_view name) {
@@ -56,4 +56,4 @@ const Hash* hash_named(std::string_view name) {
   return nullptr;
 }
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -5,9 +5,9 @@
 #include <array>
 #include <bit>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Sha1 {
   static constexpr const char* name = "sha1";
@@ -39,4 +39,4 @@ struct Sha1 {
   }
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -5,9 +5,9 @@
 #include <array>
 #include <bit>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Sha256 {
   static constexpr const char* name = "sha256";
@@ -57,4 +57,4 @@ struct Sha224 : Sha256 {
                                                  0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4};
 };
 
-}  // namespace quern
+}  // namespace quern::hash

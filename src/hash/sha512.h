@@ -5,9 +5,9 @@
 #include <array>
 #include <bit>
 
-#include "support/types.h"
+#include "base/types.h"
 
-namespace quern {
+namespace quern::hash {
 
 struct Sha512 {
   static constexpr const char* name = "sha512";
@@ -67,4 +67,4 @@ struct Sha384 : Sha512 {
                                                  0xdb0c2e0d64f98fa7, 0x47b5481dbefa4fa4};
 };
 
-}  // namespace quern
+}  // namespace quern::hash

@@ -4,34 +4,34 @@
 #include <future>
 #include <mutex>
 
+#include "base/gcrypt.h"
+#include "base/lines.h"
+#include "base/text.h"
 #include "hash/name_sources.h"
-#include "source/evaluator.h"
-#include "source/parser.h"
-#include "source/recorder.h"
-#include "support/gcrypt.h"
-#include "support/lines.h"
-#include "support/text.h"
+#include "lang/evaluator.h"
+#include "lang/parser.h"
+#include "lang/recorder.h"
 
-namespace quern {
+namespace quern::hash {
 namespace {
 
-using LazySource = std::shared_future<source::Source>;
+using LazySource = std::shared_future<lang::Source>;
 
 // Compilers take minutes over more.
-constexpr size_t most_nodes = 1000000;
+constexpr size_t max_nodes = 1000000;
 
 // A function is recorded for each length that the text may have. What those share is computed once.
-Digest record(const source::Source& source, size_t digest_bytes, const Text& text, const Start& start) {
+Digest record(const lang::Source& source, size_t digest_bytes, const SymbolicBytes& text, const Start& start) {
   const Length& length = text.length();
   const size_t nodes_before = text.graph().size();
-  const auto text_word = [&](Word index) { return text.word(index); };
-  const auto table_word = [&](Word index) { return load(constants_table, index + start.first_constant); };
-  Word value;
+  const auto text_word = [&](Value index) { return text.word(index); };
+  const auto table_word = [&](Value index) { return load(constants_table, index + start.first_constant); };
+  Value value;
   for (size_t bytes = length.shortest; bytes <= length.longest; ++bytes) {
-    const Word own = source::record(source, {bytes, text_word, table_word, start.seed});
+    const Value own = lang::record(source, {bytes, text_word, table_word, start.seed});
     value = bytes == length.shortest ? own : select(resize(equal(length.bytes, bytes), own.width()), own, value);
-    if (text.graph().size() - nodes_before > most_nodes)
-      throw Error("{} makes a kernel of over {} operations for texts of up to {} bytes", source.name, most_nodes,
+    if (text.graph().size() - nodes_before > max_nodes)
+      throw Error("{} makes a kernel of over {} operations for texts of up to {} bytes", source.name, max_nodes,
                   length.longest);
   }
   if (digest_bytes <= 4) return {{resize(value, 32) << (32 - 8 * digest_bytes)}, std::endian::big, digest_bytes};
@@ -40,22 +40,22 @@ Digest record(const source::Source& source, size_t digest_bytes, const Text& tex
 }
 
 Hash hash_of(std::string name, size_t digest_bytes, bool is_seeded, const LazySource& source) {
-  return {
-      .name = std::move(name),
-      .digest_bytes = digest_bytes,
-      .block_bytes = 0,
-      .word_bits = 32,
-      .byte_order = std::endian::big,
-      .is_seeded = is_seeded,
-      .reads_utf16 = false,
-      .record = [=](const Text& text, const Start& start) { return record(source.get(), digest_bytes, text, start); },
-      .reference =
-          [=](std::string_view message, u32 seed) {
-            const u64 value = source::evaluate(source.get(), source.get().main, message, seed);
-            return to_little_endian({__builtin_bswap32(u32(value >> 32)), __builtin_bswap32(u32(value))})
-                .substr(8 - digest_bytes);
-          },
-      .constants = [=] { return source.get().table_words; }};
+  return {.name = std::move(name),
+          .digest_bytes = digest_bytes,
+          .block_bytes = 0,
+          .word_bits = 32,
+          .byte_order = std::endian::big,
+          .is_seeded = is_seeded,
+          .reads_utf16 = false,
+          .record = [=](const SymbolicBytes& text,
+                        const Start& start) { return record(source.get(), digest_bytes, text, start); },
+          .reference =
+              [=](std::string_view message, u32 seed) {
+                const u64 value = lang::evaluate(source.get(), source.get().main, message, seed);
+                return to_little_endian({__builtin_bswap32(u32(value >> 32)), __builtin_bswap32(u32(value))})
+                    .substr(8 - digest_bytes);
+              },
+          .constants = [=] { return source.get().table_words; }};
 }
 
 }  // namespace
@@ -63,13 +63,13 @@ Hash hash_of(std::string name, size_t digest_bytes, bool is_seeded, const LazySo
 const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved) {
   std::string text;
   for_each_line(as_saved, [&](std::string_view line, size_t) { text.append(line) += '\n'; });
-  const LazySource source = std::async(std::launch::deferred, source::parse, file_name, text);
+  const LazySource source = std::async(std::launch::deferred, lang::parse, file_name, text);
   const size_t digest_bytes = source.get().main.result.bits / 8;
   Hash hash = hash_of("source-" + to_hex(checksum(text)).substr(0, 16), digest_bytes, source.get().is_seeded, source);
   // A loop that the bytes could keep going for ever is better refused now than in the middle of a search.
   for (const size_t length : {0u, 1u, 13u}) {
-    Graph graph;
-    hash.digest(Text(Length::exactly(graph, length), [](Word index) { return load(0, index); }));
+    ir::Graph graph;
+    hash.digest(SymbolicBytes(Length::exactly(graph, length), [](Value index) { return load(0, index); }));
   }
   static std::mutex mutex;
   static auto& kept = *new std::deque<Hash>;  // compilers that outlive a run may still read them
@@ -81,12 +81,11 @@ std::span<const Hash> name_hashes() {
   static const auto& all = *new std::vector<Hash>([] {
     std::vector<Hash> hashes;
     for (const NameSource& one : name_sources())
-      hashes.push_back(hash_of(one.name, one.digest_bytes, one.is_seeded, std::async(std::launch::deferred, [one] {
-                                 return source::parse(one.name, one.text());
-                               })));
+      hashes.push_back(hash_of(one.name, one.digest_bytes, one.is_seeded,
+                               std::async(std::launch::deferred, [one] { return lang::parse(one.name, one.text()); })));
     return hashes;
   }());
   return all;
 }
 
-}  // namespace quern
+}  // namespace quern::hash

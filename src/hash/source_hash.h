@@ -3,7 +3,7 @@
 
 #include "hash/hash.h"
 
-namespace quern {
+namespace quern::hash {
 
 // Throws an Error that names the line and column, if the source is wrong or runs too long. `file_name` is for that.
 const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved);
@@ -11,4 +11,4 @@ const Hash& hash_from_source(const std::string& file_name, std::string_view as_s
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();
 
-}  // namespace quern
+}  // namespace quern::hash

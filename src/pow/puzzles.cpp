@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "pow/one_box.h"
+#include "pow/single_mask.h"
 
-namespace quern {
+namespace quern::pow {
 namespace {
 
 constexpr std::string_view base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -22,16 +22,16 @@ bool consists_of(std::string_view text, std::string_view besides_alphanumerics) 
 bool is_user(std::string_view user) { return !user.empty() && user.size() <= longest_user && consists_of(user, "_-"); }
 constexpr std::string_view user_rule = "a user name is 1 to 32 of a-z, A-Z, 0-9, _ and -";
 
-Element literal(std::string_view text) {
+keyspace::Element literal(std::string_view text) {
   const auto only = std::make_shared<StringList>();
   only->add(text);
   return {only};
 }
 
-Element base64_digits(size_t count) { return {parse_set(base64, {}), count, count}; }
+keyspace::Element base64_digits(size_t count) { return {keyspace::parse_set(base64, {}), count, count}; }
 
-struct NonceSpace final : OneBox<OrderedSpace> {
-  using OneBox::OneBox;
+struct NonceSpace final : SingleMask<keyspace::OrderedSpace> {
+  using SingleMask::SingleMask;
 
   Big rank_of(std::string_view candidate) const override { return nonce_of(candidate); }
   Big horizon_of(const Big& rank) const override { return rank + 1; }
@@ -40,7 +40,7 @@ struct NonceSpace final : OneBox<OrderedSpace> {
 }  // namespace
 
 // The longest nonce reaches a second block even after a name of one letter.
-Pattern shallenge_pattern(std::string_view user) {
+keyspace::Pattern shallenge_pattern(std::string_view user) {
   const size_t slash = user.find('/');
   if (!is_user(user.substr(0, slash))) throw Error("'{:.60}' will not do: {}", printable(user), user_rule);
   const std::string_view start = slash == std::string_view::npos ? "" : user.substr(slash + 1);
@@ -60,7 +60,7 @@ std::optional<std::string> shallenge_objection(std::string_view entry) {
 }
 
 // The random field is part of the space: it holds the slowest digits, which the seed decides.
-Pattern stamp_pattern(std::string_view resource, u32 bits, std::time_t now) {
+keyspace::Pattern stamp_pattern(std::string_view resource, u32 bits, std::time_t now) {
   const auto is_allowed = [](char c) { return c > ' ' && c < 0x7f && c != ':'; };
   if (resource.empty() || resource.size() > longest_resource || !std::ranges::all_of(resource, is_allowed))
     throw Error("'{:.60}' cannot be a stamp's resource: use 1 to {} ASCII characters, with no colon or space",
@@ -95,7 +95,7 @@ Bytes parse_header(std::string_view hex) {
   return *header;
 }
 
-Expression header_hash() { return Expression("sha256(raw(sha256(x)))"); }
+hash::Expression header_hash() { return hash::Expression("sha256(raw(sha256(x)))"); }
 
 Bytes header_target(std::string_view header) {
   const u32 compact = from_little_endian(header.substr(nonce_offset - 4, 4))[0];
@@ -107,14 +107,14 @@ Bytes header_target(std::string_view header) {
 }
 
 // Half a byte for each position, so that a grid can have 4,096 columns.
-std::shared_ptr<Space> nonce_space(Bytes header) {
-  Box box{std::move(header.replace(nonce_offset, 4, 4, '\0'))};
+std::shared_ptr<keyspace::Space> nonce_space(Bytes header) {
+  keyspace::Mask mask{std::move(header.replace(nonce_offset, 4, 4, '\0'))};
   for (size_t digit = 0; digit < 8; ++digit) {
     const auto choices = std::make_shared<Bytes>();
     for (unsigned value = 0; value < 16; ++value) *choices += char(value << digit % 2 * 4);
-    box.add(nonce_offset + digit / 2, 1, choices);
+    mask.add(nonce_offset + digit / 2, 1, choices);
   }
-  return std::make_shared<NonceSpace>(box, "nonces of " + box.base);
+  return std::make_shared<NonceSpace>(mask, "nonces of " + mask.base);
 }
 
 u32 nonce_of(std::string_view header) {
@@ -122,4 +122,4 @@ u32 nonce_of(std::string_view header) {
   return from_little_endian(header.substr(nonce_offset))[0];
 }
 
-}  // namespace quern
+}  // namespace quern::pow

@@ -1,9 +1,9 @@
 #include "pow/repository.h"
 
-#include "support/error.h"
-#include "support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
-namespace quern {
+namespace quern::pow {
 namespace {
 
 std::string complaint_of(const Ended& ended) {
@@ -30,7 +30,7 @@ Repository::Repository(Path folder, const std::string& ref) : folder_(std::move(
   if (!format.succeeded)
     throw Error("there is no git repository to use at {}: {}",
                 name_of(std::filesystem::absolute(folder_).lexically_normal()), complaint_of(format));
-  hash_ = hash_named(trim_spaces(format.output));
+  hash_ = hash::hash_named(trim_spaces(format.output));
   if (hash_ == nullptr)
     throw Error("git gives the object format as '{:.60}'; quern needs git 2.25 or later",
                 printable(trim_spaces(format.output)));
@@ -82,4 +82,4 @@ std::vector<std::string> Repository::published_as() const {
   return refs;
 }
 
-}  // namespace quern
+}  // namespace quern::pow

@@ -1,11 +1,11 @@
 // One ref of a git repository and its commit, through the git program. Failures are Errors.
 #pragma once
 
+#include "base/lines.h"
+#include "base/subprocess.h"
 #include "hash/hash.h"
-#include "support/lines.h"
-#include "support/subprocess.h"
 
-namespace quern {
+namespace quern::pow {
 
 constexpr size_t largest_commit = 64 << 20;
 
@@ -14,7 +14,7 @@ class Repository {
   // Changes nothing.
   Repository(Path folder, const std::string& ref);
 
-  const Hash& hash() const { return *hash_; }
+  const hash::Hash& hash() const { return *hash_; }
   const std::string& id() const { return id_; }
   const Bytes& commit() const { return commit_; }
 
@@ -29,9 +29,9 @@ class Repository {
   std::string git(const std::vector<std::string>& arguments, std::string_view input = {}) const;
 
   Path folder_;
-  const Hash* hash_ = nullptr;
+  const hash::Hash* hash_ = nullptr;
   std::string ref_, id_;
   Bytes commit_;
 };
 
-}  // namespace quern
+}  // namespace quern::pow

@@ -2,23 +2,23 @@
 
 #include <cmath>
 
-namespace quern {
+namespace quern::search {
 namespace {
 
 class Nearer final : public Goal {
  public:
-  Nearer(const Hash& hash, Bytes target, u32 bound, bool improving)
+  Nearer(const hash::Hash& hash, Bytes target, u32 bound, bool improving)
       : hash_(hash), target_(std::move(target)), bound_(bound), improving_(improving) {}
 
   std::string kernel_key() const override { return "distance"; }
 
-  void record(Program& program, const Digest& digest) const override {
-    Word sum = constant(program.graph, 0);
-    for (size_t i = 0; const Word half : digest.halves()) sum = sum + popcount(half ^ input(program.graph, i++));
+  void record(ir::Program& program, const hash::Digest& digest) const override {
+    ir::Value sum = constant(program.graph, 0);
+    for (size_t i = 0; const ir::Value half : digest.halves()) sum = sum + popcount(half ^ input(program.graph, i++));
     program.score = sum.id();
   }
 
-  void aim(Launch& launch) const override {
+  void aim(device::Launch& launch) const override {
     launch.inputs = hash_.to_halves(target_);
     launch.bound = bound_;
     launch.improving = improving_;
@@ -35,7 +35,7 @@ class Nearer final : public Goal {
   std::optional<u32> score_of(const Bytes& digest) const override { return distance(digest, target_); }
 
  private:
-  const Hash& hash_;
+  const hash::Hash& hash_;
   Bytes target_;
   u32 bound_;
   bool improving_;
@@ -49,17 +49,17 @@ u32 distance(std::string_view digest, std::string_view target) {
   return u32(bits);
 }
 
-std::shared_ptr<const Goal> nearer_than(const Hash& hash, Bytes target, u32 bound, bool improving) {
+std::shared_ptr<const Goal> nearer_than(const hash::Hash& hash, Bytes target, u32 bound, bool improving) {
   return std::make_shared<Nearer>(hash, std::move(target), bound, improving);
 }
 
-double chance_within(size_t bits, size_t most) {
+double chance_within(size_t bits, size_t maximum) {
   double exactly = std::ldexp(1, -int(bits)), sum = 0;
-  for (size_t k = 0; k <= std::min(most, bits); ++k) {
+  for (size_t k = 0; k <= std::min(maximum, bits); ++k) {
     sum += exactly;
     exactly *= double(bits - k) / double(k + 1);
   }
   return sum;
 }
 
-}  // namespace quern
+}  // namespace quern::search

@@ -8,28 +8,28 @@
 #include <numeric>
 #include <utility>
 
-#include "graph/passes.h"
+#include "ir/passes.h"
 #include "search/shape.h"
 
-namespace quern {
+namespace quern::search {
 namespace {
 
 class EqualTo final : public Goal {
  public:
-  EqualTo(const Hash& hash, Bytes digest) : hash_(hash), digest_(std::move(digest)) {}
+  EqualTo(const hash::Hash& hash, Bytes digest) : hash_(hash), digest_(std::move(digest)) {}
 
   std::string kernel_key() const override { return "one target"; }
 
-  void record(Program& program, const Digest& digest) const override {
-    std::vector<Word> halves;
+  void record(ir::Program& program, const hash::Digest& digest) const override {
+    std::vector<ir::Value> halves;
     while (4 * halves.size() < hash_.digest_bytes) halves.push_back(input(program.graph, halves.size()));
-    std::vector<Id> values, targets;
-    for (const Word word : digest.words) values.push_back(word.id());
-    for (const Word word : hash_.from_halves(halves).words) targets.push_back(word.id());
+    std::vector<ir::Id> values, targets;
+    for (const ir::Value word : digest.words) values.push_back(word.id());
+    for (const ir::Value word : hash_.from_halves(halves).words) targets.push_back(word.id());
     program = score_equality(std::move(program), values, targets);
   }
 
-  void aim(Launch& launch) const override {
+  void aim(device::Launch& launch) const override {
     launch.inputs = hash_.to_halves(digest_);
     launch.bound = 1;
   }
@@ -39,32 +39,32 @@ class EqualTo final : public Goal {
   }
 
  private:
-  const Hash& hash_;
+  const hash::Hash& hash_;
   Bytes digest_;
 };
 
 // A digest's halves, those that a kernel has soonest first.
-Words earliest_halves(const Hash& hash) {
+Words earliest_halves(const hash::Hash& hash) {
   if (hash.digest_bytes <= 8) return hash.digest_bytes <= 4 ? Words{0} : Words{0, 1};  // both are needed anyway
   static std::mutex mutex;
-  static std::map<const Hash*, Words> known;
+  static std::map<const hash::Hash*, Words> known;
   const std::lock_guard lock(mutex);
   Words& order = known[&hash];
   if (!order.empty()) return order;
-  Graph graph;
-  const std::vector<Word> halves = hash.digest(Text({row_index(graph)}, 4)).halves();
+  ir::Graph graph;
+  const std::vector<ir::Value> halves = hash.digest(hash::SymbolicBytes({row_index(graph)}, 4)).halves();
   order.resize(halves.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](u32 half) { return graph.depth(halves[half].id()); });
   return order;
 }
 
-// Three sums are made of some 64 bits of a digest. Two bits of one word of a Bloom filter stop all but one stranger
-// in 200. The others look for the third sum in two slots of a cuckoo table. Those that were stopped look in slot 0
-// instead, which is in every cache, so the kernel needs no branch and only one load goes far.
+// Three sums are made of some 64 bits of a digest. Two bits of one word of a Bloom filter stop all but one false
+// positive in 200. The others look for the third sum in two slots of a cuckoo table. Those that were stopped look in
+// slot 0 instead, which is in every cache, so the kernel needs no branch and only one load goes far.
 class OneOf final : public Goal {
  public:
-  OneOf(const Hash& hash, std::span<const std::string_view> digests, std::string_view mask)
+  OneOf(const hash::Hash& hash, std::span<const std::string_view> digests, std::string_view mask)
       : hash_(hash), mask_(halves_of(mask)) {
     Words order = earliest_halves(hash);
     std::ranges::stable_sort(order, std::greater(), [&](u32 half) { return std::popcount(mask_[half]); });
@@ -83,20 +83,20 @@ class OneOf final : public Goal {
     return fmt::format("targets in {}{}", fmt::join(used_, " "), is_partial_ ? ", masked" : "");
   }
 
-  void record(Program& program, const Digest& digest) const override {
+  void record(ir::Program& program, const hash::Digest& digest) const override {
     size_t inputs = 0;
     const auto next_input = [&] { return input(program.graph, inputs++); };
-    const Word slots = next_input(), filter_words = next_input();
+    const ir::Value slots = next_input(), filter_words = next_input();
     const auto [first, second, print] = sums_of(digest.halves(), slots.like(0), next_input);
-    const Word filter = load(table::goal, slots + mul_high(first, filter_words));
-    const Word passes = (filter >> first) & (filter >> (second >> 27)) & 1, reach = passes * slots;
-    const auto holds_it = [&, wanted = print](Word sum) {
+    const ir::Value filter = load(table::goal, slots + mul_high(first, filter_words));
+    const ir::Value passes = (filter >> first) & (filter >> (second >> 27)) & 1, reach = passes * slots;
+    const auto holds_it = [&, wanted = print](ir::Value sum) {
       return equal(load(table::goal, mul_high(sum, reach)), wanted);
     };
     program.score = (((holds_it(first) | holds_it(second)) & passes) ^ 1).id();
   }
 
-  void aim(Launch& launch) const override {
+  void aim(device::Launch& launch) const override {
     launch.inputs = inputs_;
     launch.tables[table::goal] = table_;
     launch.bound = 1;
@@ -121,7 +121,7 @@ class OneOf final : public Goal {
       W key = halves[used_[i]];
       const W mask = next_input();
       if (is_partial_) {  // products lose the top bits of a sum, so a few bits there must be spread
-        key = rotl(key & mask, int(11 * i));
+        key = ir::rotl(key & mask, int(11 * i));
         key = key ^ key >> 15;
       }
       for (W& sum : sums) sum = sum + key * next_input();
@@ -154,7 +154,7 @@ class OneOf final : public Goal {
     return true;
   }
 
-  const Hash& hash_;
+  const hash::Hash& hash_;
   Words mask_, used_;
   bool is_partial_ = false;
   Words inputs_;
@@ -163,12 +163,13 @@ class OneOf final : public Goal {
 
 }  // namespace
 
-std::shared_ptr<const Goal> equal_to(const Hash& hash, Bytes digest) {
+std::shared_ptr<const Goal> equal_to(const hash::Hash& hash, Bytes digest) {
   return std::make_shared<EqualTo>(hash, std::move(digest));
 }
 
-std::shared_ptr<const Goal> one_of(const Hash& hash, std::span<const std::string_view> digests, std::string_view mask) {
+std::shared_ptr<const Goal> one_of(const hash::Hash& hash, std::span<const std::string_view> digests,
+                                   std::string_view mask) {
   return std::make_shared<OneOf>(hash, digests, mask);
 }
 
-}  // namespace quern
+}  // namespace quern::search

@@ -1,15 +1,16 @@
-// The goals of a search for known digests. Both only sift, and let through about one stranger in 2^32 or fewer.
+// The goals of a search for known digests. Both only sift, and let through about one false positive in 2^32 or fewer.
 #pragma once
 
 #include "search/goal.h"
 
-namespace quern {
+namespace quern::search {
 
 // One whole digest. Its kernel undoes the hash's last steps instead of doing them.
-std::shared_ptr<const Goal> equal_to(const Hash& hash, Bytes digest);
+std::shared_ptr<const Goal> equal_to(const hash::Hash& hash, Bytes digest);
 
 // Any number of digests, in the bits of a mask. Each has no other bits. Both may be longer or shorter than the
 // hash's digest, as PBKDF2's keys are.
-std::shared_ptr<const Goal> one_of(const Hash& hash, std::span<const std::string_view> digests, std::string_view mask);
+std::shared_ptr<const Goal> one_of(const hash::Hash& hash, std::span<const std::string_view> digests,
+                                   std::string_view mask);
 
-}  // namespace quern
+}  // namespace quern::search

@@ -2,21 +2,21 @@
 
 #include <fmt/core.h>
 
-namespace quern {
+namespace quern::search {
 
-Recurrence iterated_hash(const Hash& hash) {
+Recurrence iterated_hash(const hash::Hash& hash) {
   const size_t words = hash.digest_bytes / 4;
-  Program begin, advance;
-  const Word low = input(begin.graph, 0) + row_index(begin.graph);
+  ir::Program begin, advance;
+  const ir::Value low = input(begin.graph, 0) + row_index(begin.graph);
   begin.next_state = {low.id(), (input(begin.graph, 1) + less(low, row_index(begin.graph))).id()};
   begin.next_state.resize(words, begin.graph.constant(0));
 
-  std::vector<Word> first(words);
+  std::vector<ir::Value> first(words);
   for (size_t k = 0; k < words; ++k) first[k] = state(advance.graph, k);
-  const auto step = [&](Word, const std::vector<Word>& halves) {
+  const auto step = [&](ir::Value, const std::vector<ir::Value>& halves) {
     return hash.digest(hash.from_halves(halves).text()).halves();
   };
-  for (const Word word : repeat(input(advance.graph, 0), first, step)) advance.next_state.push_back(word.id());
+  for (const ir::Value word : repeat(input(advance.graph, 0), first, step)) advance.next_state.push_back(word.id());
 
   const auto reference = [&hash, words](u64 position, u64 steps) {
     Words start = {u32(position), u32(position >> 32)};
@@ -28,4 +28,4 @@ Recurrence iterated_hash(const Hash& hash) {
   return {fmt::format("iterated {}", hash.name), u32(words), std::move(begin), std::move(advance), reference};
 }
 
-}  // namespace quern
+}  // namespace quern::search

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "hash/hash.h"
-#include "run/recurrence.h"
+#include "search/recurrence.h"
 
-namespace quern {
+namespace quern::search {
 
 // A digest hashed again and again. A position's first state is its number in the first two words, and then zeros.
-Recurrence iterated_hash(const Hash& hash);
+Recurrence iterated_hash(const hash::Hash& hash);
 
-}  // namespace quern
+}  // namespace quern::search

@@ -3,25 +3,25 @@
 #include <algorithm>
 #include <utility>
 
-#include "search/cell_routine.h"
-#include "space/rules.h"
+#include "keyspace/rules.h"
+#include "search/cell_prologue.h"
 
-namespace quern {
+namespace quern::search {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "tables are filled byte by byte");
 
-// A routine's scratch table is in each thread's own memory.
-constexpr size_t longest_for_a_routine = 1024;
+// A prologue's scratch table is in each thread's own memory.
+constexpr size_t longest_for_a_prologue = 1024;
 
 // 27 bytes fit one block as UTF-16, or beside a short salt, and 55 fit one block alone.
 size_t length_class(size_t length, std::initializer_list<size_t> classes) {
   return *std::ranges::lower_bound(classes, length);
 }
 
-bool is_all_ascii(const Box& box) {
-  return is_ascii(box.base) &&
-         std::ranges::all_of(box.positions, [](const Position& one) { return is_ascii(*one.choices); });
+bool is_all_ascii(const keyspace::Mask& mask) {
+  return is_ascii(mask.base) &&
+         std::ranges::all_of(mask.positions, [](const keyspace::Position& one) { return is_ascii(*one.choices); });
 }
 
 // With s = ceil(log2 d) and m = ceil(2^(31+s) / d), n * m >> (31 + s) is exact for every n below 2^31.
@@ -32,33 +32,33 @@ void put_divisor(Words& header, size_t at, u32 divisor) {
   header[at + divisor_shift] = shift;
 }
 
-Walk without_columns(Walk walk) {
-  walk.rows += std::exchange(walk.columns, 0);
-  return walk;
+EnumerationOrder without_columns(EnumerationOrder order) {
+  order.rows += std::exchange(order.columns, 0);
+  return order;
 }
 
 }  // namespace
 
 // PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
-Layout::Layout(PlacedBox placed, Walk walk, const Expression& expression)
-    : place_{placed.first, placed.first + placed.box.count},
+Layout::Layout(keyspace::PlacedMask placed, EnumerationOrder order, const hash::Expression& expression)
+    : place_{placed.first, placed.first + placed.mask.count},
       expression_(expression),
-      has_routine_(placed.box.rules || (expression.widens_candidate() && !is_all_ascii(placed.box))),
-      grid_(std::move(placed.box), has_routine_ || expression.salt_use() == Expression::SaltUse::pbkdf2
-                                       ? without_columns(std::move(walk))
-                                       : std::move(walk)),
-      header_(sheet_column_part) {
-  if (has_routine_ && longest() > longest_for_a_routine)
+      has_prologue_(placed.mask.rules || (expression.widens_candidate() && !is_all_ascii(placed.mask))),
+      split_(std::move(placed.mask), has_prologue_ || expression.salt_use() == hash::Expression::SaltUse::pbkdf2
+                                         ? without_columns(std::move(order))
+                                         : std::move(order)),
+      header_(base_column_part) {
+  if (has_prologue_ && longest() > longest_for_a_prologue)
     throw Error("a candidate has {} bytes, but with rules, or as UTF-16 that is not ASCII, the limit is {}", longest(),
-                longest_for_a_routine);
-  header_[sheet_length] = u32(grid_.box().base.size());
-  header_[sheet_longest] = u32(longest());
-  add_part(grid_.column_part());
-  if (has_routine_) {
-    const Words starts = grid_.box().rules ? grid_.box().rules->starts : Words{0};
+                longest_for_a_prologue);
+  header_[base_length] = u32(split_.mask().base.size());
+  header_[base_longest] = u32(longest());
+  add_part(split_.column_part());
+  if (has_prologue_) {
+    const Words starts = split_.mask().rules ? split_.mask().rules->starts : Words{0};
     parts_->insert(parts_->end(), starts.begin(), starts.end());
   }
-  for (const Part& part : grid_.parts()) add_part(part);
+  for (const Part& part : split_.parts()) add_part(part);
 }
 
 void Layout::add_part(const Part& part) {
@@ -72,7 +72,7 @@ void Layout::add_part(const Part& part) {
   parts_->resize(start + part.size * part.words);
   char* const entries = reinterpret_cast<char*>(parts_->data() + start);
   size_t made = 1;
-  for (const Position& position : part.positions) {
+  for (const keyspace::Position& position : part.positions) {
     const size_t offset = position.offset - 4 * part.first_word;
     // Backwards, since the entries of digit 0 are what the others start from.
     for (size_t digit = position.radix(); digit-- > 0;) {
@@ -91,7 +91,7 @@ void Layout::add_part(const Part& part) {
 }
 
 size_t Layout::longest() const {
-  return grid_.box().rules ? grid_.box().rules->longest_result : grid_.box().base.size();
+  return split_.mask().rules ? split_.mask().rules->longest_result : split_.mask().base.size();
 }
 
 // Where it is not used it must not count, or each commit's midstate would make another kernel.
@@ -101,17 +101,17 @@ Shape::Bounds Layout::exact_wide_length(const Salts& salts) const {
 }
 
 Shape Layout::general_shape(const Salts& salts) const {
-  const size_t salt = length_class(salts.length(), {0, 28, longest_salt});
-  Shape shape{.candidate = {0, has_routine_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_routine})
-                                            : length_class(longest(), {27, 55, any_length})},
+  const size_t salt = length_class(salts.length(), {0, 28, hash::longest_salt});
+  Shape shape{.candidate = {0, has_prologue_ ? length_class(longest(), {27, 55, longest_word, longest_for_a_prologue})
+                                             : length_class(longest(), {27, 55, any_length})},
               .salt = {0, salt},
               .wide_salt = {0, 2 * salt},
               .has_many_salts = salts.size() > 1,
-              .has_routine = has_routine_,
-              .routine_widens = has_routine_ && expression_.widens_candidate()};
+              .has_prologue = has_prologue_,
+              .prologue_widens = has_prologue_ && expression_.widens_candidate()};
   if (!expression_.constants()) return shape;
   shape.candidate =
-      has_routine_ ? Shape::Bounds{0, round_up<size_t>(longest() + 1, 16)} : Shape::Bounds{longest(), longest()};
+      has_prologue_ ? Shape::Bounds{0, round_up<size_t>(longest() + 1, 16)} : Shape::Bounds{longest(), longest()};
   shape.salt = {salts.length(), salts.length()};
   shape.wide_salt = exact_wide_length(salts);
   return shape;
@@ -122,45 +122,45 @@ std::optional<Shape> Layout::special_shape(const Salts& salts) const {
   Shape shape{{length, length}, {salts.length(), salts.length()}, exact_wide_length(salts), salts.size() > 1};
   size_t first_varying = length, end_of_varying = 0;
   for (size_t i = 0; i <= row_parts; ++i) {
-    Bytes& mask = shape.changed.emplace_back(length, '\0');
-    for (const Position& position : (i == 0 ? grid_.column_part() : grid_.parts()[i - 1]).positions) {
-      mask.replace(position.offset, position.width, position.width, '\xff');
+    Bytes& bit_mask = shape.changed.emplace_back(length, '\0');
+    for (const keyspace::Position& position : (i == 0 ? split_.column_part() : split_.parts()[i - 1]).positions) {
+      bit_mask.replace(position.offset, position.width, position.width, '\xff');
       first_varying = std::min(first_varying, position.offset);
       end_of_varying = std::max(end_of_varying, position.end());
     }
   }
   // Such a kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  constexpr size_t most_bytes = size_t(12) * 64;
-  if (has_routine_) return std::nullopt;
-  if (length - first_varying + salts.length() <= most_bytes) return shape;
-  if (!expression_.is_lone_block_hash() || end_of_varying > first_varying + most_bytes) return std::nullopt;
+  constexpr size_t max_bytes = size_t(12) * 64;
+  if (has_prologue_) return std::nullopt;
+  if (length - first_varying + salts.length() <= max_bytes) return shape;
+  if (!expression_.is_lone_block_hash() || end_of_varying > first_varying + max_bytes) return std::nullopt;
   shape.loops_from = end_of_varying;
   return shape;
 }
 
-void Layout::fill(Launch& launch, const Tile& tile, const Salts& salts) const {
+void Layout::fill(device::Launch& launch, const Tile& tile, const Salts& salts) const {
   static const auto no_rule = std::make_shared<Words>(1);
-  const Rectangle& area = tile.patch.area;
-  const auto sheet = std::make_shared<Words>(header_);
-  (*sheet)[sheet_first_column] = area.first_column;
-  put_divisor(*sheet, sheet_columns, area.columns);
-  (*sheet)[sheet_first_salt] = u32(tile.first_salt * salts.words_each());
-  (*sheet)[sheet_salt_length] = u32(salts.length());
-  (*sheet)[sheet_wide_salt_length] = u32(salts.wide_length());
-  std::ranges::copy(from_little_endian(tile.patch.sheet), std::back_inserter(*sheet));
+  const device::Rectangle& area = tile.range.area;
+  const auto base = std::make_shared<Words>(header_);
+  (*base)[base_first_column] = area.first_column;
+  put_divisor(*base, base_columns, area.columns);
+  (*base)[base_first_salt] = u32(tile.first_salt * salts.words_each());
+  (*base)[base_salt_length] = u32(salts.length());
+  (*base)[base_wide_salt_length] = u32(salts.wide_length());
+  std::ranges::copy(from_little_endian(tile.range.base), std::back_inserter(*base));
 
   launch.area = {area.first_row, area.rows, 0, area.columns * tile.salts};
   launch.tables[table::parts] = parts_;
-  launch.tables[table::sheet] = sheet;
-  launch.tables[constants_table] = expression_.constants();
+  launch.tables[table::base] = base;
+  launch.tables[hash::constants_table] = expression_.constants();
   if (salts.length() != 0) launch.tables[table::salts] = salts.table();
-  if (has_routine_) launch.tables[table::rules] = grid_.box().rules ? grid_.box().rules->set->code() : no_rule;
+  if (has_prologue_) launch.tables[table::rules] = split_.mask().rules ? split_.mask().rules->set->code() : no_rule;
 }
 
 std::pair<Bytes, u32> Layout::cell(const Tile& tile, u32 row, u32 column) const {
-  const Rectangle& area = tile.patch.area;
-  return {grid_.candidate(tile.patch.sheet, row, area.first_column + column % area.columns),
+  const device::Rectangle& area = tile.range.area;
+  return {split_.candidate(tile.range.base, row, area.first_column + column % area.columns),
           tile.first_salt + column / area.columns};
 }
 
-}  // namespace quern
+}  // namespace quern::search

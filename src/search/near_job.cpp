@@ -2,25 +2,25 @@
 
 #include "search/distance.h"
 
-namespace quern {
+namespace quern::search {
 
-Hit NearGoal::score(const Bytes& candidate) const {
+runner::Hit NearGoal::score(const Bytes& candidate) const {
   Bytes digest = hash.reference(candidate);
   const u32 bits = distance(digest, target);
   return {candidate, std::move(digest), bits};
 }
 
-NearJob::NearJob(NearGoal goal, std::shared_ptr<Space> space, Route route, u64 memory_budget)
-    : SearchJob(goal.hash, std::move(space), std::move(route), memory_budget), goal_(std::move(goal)) {
+NearJob::NearJob(NearGoal goal, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice, u64 memory_budget)
+    : SearchJob(goal.hash, std::move(space), std::move(slice), memory_budget), goal_(std::move(goal)) {
   require(goal_.within || !goal_.all, "reporting all hits needs a distance");
 }
 
 Bytes NearJob::identity() const {
-  return fmt::format("near walk {} {} {} within {} all {} {}", walk_order_version, goal_.hash.name(), goal_.target,
-                     goal_.within ? int(*goal_.within) : -1, goal_.all, describe_route());
+  return fmt::format("near walk {} {} {} within {} all {} {}", order_version, goal_.hash.name(), goal_.target,
+                     goal_.within ? int(*goal_.within) : -1, goal_.all, describe_slice());
 }
 
-bool NearJob::accept(const Hit& hit) {
+bool NearJob::accept(const runner::Hit& hit) {
   if (hit.score >= bound() || goal_met()) return false;
   if (!best_ || hit.score < best_->score) best_ = hit;
   return true;
@@ -31,9 +31,9 @@ Passes NearJob::passes() {
                                              Pass{nearer_than(goal_.hash.outer(), goal_.target, bound(), !goal_.all)});
 }
 
-std::optional<Hit> NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest) const {
+std::optional<runner::Hit> NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest) const {
   const u32 bits = distance(digest, goal_.target);
-  return Hit{std::move(candidate), std::move(digest), bits};
+  return runner::Hit{std::move(candidate), std::move(digest), bits};
 }
 
 u32 NearJob::bound() const {
@@ -41,4 +41,4 @@ u32 NearJob::bound() const {
   return best_ ? best_->score : u32(8 * goal_.target.size() + 1);
 }
 
-}  // namespace quern
+}  // namespace quern::search

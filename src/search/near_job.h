@@ -3,40 +3,40 @@
 
 #include "search/search_job.h"
 
-namespace quern {
+namespace quern::search {
 
 struct NearGoal {
-  Expression hash;
+  hash::Expression hash;
   Bytes target;
   std::optional<u32> within{};  // stop at this distance
   bool all = false;             // report every candidate within it, and go on
 
   // By the hash's reference.
-  Hit score(const Bytes& candidate) const;
+  runner::Hit score(const Bytes& candidate) const;
 };
 
 class NearJob final : public SearchJob {
  public:
-  NearJob(NearGoal goal, std::shared_ptr<Space> space, Route route = {}, u64 memory_budget = ~u64(0));
+  NearJob(NearGoal goal, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice = {}, u64 memory_budget = ~u64(0));
 
   Bytes identity() const override;
-  Hit confirm(const Bytes& candidate) const override { return goal_.score(candidate); }
-  bool accept(const Hit& hit) override;
+  runner::Hit confirm(const Bytes& candidate) const override { return goal_.score(candidate); }
+  bool accept(const runner::Hit& hit) override;
   bool goal_met() const override { return !goal_.all && best_ && best_->score <= goal_.within.value_or(0); }
 
-  Walk walk(const Box& box) const override { return last_bytes_first(box); }
+  EnumerationOrder order(const keyspace::Mask& mask) const override { return last_bytes_first(mask); }
   Passes passes() override;
-  std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  std::optional<runner::Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
 
   const NearGoal& goal() const { return goal_; }
-  const std::optional<Hit>& best() const { return best_; }
+  const std::optional<runner::Hit>& best() const { return best_; }
 
  private:
   // Only scores below this are of interest.
   u32 bound() const;
 
   NearGoal goal_;
-  std::optional<Hit> best_;
+  std::optional<runner::Hit> best_;
 };
 
-}  // namespace quern
+}  // namespace quern::search

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "graph/interpreter.h"
+#include "ir/interpreter.h"
 
-namespace quern {
+namespace quern::search {
 
-Compiling compile_in_background(const std::shared_ptr<Device>& device, std::string name,
-                                std::function<Program()> record) {
+Compiling compile_in_background(const std::shared_ptr<device::Device>& device, std::string name,
+                                std::function<ir::Program()> record) {
   return Compiling([device, name = std::move(name), record = std::move(record)] {
     const auto compiled = std::make_shared<Compiled>(Compiled{name, record(), nullptr});
     compiled->kernel = device->compile(compiled->program);
@@ -16,80 +16,84 @@ Compiling compile_in_background(const std::shared_ptr<Device>& device, std::stri
   });
 }
 
-Program search_program(const Expression& expression, const Shape& shape, const Goal& goal) {
-  Program program;
+ir::Program search_program(const hash::Expression& expression, const Shape& shape, const Goal& goal) {
+  ir::Program program;
   goal.record(program, expression.record(record_sources(program, shape)));
   return program;
 }
 
-u64 cell_cost(const Launch& launch) {
-  const Staged& staged = launch.kernel->staged;
-  std::optional<Interpreter> job;
-  const auto cost_of = [&](Stage stage) {
+u64 cell_cost(const device::Launch& launch) {
+  const ir::Staged& staged = launch.kernel->staged;
+  std::optional<ir::Interpreter> job;
+  const auto cost_of = [&](ir::Stage stage) {
     u64 cost = 0;
-    for (const Section& section : staged[stage].code) {
+    for (const ir::Section& section : staged[stage].code) {
       if (section.is_loop() && !job)
-        job.emplace(staged.graph()).run(staged[Stage::job].code, {launch.inputs, launch.table_views()});
+        job.emplace(staged.graph()).run(staged[ir::Stage::job].code, {launch.inputs, launch.table_views()});
       cost += section.nodes.size() * (section.is_loop() && job ? (*job)[staged.graph()[section.counter].in[0]] : 1);
     }
     return cost;
   };
-  constexpr u64 usual_rule = 300;
-  return 1 + (staged.program.routine ? usual_rule : 0) + cost_of(Stage::cell) +
-         cost_of(Stage::row) / launch.area.columns;
+  constexpr u64 default_rule = 300;
+  return 1 + (staged.program.prologue ? default_rule : 0) + cost_of(ir::Stage::cell) +
+         cost_of(ir::Stage::row) / launch.area.columns;
 }
 
-Planner::Planner(SearchJob& job, std::shared_ptr<Device> device) : job_(job), device_(std::move(device)) {}
+Planner::Planner(SearchJob& job, std::shared_ptr<device::Device> device) : job_(job), device_(std::move(device)) {}
 
 // A table is made anew when the job's passes are, since many of its targets have then been solved.
-Planner::Outlook* Planner::outlook_at(const Big& index) {
+Planner::CachedPlan* Planner::cached_plan_at(const Big& index) {
   const Passes passes = job_.passes();
-  for (Outlook& outlook : outlooks_)
-    if (outlook.place.contains(index) && (!outlook.prospect || outlook.passes == passes)) return &outlook;
+  for (CachedPlan& cached_plan : cached_plans_)
+    if (cached_plan.place.contains(index) && (!cached_plan.mitm_plan || cached_plan.passes == passes))
+      return &cached_plan;
   if (!job_.space().is_at_hand(index)) return nullptr;
-  outlooks_.resize(std::min<size_t>(outlooks_.size(), 1));
-  PlacedBox placed = job_.space().box_at(index);
-  std::optional<Prospect> prospect = job_.prospect(placed, index, device_->info());
-  const Interval place{placed.first, prospect ? prospect->horizon : placed.first + placed.box.count};
-  return &outlooks_.emplace_front(Outlook{place, std::move(placed), prospect ? passes : nullptr, std::move(prospect)});
+  cached_plans_.resize(std::min<size_t>(cached_plans_.size(), 1));
+  keyspace::PlacedMask placed = job_.space().mask_at(index);
+  std::optional<MitmPlan> mitm_plan = job_.mitm_plan(placed, index, device_->info());
+  const Interval place{placed.first, mitm_plan ? mitm_plan->horizon : placed.first + placed.mask.count};
+  return &cached_plans_.emplace_front(
+      CachedPlan{place, std::move(placed), mitm_plan ? passes : nullptr, std::move(mitm_plan)});
 }
 
 std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   const Interval indices = job_.locate(positions.begin);
-  Outlook* const outlook = outlook_at(indices.begin);
-  if (outlook == nullptr || (outlook->prospect && !outlook->prospect->shortcut.is_ready())) return std::nullopt;
-  const std::shared_ptr<const Shortcut> shortcut = outlook->prospect ? outlook->prospect->shortcut.get() : nullptr;
-  if (shortcut && !std::exchange(outlook->is_counted, true)) job_.add_hashed(shortcut->meeting().work);
+  CachedPlan* const cached_plan = cached_plan_at(indices.begin);
+  if (cached_plan == nullptr || (cached_plan->mitm_plan && !cached_plan->mitm_plan->mitm_search.is_ready()))
+    return std::nullopt;
+  const std::shared_ptr<const MitmSearch> mitm_search =
+      cached_plan->mitm_plan ? cached_plan->mitm_plan->mitm_search.get() : nullptr;
+  if (mitm_search && !std::exchange(cached_plan->is_counted, true)) job_.add_hashed(mitm_search->mitm_table().work);
 
-  const Big &first = outlook->placed.first, endings = shortcut ? shortcut->meeting().endings : 1;
+  const Big &first = cached_plan->placed.first, endings = mitm_search ? mitm_search->mitm_table().endings : 1;
   const Big cell = first + (indices.begin - first) / endings, lead = (indices.begin - first) % endings;
-  if (layout_box_ != first || shortcut_ != shortcut || !layout_->place().contains(cell)) {
-    PlacedBox placed{shortcut ? shortcut->meeting().starts : outlook->placed.box, first};
-    Walk walk = job_.walk(placed.box);
-    // A few boxes are in flight, each with a few parts, in buffers of up to twice their size.
-    narrow(placed, walk, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
-    layout_ = std::make_shared<Layout>(std::move(placed), std::move(walk),
-                                       shortcut ? shortcut->expression() : job_.expression());
-    std::tie(layout_box_, shortcut_) = std::pair(first, shortcut);
+  if (layout_mask_ != first || mitm_search_ != mitm_search || !layout_->place().contains(cell)) {
+    keyspace::PlacedMask placed{mitm_search ? mitm_search->mitm_table().starts : cached_plan->placed.mask, first};
+    EnumerationOrder order = job_.order(placed.mask);
+    // A few masks are in flight, each with a few parts, in buffers of up to twice their size.
+    narrow(placed, order, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
+    layout_ = std::make_shared<Layout>(std::move(placed), std::move(order),
+                                       mitm_search ? mitm_search->expression() : job_.expression());
+    std::tie(layout_mask_, mitm_search_) = std::pair(first, mitm_search);
   }
   const Interval& place = layout_->place();
   const Big end = lead + std::min({positions.size(), indices.size(), Big((place.end - cell) * endings - lead)});
-  return Stretch{layout_, cell - place.begin, (end + endings - 1) / endings, shortcut, {lead, end}};
+  return Stretch{layout_, cell - place.begin, (end + endings - 1) / endings, mitm_search, {lead, end}};
 }
 
 bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key) {
-  if (demands_.size() > 1024) demands_.clear();  // memory must not grow with the number of shapes
-  Demand& demand = demands_[key];
+  if (difficulties_.size() > 1024) difficulties_.clear();  // memory must not grow with the number of shapes
+  Difficulty& difficulty = difficulties_[key];
   // The general kernel is several times slower once it has to loop over blocks.
   const size_t length = key.first.candidate.longest + key.first.salt.longest;
-  if (std::exchange(demand.last_box, layout.place().begin) != layout.place().begin) {
-    demand.work += layout.place().size() * pass.salts.size() * (length <= 55 ? 1 : length / 8);
-    ++demand.boxes;
+  if (std::exchange(difficulty.last_mask, layout.place().begin) != layout.place().begin) {
+    difficulty.work += layout.place().size() * pass.salts.size() * (length <= 55 ? 1 : length / 8);
+    ++difficulty.masks;
   }
   const u64 enough = device_->info().specialize_from;
-  if (demand.work >= enough || kernels_.contains(key)) return true;
+  if (difficulty.work >= enough || kernels_.contains(key)) return true;
   // A shape that keeps coming back, as in a word list, will likely go on doing so. One at a time costs no waiting.
-  return demand.boxes > 1 && demand.work >= enough / 16 &&
+  return difficulty.masks > 1 && difficulty.work >= enough / 16 &&
          std::ranges::all_of(kernels_, [](const auto& one) { return one.second.is_ready(); });
 }
 
@@ -117,7 +121,8 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
   return compiled;
 }
 
-std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const Role& role, std::function<Program()> record) {
+std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const Role& role,
+                                                std::function<ir::Program()> record) {
   auto found = kernels_.find({shape, role});
   if (found == kernels_.end()) {
     if (kernels_.size() >= 512)
@@ -127,10 +132,10 @@ std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const Role& 
                     shape.candidate.longest == any_length
                         ? "any length"
                         : fmt::format("{}{} bytes", shape.is_special() ? "" : "up to ", shape.candidate.longest),
-                    shape.has_routine ? ", by routine" : "");
+                    shape.has_prologue ? ", by prologue" : "");
     found = kernels_.emplace(Key{shape, role}, compile_in_background(device_, name, std::move(record))).first;
   }
   return found->second.is_ready() ? found->second.get() : nullptr;
 }
 
-}  // namespace quern
+}  // namespace quern::search

@@ -2,32 +2,33 @@
 
 #include <algorithm>
 
-#include "emit/gpu_source.h"
-#include "graph/interpreter.h"
-#include "support/error.h"
+#include "base/error.h"
+#include "codegen/gpu_source.h"
+#include "ir/interpreter.h"
 
-namespace quern {
+namespace quern::search {
 
-void check_outcome(const Launch& launch, Outcome& outcome) {
-  const Rectangle& area = launch.area;
+void check_outcome(const device::Launch& launch, device::Outcome& outcome) {
+  const device::Rectangle& area = launch.area;
   if (outcome.cells != u32(area.cells())) throw DeviceError("a launch came back without having done its work");
-  if (outcome.overflowed && area.cells() <= report_capacity)
+  if (outcome.overflowed && area.cells() <= codegen::report_capacity)
     throw DeviceError("it reported more hits than it had candidates");
   if (outcome.overflowed) return;
-  const auto place = [&](const Report& one) {
+  const auto place = [&](const device::Report& one) {
     return std::tuple(launch.improving ? ~one.score : 0, one.row, one.column);
   };
   std::ranges::sort(outcome.reports, {}, place);
   if (std::ranges::adjacent_find(outcome.reports, {}, place) != outcome.reports.end())
     throw DeviceError("it reported one hit twice");
-  for (const Report& report : outcome.reports)
+  for (const device::Report& report : outcome.reports)
     if (report.row - area.first_row >= area.rows || report.column >= area.columns || report.score >= launch.bound)
       throw DeviceError("it reported a hit that its launch could not have had");
 }
 
-void check_stranger(const Program& sieve, const Launch& launch, const Report& report, std::span<const u32> state) {
+void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
+                          std::span<const u32> state) {
   if (interpret(sieve, {launch.inputs, launch.table_views(), state, report.row, report.column})[0] != report.score)
     throw DeviceError("it reported a hit that is none");
 }
 
-}  // namespace quern
+}  // namespace quern::search

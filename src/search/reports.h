@@ -3,13 +3,14 @@
 
 #include "device/device.h"
 
-namespace quern {
+namespace quern::search {
 
 // Checks that a launch did all its cells, and that its reports are different ones among them. Improvements are put in
 // order from the worst to the best, and other reports in the order of their cells.
-void check_outcome(const Launch& launch, Outcome& outcome);
+void check_outcome(const device::Launch& launch, device::Outcome& outcome);
 
-// A sieve lets a stranger through now and then. Its program says whether this report is one.
-void check_stranger(const Program& sieve, const Launch& launch, const Report& report, std::span<const u32> state = {});
+// A sieve lets a false positive through now and then. Its program says whether this report is one.
+void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
+                          std::span<const u32> state = {});
 
-}  // namespace quern
+}  // namespace quern::search

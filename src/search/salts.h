@@ -2,16 +2,16 @@
 
 #include <memory>
 
+#include "base/text.h"
 #include "hash/expression.h"
-#include "support/text.h"
 
-namespace quern {
+namespace quern::search {
 
 // Salts that one launch can take together: they have one length, and one length in UTF-16. Without any salt to
 // speak of, it is one empty salt.
 class Salts {
  public:
-  explicit Salts(const Salt& first = {}) : model_(first), wide_length_(to_utf16le(first.bytes).size()) {
+  explicit Salts(const hash::Salt& first = {}) : model_(first), wide_length_(to_utf16le(first.bytes).size()) {
     add(first.bytes);
   }
 
@@ -29,17 +29,17 @@ class Salts {
   // Each salt, and then its UTF-16, in whole words.
   std::shared_ptr<const Words> table() const { return table_; }
 
-  Salt operator[](size_t i) const {
+  hash::Salt operator[](size_t i) const {
     const auto first = table_->begin() + std::ptrdiff_t(i * words_each());
     return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length()), model_.iterations,
             model_.key_bytes};
   }
 
  private:
-  Salt model_;
+  hash::Salt model_;
   size_t wide_length_;
   u32 size_ = 0;
   std::shared_ptr<Words> table_ = std::make_shared<Words>();
 };
 
-}  // namespace quern
+}  // namespace quern::search

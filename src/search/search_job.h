@@ -1,21 +1,21 @@
 // A search: the candidates of a space, a hash, and for each salt a goal.
 #pragma once
 
-#include "run/job.h"
-#include "run/shard.h"
+#include "base/background.h"
+#include "keyspace/pattern_space.h"
+#include "runner/job.h"
+#include "runner/shard.h"
+#include "search/enumeration_order.h"
 #include "search/goal.h"
 #include "search/salts.h"
-#include "search/walk_order.h"
-#include "space/pattern_space.h"
-#include "support/background.h"
 
-namespace quern {
+namespace quern::search {
 
 // Which of a space's candidates a job takes.
-struct Route {
-  bool starts_anywhere = false;  // in the first box, as the seed decides, and wraps around
-  Range range{};                 // counted from there
-  Shard shard{};
+struct KeyspaceSlice {
+  bool starts_anywhere = false;  // in the first mask, as the seed decides, and wraps around
+  keyspace::Range range{};       // counted from there
+  runner::Shard shard{};
 };
 
 // Salts that share a kernel and a goal. A candidate is done when it has been through every pass.
@@ -26,38 +26,39 @@ struct Pass {
 };
 using Passes = std::shared_ptr<const std::vector<Pass>>;
 
-class Shortcut;
+class MitmSearch;
 
-// What algebra makes of a box.
-struct Prospect {
-  Background<std::shared_ptr<const Shortcut>> shortcut;  // null if brute force is better
-  Big horizon;                                           // the index in the space at which to think again
+// What meeting in the middle makes of a mask.
+struct MitmPlan {
+  Background<std::shared_ptr<const MitmSearch>> mitm_search;  // null if brute force is better
+  Big horizon;                                                // the index in the space at which to think again
 };
 
-class SearchJob : public Job {
+class SearchJob : public runner::Job {
  public:
-  SearchJob(Expression expression, std::shared_ptr<Space> space, Route route, u64 memory_budget);
+  SearchJob(hash::Expression expression, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice,
+            u64 memory_budget);
 
-  Big size() const override { return route_.shard.size_within(stretch().size()); }
+  Big size() const override { return slice_.shard.size_within(stretch().size()); }
   bool grow() override { return space_->grow(finished_); }
   void on_finished(const Big& positions) override { finished_ = positions; }
   void set_seed(u64 seed) override;
-  std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
 
-  const Expression& expression() const { return expression_; }
-  const Space& space() const { return *space_; }
+  const hash::Expression& expression() const { return expression_; }
+  const keyspace::Space& space() const { return *space_; }
   u64 memory_budget() const { return memory_budget_; }  // for each device
   // Where the job's `position` is in the space, and how far it goes on without a jump.
   Interval locate(const Big& position) const;
 
-  virtual Walk walk(const Box& box) const = 0;
+  virtual EnumerationOrder order(const keyspace::Mask& mask) const = 0;
   // As they are now. There is at least one, and the one with the most salts is first.
   virtual Passes passes() = 0;
   // What a candidate that a kernel has reported is worth. The digest is the reference's.
-  virtual std::optional<Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
-  // For a box from `index` on. Nothing if algebra is not worth a try.
-  virtual std::optional<Prospect> prospect(const PlacedBox& /*placed*/, const Big& /*index*/,
-                                           const DeviceInfo& /*device*/) const {
+  virtual std::optional<runner::Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
+  // For a mask from `index` on. Nothing if meeting in the middle is not worth a try.
+  virtual std::optional<MitmPlan> mitm_plan(const keyspace::PlacedMask& /*placed*/, const Big& /*index*/,
+                                            const gpu::DeviceInfo& /*device*/) const {
     return std::nullopt;
   }
 
@@ -67,18 +68,18 @@ class SearchJob : public Job {
 
  protected:
   const Big& finished() const { return finished_; }
-  void set_stripe(u64 candidates) { route_.shard.stripe = candidates; }
+  void set_stripe(u64 candidates) { slice_.shard.stripe = candidates; }
   // The end of an identity.
-  Bytes describe_route() const;
+  Bytes describe_slice() const;
 
  private:
-  Interval stretch() const { return route_.range.within(space_->size()); }
+  Interval stretch() const { return slice_.range.within(space_->size()); }
 
-  Expression expression_;
-  std::shared_ptr<Space> space_;
-  Route route_;
+  hash::Expression expression_;
+  std::shared_ptr<keyspace::Space> space_;
+  KeyspaceSlice slice_;
   u64 memory_budget_;
   Big origin_ = 0, finished_ = 0, hashed_ = 0;
 };
 
-}  // namespace quern
+}  // namespace quern::search

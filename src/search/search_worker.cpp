@@ -1,30 +1,30 @@
-// A unit of work is a patch of candidates. It takes a launch for each pass, or several if the pass has many salts.
+// A unit of work is a range of candidates. It takes a launch for each pass, or several if the pass has many salts.
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "emit/gpu_source.h"
+#include "codegen/gpu_source.h"
 
-#include "run/interval_set.h"
+#include "runner/interval_set.h"
 #include "search/planner.h"
 #include "search/reports.h"
 #include "search/workers.h"
 
-namespace quern {
+namespace quern::search {
 namespace {
 
 struct Unit {
   Interval positions;
   std::shared_ptr<const Layout> layout;
-  Patch patch;
+  LaunchRange range;
   Passes passes;
-  std::shared_ptr<const Shortcut> shortcut;
+  std::shared_ptr<const MitmSearch> mitm_search;
   Interval candidates;                         // its positions, counted from its first cell's first
-  u64 most_cells;                              // in one of its launches
+  u64 max_cells;                               // in one of its launches
   std::shared_ptr<const Compiled> compiled{};  // for the next pass, once it is ready
   size_t next_pass = 0;
   u32 next_salt = 0;
-  std::vector<Hit> hits{};
+  std::vector<runner::Hit> hits{};
   bool overflowed = false;
 };
 
@@ -36,7 +36,7 @@ struct Flight {
   Tile tile;
   bool is_last = false;            // of its unit, or of a round of audits
   std::optional<Bytes> planted{};  // the candidate that an audit must find
-  Launch launch{};
+  device::Launch launch{};
 
   // After each change to the tile or the goal.
   void prepare() {
@@ -47,18 +47,18 @@ struct Flight {
 };
 
 struct Reported {
-  Report report;
+  device::Report report;
   Bytes candidate, digest;
   u32 salt;
   bool is_scored;  // its digest bears its score out
 };
 
-class SearchWorker final : public Worker {
+class SearchWorker final : public runner::Worker {
  public:
-  SearchWorker(SearchJob& job, const std::shared_ptr<Device>& device)
+  SearchWorker(SearchJob& job, const std::shared_ptr<device::Device>& device)
       : job_(job), device_(device), planner_(job, device) {}
 
-  std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
     if (unaudited_.size() > 16) request_audit();  // each keeps its tables
     if (audit_wanted_) return audit_next_kernel();
     if (budget == 0) return std::nullopt;
@@ -70,49 +70,49 @@ class SearchWorker final : public Worker {
     if (!std::exchange(has_audited_, true)) {
       audit(*next_flight(0), true);
       unit_.reset();
-      return Launched{};
+      return runner::Launched{};
     }
     const Big taken = redoing ? 0 : unit_->positions.size();
     redo_.remove(unit_->positions);
-    return Launched{taken, go_on(budget).value_or(Launched{}).cost};
+    return runner::Launched{taken, go_on(budget).value_or(runner::Launched{}).cost};
   }
 
-  std::optional<Landed> poll() override {
-    std::optional<Outcome> outcome = device_->poll();
+  std::optional<runner::Completion> poll() override {
+    std::optional<device::Outcome> outcome = device_->poll();
     if (!outcome) return std::nullopt;
     const Flight flight = std::move(flying_.front());
     flying_.pop_front();
     const u64 cells = flight.tile.cells();
     check_outcome(flight.launch, *outcome);
 
-    Landed landed{.start = outcome->start,
-                  .end = outcome->end,
-                  .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
-                  .kernel = flight.compiled->kernel};
+    runner::Completion completion{.start = outcome->start,
+                                  .end = outcome->end,
+                                  .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
+                                  .kernel = flight.compiled->kernel};
     if (flight.planted) {
       const std::vector<Reported> reported = compute_again(flight, outcome->reports);
       if (std::ranges::find(reported, *flight.planted, &Reported::candidate) == reported.end())
         throw DeviceError("it missed the known answer in an audit");
-      landed.audited = flight.is_last;
-      landed.state = job_.hashed().get_str();
-      return landed;
+      completion.audited = flight.is_last;
+      completion.state = job_.hashed().get_str();
+      return completion;
     }
     Unit& unit = *flight.unit;
     job_.add_hashed(cells);
     if (outcome->overflowed) {
-      most_cells_ = std::min(most_cells_, std::max<u64>(cells / 8, report_capacity));
+      max_cells_ = std::min(max_cells_, std::max<u64>(cells / 8, codegen::report_capacity));
       unit.overflowed = true;
     } else {
-      if (const u64 hits = outcome->reports.size(); hits > report_capacity / 2 || 2 * cells > most_cells_)
-        most_cells_ = std::min(cells * (report_capacity / 2) / (hits + 1), 2 * cells) + 1;
+      if (const u64 hits = outcome->reports.size(); hits > codegen::report_capacity / 2 || 2 * cells > max_cells_)
+        max_cells_ = std::min(cells * (codegen::report_capacity / 2) / (hits + 1), 2 * cells) + 1;
       confirm(flight, compute_again(flight, outcome->reports));
     }
-    if (!flight.is_last) return landed;
+    if (!flight.is_last) return completion;
     if (!unit.overflowed)
-      std::tie(landed.done, landed.hits) = std::pair(unit.positions, std::move(unit.hits));
+      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
     else if (!dropping_)
       redo_.add(unit.positions);
-    return landed;
+    return completion;
   }
 
   bool busy() const override { return audit_wanted_ || unit_ || !redo_.empty(); }
@@ -129,15 +129,15 @@ class SearchWorker final : public Worker {
   bool begin_unit(const Interval& wanted, u64 budget) {
     const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
     if (!stretch) return false;
-    const u32 columns = stretch->layout->grid().columns();
-    const std::shared_ptr<const Shortcut>& shortcut = stretch->shortcut;
+    const u32 columns = stretch->layout->split().columns();
+    const std::shared_ptr<const MitmSearch>& mitm_search = stretch->mitm_search;
     unit_ = std::make_shared<Unit>(Unit{{},
                                         stretch->layout,
-                                        stretch->patch(columns),
-                                        shortcut ? shortcut->passes() : job_.passes(),
-                                        shortcut,
+                                        stretch->range(columns),
+                                        mitm_search ? mitm_search->passes() : job_.passes(),
+                                        mitm_search,
                                         stretch->candidates,
-                                        most_cells_});
+                                        max_cells_});
     const std::optional<Flight> sample = next_flight(~u64(0));
     if (!sample) {
       unit_.reset();
@@ -145,11 +145,11 @@ class SearchWorker final : public Worker {
     }
     const u64 group = u64(sample->compiled->kernel->rows_at_once) * columns, salts = sample->pass->salts.size();
     const u64 cells = budget / cell_cost(sample->launch) / salts;
-    const Big endings = shortcut ? shortcut->meeting().endings : 1;
+    const Big endings = mitm_search ? mitm_search->mitm_table().endings : 1;
     Interval& candidates = unit_->candidates;
 
-    unit_->patch = stretch->patch(std::min(std::max(group, (cells + group / 2) / group * group), most_cells_));
-    candidates.end = std::min(candidates.end, Big(endings * unit_->patch.area.cells()));
+    unit_->range = stretch->range(std::min(std::max(group, (cells + group / 2) / group * group), max_cells_));
+    candidates.end = std::min(candidates.end, Big(endings * unit_->range.area.cells()));
     unit_->positions = {wanted.begin, wanted.begin + candidates.size()};
     return true;
   }
@@ -159,10 +159,10 @@ class SearchWorker final : public Worker {
     const Pass& pass = (*unit_->passes)[unit_->next_pass];
     if (!unit_->compiled) unit_->compiled = planner_.search_kernel(*unit_->layout, pass);
     if (!unit_->compiled) return std::nullopt;
-    Flight flight{unit_, &pass, unit_->compiled, pass.goal, {unit_->patch, unit_->next_salt}};
-    const Rectangle& area = unit_->patch.area;
+    Flight flight{unit_, &pass, unit_->compiled, pass.goal, {unit_->range, unit_->next_salt}};
+    const device::Rectangle& area = unit_->range.area;
     const u64 left = std::min<u64>(
-        {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->most_cells / area.cells()});
+        {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->max_cells / area.cells()});
     flight.tile.salts = u32(std::max<u64>(1, left));
     flight.prepare();
     if (left <= 1) return flight;
@@ -172,11 +172,11 @@ class SearchWorker final : public Worker {
     return flight;
   }
 
-  static u64 cost_of(const Launch& launch) {
+  static u64 cost_of(const device::Launch& launch) {
     return u64(round_up(launch.area.rows, launch.kernel->rows_at_once)) * launch.area.columns * cell_cost(launch);
   }
 
-  std::optional<Launched> go_on(u64 budget) {
+  std::optional<runner::Launched> go_on(u64 budget) {
     std::optional<Flight> flight = next_flight(budget);
     if (!flight) return std::nullopt;
     unit_->next_salt += flight->tile.salts;
@@ -185,18 +185,18 @@ class SearchWorker final : public Worker {
     flight->is_last = unit_->next_pass == unit_->passes->size();
     if (flight->is_last) unit_.reset();
 
-    const Launch& launch = flight->launch;
+    const device::Launch& launch = flight->launch;
     if (launch.tables[table::goal] && 4 * launch.tables[table::goal]->size() > planner_.memory_bytes() / 2)
       throw DeviceError("it has too little memory for these targets; raise --max-memory, or split them");
     const u64 cost = cost_of(launch);
     device_->submit(launch);
     unaudited_.insert_or_assign(flight->compiled.get(), *flight);
     flying_.push_back(std::move(*flight));
-    return Launched{0, cost};
+    return runner::Launched{0, cost};
   }
 
   // An audit vouches only for the kernel that it ran.
-  Launched audit_next_kernel() {
+  runner::Launched audit_next_kernel() {
     Flight flight = std::move(unaudited_.extract(unaudited_.begin()).mapped());
     audit_wanted_ = !unaudited_.empty();
     audit(std::move(flight), !audit_wanted_);
@@ -206,13 +206,13 @@ class SearchWorker final : public Worker {
   // Runs the same kernel on a random corner of some real work, with a goal that one of its cells meets.
   void audit(Flight flight, bool is_last) {
     const auto below = [&](u64 limit) { return u32(random_() % limit); };
-    const auto cut = [&](u32& first, u32& count, u32 most) {
-      if (count <= most) return;
-      first += below(count - most + 1);
-      count = most;
+    const auto cut = [&](u32& first, u32& count, u32 maximum) {
+      if (count <= maximum) return;
+      first += below(count - maximum + 1);
+      count = maximum;
     };
     Tile& tile = flight.tile;
-    Rectangle& area = tile.patch.area;
+    device::Rectangle& area = tile.range.area;
     cut(area.first_row, area.rows, flight.compiled->kernel->rows_at_once);
     cut(area.first_column, area.columns, 16);
     cut(tile.first_salt, tile.salts, 2);
@@ -227,9 +227,9 @@ class SearchWorker final : public Worker {
     flying_.push_back(std::move(flight));
   }
 
-  static std::vector<Reported> compute_again(const Flight& flight, const std::vector<Report>& reports) {
+  static std::vector<Reported> compute_again(const Flight& flight, const std::vector<device::Report>& reports) {
     std::vector<Reported> checked;
-    for (const Report& report : reports) {
+    for (const device::Report& report : reports) {
       const Layout& layout = *flight.unit->layout;
       auto [candidate, salt] = layout.cell(flight.tile, report.row, report.column);
       Bytes digest = layout.expression().reference(candidate, flight.pass->salts[salt]);
@@ -243,41 +243,41 @@ class SearchWorker final : public Worker {
 
   void confirm(const Flight& flight, std::vector<Reported> reported) {
     Unit& unit = *flight.unit;
-    const Rectangle& area = unit.patch.area;
-    std::vector<Shortcut::Match> matches;
+    const device::Rectangle& area = unit.range.area;
+    std::vector<MitmSearch::Match> matches;
     for (Reported& one : reported) {
-      if (unit.shortcut && unit.shortcut->is_met_by(one.digest))
+      if (unit.mitm_search && unit.mitm_search->is_met_by(one.digest))
         matches.push_back({std::move(one.candidate), std::move(one.digest),
                            u64(one.report.row - area.first_row) * area.columns + one.report.column});
-      else if (auto hit = unit.shortcut ? std::nullopt
-                                        : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest))
+      else if (auto hit = unit.mitm_search ? std::nullopt
+                                           : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest))
         unit.hits.push_back(std::move(*hit));
       else if (!one.is_scored)
-        check_stranger(flight.compiled->program, flight.launch, one.report);
+        check_false_positive(flight.compiled->program, flight.launch, one.report);
     }
-    if (!unit.shortcut) return;
-    unit.hits = unit.shortcut->hits_of(matches, unit.candidates, report_capacity);
+    if (!unit.mitm_search) return;
+    unit.hits = unit.mitm_search->hits_of(matches, unit.candidates, codegen::report_capacity);
     const Interval rest{unit.positions.begin + unit.candidates.size(), unit.positions.end};
     unit.positions.end = rest.begin;
     if (!dropping_) redo_.add(rest);
   }
 
   SearchJob& job_;
-  std::shared_ptr<Device> device_;
+  std::shared_ptr<device::Device> device_;
   Planner planner_;
   std::shared_ptr<Unit> unit_;  // while it has launches to come
   std::deque<Flight> flying_;
   std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
-  IntervalSet redo_;                             // units whose hits did not fit
-  u64 most_cells_ = ~u64(0);                     // so that they do
+  runner::IntervalSet redo_;                     // units whose hits did not fit
+  u64 max_cells_ = ~u64(0);                      // so that they do
   bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> make_search_worker(SearchJob& job, const std::shared_ptr<Device>& device) {
+std::unique_ptr<runner::Worker> make_search_worker(SearchJob& job, const std::shared_ptr<device::Device>& device) {
   return std::make_unique<SearchWorker>(job, device);
 }
 
-}  // namespace quern
+}  // namespace quern::search

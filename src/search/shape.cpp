@@ -1,74 +1,74 @@
 #include "search/shape.h"
 
-#include "search/cell_routine.h"
-#include "search/grid.h"
+#include "search/cell_prologue.h"
+#include "search/index_split.h"
 
-namespace quern {
+namespace quern::search {
 namespace {
 
-static_assert(sheet_text == sheet_row_parts + row_parts * part_size);
+static_assert(base_text == base_row_parts + row_parts * part_size);
 
-std::shared_ptr<Routine> make_routine(u32 capacity, bool widens) {
-  const auto for_row = [=](u32* scratch, const TableViews& tables, u32 row) {
-    load_word(scratch, capacity, tables[table::parts].data(), tables[table::sheet].data(), row);
+std::shared_ptr<ir::Prologue> make_prologue(u32 capacity, bool widens) {
+  const auto for_row = [=](u32* scratch, const ir::TableViews& tables, u32 row) {
+    load_word(scratch, capacity, tables[table::parts].data(), tables[table::base].data(), row);
   };
-  const auto for_column = [=](u32* scratch, const TableViews& tables, u32 column) {
-    make_candidate(scratch, capacity, tables[table::parts].data(), tables[table::sheet].data(),
+  const auto for_column = [=](u32* scratch, const ir::TableViews& tables, u32 column) {
+    make_candidate(scratch, capacity, tables[table::parts].data(), tables[table::base].data(),
                    tables[table::rules].data(), column);
     if (widens) widen_candidate(scratch, capacity);
   };
-  const std::string arguments = fmt::format("scratch, {}, table{}, table{}", capacity, table::parts, table::sheet);
+  const std::string arguments = fmt::format("scratch, {}, table{}, table{}", capacity, table::parts, table::base);
   // Words are short, so unrolling the machine's loops would only slow them and the compiler.
   const std::string source =
       "#define for _Pragma(\"unroll 1\") for\n"
-#include "space/rule_machine.inc"
+#include "keyspace/rule_machine.inc"
       "#undef for\n"
-#include "search/cell_routine.inc"
+#include "search/cell_prologue.inc"
       ;
-  return std::make_shared<Routine>(
-      Routine{source,
-              scratch_text + (widens ? 4 : 2) * capacity,
-              {fmt::format("load_word({}, index)", arguments), for_row},
-              {fmt::format("make_candidate({}, table{}, index); if ({}) widen_candidate(scratch, {})", arguments,
-                           table::rules, widens, capacity),
-               for_column}});
+  return std::make_shared<ir::Prologue>(
+      ir::Prologue{source,
+                   scratch_text + (widens ? 4 : 2) * capacity,
+                   {fmt::format("load_word({}, index)", arguments), for_row},
+                   {fmt::format("make_candidate({}, table{}, index); if ({}) widen_candidate(scratch, {})", arguments,
+                                table::rules, widens, capacity),
+                    for_column}});
 }
 
 // Word `index` of `count` that start at `first`, or zero. Every table has a word 0.
-Word load_within(size_t table, Word first, Word index, Word count) {
-  const Word inside = mask_of(less(index, count));
+ir::Value load_within(size_t table, ir::Value first, ir::Value index, ir::Value count) {
+  const ir::Value inside = mask_of(less(index, count));
   if (const auto known = inside.known()) return *known != 0 ? load(table, first + index) : inside;
   return load(table, (first + index) & inside) & inside;
 }
 
-Word words_in(Word bytes) { return (bytes + 3) >> 2; }
+ir::Value words_in(ir::Value bytes) { return (bytes + 3) >> 2; }
 
 class Recorder {
  public:
-  Recorder(Graph& graph, const Shape& shape)
+  Recorder(ir::Graph& graph, const Shape& shape)
       : graph_(graph), shape_(shape), column_(column_index(graph)), salt_(number(0)) {
-    if (shape.has_many_salts) std::tie(salt_, column_) = divide_by(sheet_columns, column_);
-    column_ = column_ + sheet(sheet_first_column);
+    if (shape.has_many_salts) std::tie(salt_, column_) = divide_by(base_columns, column_);
+    column_ = column_ + base(base_first_column);
   }
 
-  Text candidate() const {
+  hash::SymbolicBytes candidate() const {
     struct Lookup {
-      Word entry, first_word, words;
+      ir::Value entry, first_word, words;
       std::optional<Words> changed;
     };
     std::vector<Lookup> lookups;
-    Word row = row_index(graph_);
+    ir::Value row = row_index(graph_);
     for (size_t i = 0; i <= row_parts; ++i) {
-      const size_t part = sheet_column_part + i * part_size;
-      Word digit = column_;
+      const size_t part = base_column_part + i * part_size;
+      ir::Value digit = column_;
       if (i != 0) std::tie(row, digit) = divide_by(part, row);
-      lookups.push_back({sheet(part + part_start) + digit * sheet(part + part_words), sheet(part + part_first_word),
-                         sheet(part + part_words),
+      lookups.push_back({base(part + part_start) + digit * base(part + part_words), base(part + part_first_word),
+                         base(part + part_words),
                          shape_.is_special() ? std::optional(from_little_endian(shape_.changed[i])) : std::nullopt});
     }
-    const Length length = length_of(shape_.candidate, sheet_length);
-    return {length, [=](Word index) {
-              Word word = load_within(table::sheet, index.like(sheet_text), index, words_in(length.bytes));
+    const hash::Length length = length_of(shape_.candidate, base_length);
+    return {length, [=](ir::Value index) {
+              ir::Value word = load_within(table::base, index.like(base_text), index, words_in(length.bytes));
               for (const Lookup& part : lookups) {
                 const auto known = index.known();
                 if (!part.changed || !known)
@@ -81,58 +81,59 @@ class Recorder {
   }
 
   // `scale` is 2 for the UTF-16.
-  Text from_scratch(size_t length_at, size_t first, size_t scale) const {
+  hash::SymbolicBytes from_scratch(size_t length_at, size_t first, size_t scale) const {
     const size_t longest = scale * shape_.candidate.longest;
-    return {{load(scratch_table, number(length_at)), sheet(sheet_longest) * scale, 0, longest}, [=](Word index) {
-              return load_within(scratch_table, index.like(first), index, index.like(divide_up<size_t>(longest, 4)));
+    return {{load(ir::scratch_table, number(length_at)), base(base_longest) * scale, 0, longest}, [=](ir::Value index) {
+              return load_within(ir::scratch_table, index.like(first), index,
+                                 index.like(divide_up<size_t>(longest, 4)));
             }};
   }
 
-  Text salt(bool wide) const {
-    const Length plain = length_of(shape_.salt, sheet_salt_length),
-                 utf16 = length_of(shape_.wide_salt, sheet_wide_salt_length);
-    const Word stride = words_in(plain.bytes) + words_in(sheet(sheet_wide_salt_length));
-    const Word first = sheet(sheet_first_salt) + (shape_.has_many_salts ? salt_ * stride : salt_) +
-                       (wide ? words_in(plain.bytes) : number(0));
-    const Length length = wide ? utf16 : plain;
-    return {length, [=](Word index) { return load_within(table::salts, first, index, words_in(length.bytes)); }};
+  hash::SymbolicBytes salt(bool wide) const {
+    const hash::Length plain = length_of(shape_.salt, base_salt_length),
+                       utf16 = length_of(shape_.wide_salt, base_wide_salt_length);
+    const ir::Value stride = words_in(plain.bytes) + words_in(base(base_wide_salt_length));
+    const ir::Value first = base(base_first_salt) + (shape_.has_many_salts ? salt_ * stride : salt_) +
+                            (wide ? words_in(plain.bytes) : number(0));
+    const hash::Length length = wide ? utf16 : plain;
+    return {length, [=](ir::Value index) { return load_within(table::salts, first, index, words_in(length.bytes)); }};
   }
 
  private:
-  Word number(size_t value) const { return constant(graph_, value); }
-  Word sheet(size_t field) const { return load(table::sheet, number(field)); }
+  ir::Value number(size_t value) const { return constant(graph_, value); }
+  ir::Value base(size_t field) const { return load(table::base, number(field)); }
 
-  Length length_of(const Shape::Bounds& bounds, size_t field) const {
-    if (bounds.shortest == bounds.longest) return Length::exactly(graph_, bounds.longest);
-    return {sheet(field), sheet(field), bounds.shortest, bounds.longest};
+  hash::Length length_of(const Shape::Bounds& bounds, size_t field) const {
+    if (bounds.shortest == bounds.longest) return hash::Length::exactly(graph_, bounds.longest);
+    return {base(field), base(field), bounds.shortest, bounds.longest};
   }
 
   // The quotient and the remainder of a number below 2^31.
-  std::pair<Word, Word> divide_by(size_t divisor, Word dividend) const {
-    const Word quotient = mul_high(dividend << 1, sheet(divisor + divisor_factor)) >> sheet(divisor + divisor_shift);
-    return {quotient, dividend - quotient * sheet(divisor + divisor_value)};
+  std::pair<ir::Value, ir::Value> divide_by(size_t divisor, ir::Value dividend) const {
+    const ir::Value quotient = mul_high(dividend << 1, base(divisor + divisor_factor)) >> base(divisor + divisor_shift);
+    return {quotient, dividend - quotient * base(divisor + divisor_value)};
   }
 
-  Graph& graph_;
+  ir::Graph& graph_;
   const Shape& shape_;
-  Word column_, salt_;
+  ir::Value column_, salt_;
 };
 
 }  // namespace
 
-Sources record_sources(Program& program, const Shape& shape) {
+hash::Sources record_sources(ir::Program& program, const Shape& shape) {
   const Recorder recorder(program.graph, shape);
-  if (!shape.has_routine) {
-    Text candidate = recorder.candidate();
+  if (!shape.has_prologue) {
+    hash::SymbolicBytes candidate = recorder.candidate();
     if (shape.loops_from != 0)
-      candidate.fixed_ending = {shape.loops_from, [](Word index) { return load(table::sheet, index + sheet_text); }};
+      candidate.fixed_ending = {shape.loops_from, [](ir::Value index) { return load(table::base, index + base_text); }};
     return {candidate, widen(candidate), recorder.salt(false), recorder.salt(true)};
   }
   const auto capacity = u32(divide_up<size_t>(shape.candidate.longest, 4));
-  program.routine = make_routine(capacity, shape.routine_widens);
+  program.prologue = make_prologue(capacity, shape.prologue_widens);
   return {recorder.from_scratch(scratch_length, scratch_text, 1),
           recorder.from_scratch(scratch_wide_length, scratch_text + 2 * capacity, 2), recorder.salt(false),
           recorder.salt(true)};
 }
 
-}  // namespace quern
+}  // namespace quern::search

@@ -1,14 +1,14 @@
-// How a kernel makes its candidates and salts. A candidate is its sheet XOR one entry of each part's table.
+// How a kernel makes its candidates and salts. A candidate is its base candidate XOR one entry of each part's table.
 #pragma once
 
 #include <tuple>
 
 #include "hash/expression.h"
 
-namespace quern {
+namespace quern::search {
 
 namespace table {
-constexpr size_t parts = 0, sheet = 1, salts = 2, rules = 3, goal = 4;
+constexpr size_t parts = 0, base = 1, salts = 2, rules = 3, goal = 4;
 }
 
 constexpr size_t any_length = 1 << 27;
@@ -21,8 +21,8 @@ struct Shape {
 
   Bounds candidate, salt, wide_salt;
   bool has_many_salts = false;
-  bool has_routine = false, routine_widens = false;
-  // In a kernel for one box's shape alone: the bytes that the columns change, and then those of each part of the
+  bool has_prologue = false, prologue_widens = false;
+  // In a kernel for one mask's shape alone: the bytes that the columns change, and then those of each part of the
   // rows, as a mask.
   std::vector<Bytes> changed{};
 
@@ -30,13 +30,13 @@ struct Shape {
 
   auto fields() const {
     return std::tie(candidate.shortest, candidate.longest, salt.shortest, salt.longest, wide_salt.shortest,
-                    wide_salt.longest, has_many_salts, has_routine, routine_widens, changed, loops_from);
+                    wide_salt.longest, has_many_salts, has_prologue, prologue_widens, changed, loops_from);
   }
   bool is_special() const { return !changed.empty(); }
   bool operator<(const Shape& other) const { return fields() < other.fields(); }
 };
 
 // The sources refer to the program's graph.
-Sources record_sources(Program& program, const Shape& shape);
+hash::Sources record_sources(ir::Program& program, const Shape& shape);
 
-}  // namespace quern
+}  // namespace quern::search

@@ -4,9 +4,9 @@
 
 #include "search/search_job.h"
 
-namespace quern {
+namespace quern::search {
 
-std::unique_ptr<Worker> make_search_worker(SearchJob& job, const std::shared_ptr<Device>& device);
-std::unique_ptr<Worker> make_pbkdf2_worker(SearchJob& job, const std::shared_ptr<Device>& device);
+std::unique_ptr<runner::Worker> make_search_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
+std::unique_ptr<runner::Worker> make_pbkdf2_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
 
-}  // namespace quern
+}  // namespace quern::search

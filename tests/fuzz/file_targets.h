@@ -1,40 +1,50 @@
 // Fuzz targets for what is stored. Above each are its settings, a line each, and then the rest of its input.
 #pragma once
 
+#include "base/gcrypt.h"
+#include "base/text.h"
 #include "device/cpu.h"
-#include "graph/interpreter.h"
+#include "gimps/work_folder.h"
 #include "guess/guess_job.h"
 #include "input.h"
+#include "ir/interpreter.h"
+#include "mersenne/pm1_job.h"
 #include "pow/pow_job.h"
 #include "pow/puzzles.h"
-#include "prime/pm1_job.h"
-#include "prime/work_folder.h"
-#include "run/ledger.h"
+#include "rainbow/chain_program.h"
+#include "rainbow/check.h"
+#include "rainbow/draft.h"
+#include "rainbow/end_search.h"
+#include "runner/progress_store.h"
 #include "search/near_job.h"
-#include "support/gcrypt.h"
-#include "support/text.h"
-#include "table/chain_program.h"
-#include "table/check.h"
-#include "table/draft.h"
-#include "table/end_search.h"
 
 namespace quern::fuzz {
 
+using namespace device;
+using namespace guess;
+using namespace hash;
+using namespace keyspace;
+using namespace pow;
+using namespace rainbow;
+using namespace runner;
+using namespace search;
+using namespace targets;
+
 // A work file.
 inline void work_lines(Input input) {
-  prime::WorkFile file(input.write("worktodo.txt", input.rest));
-  for (prime::WorkFile::Entry& entry : file.entries()) {
+  gimps::WorkFile file(input.write("worktodo.txt", input.rest));
+  for (gimps::WorkFile::Entry& entry : file.entries()) {
     if (entry.problem) file.comment_out(entry, std::string(*entry.problem), ignore);
     if (!entry.work) continue;
-    const prime::WorkLine line = *entry.work;
+    const gimps::WorkLine line = *entry.work;
     require(file.find(line, false) != nullptr, "a line is lost");
-    if (line.kind == prime::WorkKind::pm1 || line.tests_saved == 0) continue;
-    const auto after = read_back([&] { return prime::parse_work_line(line.text_after_pm1); });
+    if (line.kind == gimps::WorkKind::pm1 || line.tests_saved == 0) continue;
+    const auto after = read_back([&] { return gimps::parse_work_line(line.text_after_pm1); });
     require(after && after->asks_the_same_as(line) && after->tests_saved == 0, "P-1 changes what a line asks for");
   }
   file.save();
   const bool is_empty = file.has_only_comments();
-  require(prime::WorkFile(input.folder / "worktodo.txt").has_only_comments() == is_empty, "saving changes a file");
+  require(gimps::WorkFile(input.folder / "worktodo.txt").has_only_comments() == is_empty, "saving changes a file");
   if (is_empty) throw Error("there is no work");
 }
 
@@ -54,16 +64,17 @@ inline std::unique_ptr<Job> small_job(const std::string& kind) {
   targets->add("_______0");
   StringList names;
   names.add("fig_1");
-  Puzzle puzzle{Expression("md5"), Demand(16),
+  Puzzle puzzle{Expression("md5"), Difficulty(16),
                 kind == "header" ? nonce_space(Bytes(80, 'h')) : in_stripes({digits}, {})};
-  puzzle.demand.ask_leading_zeros(1);
+  puzzle.difficulty.ask_leading_zeros(1);
   if (kind == "find") return std::make_unique<FindJob>(targets, space);
   if (kind == "guess") return std::make_unique<GuessJob>(targets, names, names, 1000);
   if (kind == "near") return std::make_unique<NearJob>(NearGoal{puzzle.hash, Bytes(16, 'n')}, space);
   if (kind == "pow" || kind == "header") return std::make_unique<PowJob>(puzzle, Wanted::first);
-  if (kind == "prp") return std::make_unique<prime::PrimeJob>(prime::PrimeTest{61});
-  if (kind == "ll") return std::make_unique<prime::PrimeJob>(prime::PrimeTest{61, prime::TestKind::lucas_lehmer});
-  if (kind == "pm1") return std::make_unique<prime::Pm1Job>(prime::Pm1Request{59, 5, 50});
+  if (kind == "prp") return std::make_unique<mersenne::PrimeJob>(mersenne::PrimeTest{61});
+  if (kind == "ll")
+    return std::make_unique<mersenne::PrimeJob>(mersenne::PrimeTest{61, mersenne::TestKind::lucas_lehmer});
+  if (kind == "pm1") return std::make_unique<mersenne::Pm1Job>(mersenne::Pm1Request{59, 5, 50});
   throw Error("there is no such job");
 }
 
@@ -82,11 +93,11 @@ inline void resume(Job& job, Input input) {
   input.write(id + "/hits", input.rest);
   if (job.is_chain()) return run_to_the_end(job, options);
   Listener silent;
-  Ledger(job, options, silent).grow();
+  ProgressStore(job, options, silent).grow();
   job.goal_met();
 }
 
-// "file" and a checkpoint without its checksum; or "receipt" and one; or a kind of job, and what `resume` takes.
+// "file" and a checkpoint without its checksum; or "journal entry" and one; or a kind of job, and what `resume` takes.
 inline void checkpoints(Input input) {
   const std::string kind = input.line();
   if (kind == "file") {
@@ -100,7 +111,7 @@ inline void checkpoints(Input input) {
     input.write("work/.quern/607.receipt", input.rest);
     input.write("work/worktodo.txt", "B1=5,B2=5;Test=607,20,0\n");
     const Path bystander = input.write("work/.other", "");
-    prime::WorkFolder(input.folder / "work", {}).take(0);
+    gimps::WorkFolder(input.folder / "work", {}).take(0);
     require(std::filesystem::exists(bystander), "a receipt has deleted a file that it cannot name");
   } else {
     resume(*small_job(kind), input);
@@ -142,10 +153,10 @@ inline void tables(Input input) {
   require(read_back([&] { return lexicon.spec_of(spec.file_name()).family(); }) == spec.family(), "a name is misread");
 
   if (input.rest.empty()) {
-    const Leg leg{spec.chains % spec.keyspace->size(), spec.first_position(), 2};
-    const Words end = interpret(chain_program(*spec.keyspace, Legs::counted),
-                                {chain_inputs(leg, 0, 2), chain_launch(*spec.keyspace).table_views(), Words(2)});
-    require((u64(end[1]) << 32 | end[0]) == spec.keyspace->end_of(leg), "a kernel's chain is wrong");
+    const ChainSegment segment{spec.chains % spec.keyspace->size(), spec.first_position(), 2};
+    const Words end = interpret(chain_program(*spec.keyspace, Segments::counted),
+                                {chain_inputs(segment, 0, 2), chain_launch(*spec.keyspace).table_views(), Words(2)});
+    require((u64(end[1]) << 32 | end[0]) == spec.keyspace->end_of(segment), "a kernel's chain is wrong");
   } else if (!is_draft) {
     check_table_file(std::make_shared<TableFile>(input.write(name, input.rest), spec));
   } else if (spec.chains <= std::min<u64>(100, spec.keyspace->size())) {
@@ -156,11 +167,11 @@ inline void tables(Input input) {
 
 // A proof file.
 inline void proofs(Input input) {
-  const auto proof = std::make_shared<prime::Proof>(prime::read_proof(input.write("proof", input.rest)));
+  const auto proof = std::make_shared<mersenne::Proof>(mersenne::read_proof(input.write("proof", input.rest)));
   const Bytes bytes = encode(*proof);
-  require(encode(read_back([&] { return prime::read_proof(input.write("again", bytes)); })) == bytes,
+  require(encode(read_back([&] { return mersenne::read_proof(input.write("again", bytes)); })) == bytes,
           "a proof changes when it is saved");
-  prime::PrimeJob job(prime::check_of(proof));
+  mersenne::PrimeJob job(mersenne::check_of(proof));
   run_to_the_end(job, {});
   if (!job.verdict()) throw Error("the proof does not hold");
 }

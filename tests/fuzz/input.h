@@ -3,9 +3,9 @@
 
 #include <fcntl.h>
 
-#include "support/big.h"
-#include "support/error.h"
-#include "support/lines.h"
+#include "base/big.h"
+#include "base/error.h"
+#include "base/lines.h"
 
 namespace quern::fuzz {
 

@@ -3,33 +3,41 @@
 
 #include <algorithm>
 
-#include "graph/interpreter.h"
-#include "graph/passes.h"
+#include "base/text.h"
+#include "base/text_stream.h"
 #include "input.h"
+#include "ir/interpreter.h"
+#include "ir/passes.h"
+#include "keyspace/ordered_space.h"
+#include "keyspace/rule_machine.h"
+#include "keyspace/ruled_space.h"
+#include "keyspace/word_file.h"
+#include "lang/evaluator.h"
+#include "lang/parser.h"
+#include "lang/recorder.h"
 #include "search/layout.h"
-#include "search/name_list.h"
-#include "search/potfile.h"
-#include "source/evaluator.h"
-#include "source/parser.h"
-#include "source/recorder.h"
-#include "space/ordered_space.h"
-#include "space/rule_machine.h"
-#include "space/ruled_space.h"
-#include "space/word_file.h"
-#include "support/text.h"
-#include "support/text_stream.h"
+#include "targets/name_list.h"
+#include "targets/potfile.h"
 
 namespace quern::fuzz {
 
-// A box's last cell, by the graph of a kernel and by the reference.
-inline void check_kernel(const Expression& hash, const Box& box, const Salts& salts, bool is_special) {
-  const Layout layout({box, 0}, one_word_first(box, hash), hash);
+using namespace device;
+using namespace hash;
+using namespace ir;
+using namespace keyspace;
+using namespace runner;
+using namespace search;
+using namespace targets;
+
+// A mask's last cell, by the graph of a kernel and by the reference.
+inline void check_kernel(const Expression& hash, const Mask& mask, const Salts& salts, bool is_special) {
+  const Layout layout({mask, 0}, one_word_first(mask, hash), hash);
   const Shape general = layout.general_shape(salts);
   Program program;
   const Sources sources = record_sources(program, is_special ? layout.special_shape(salts).value_or(general) : general);
-  for (const Word half : hash.record(sources).halves()) program.next_state.push_back(half.id());
+  for (const Value half : hash.record(sources).halves()) program.next_state.push_back(half.id());
 
-  const Tile tile{layout.grid().patch_at(box.count - 1, 1)};
+  const Tile tile{layout.split().range_at(mask.count - 1, 1)};
   Launch launch;
   layout.fill(launch, tile, salts);
   const u32 row = launch.area.first_row;
@@ -37,25 +45,25 @@ inline void check_kernel(const Expression& hash, const Box& box, const Salts& sa
   require(digest.starts_with(hash.reference(layout.cell(tile, row, 0).first, salts[0])), "a kernel's digest is wrong");
 }
 
-// The boxes of a small space must hold what it lists.
-inline void check_space(const Recipe& recipe) {
-  const auto space = make_space(recipe);
-  std::vector<Bytes> listed, boxed;
-  list_candidates(recipe, [&](std::string_view candidate) { listed.emplace_back(candidate); });
+// The masks of a small space must hold what it lists.
+inline void check_space(const AttackSpec& spec) {
+  const auto space = make_space(spec);
+  std::vector<Bytes> listed, by_masks;
+  list_candidates(spec, [&](std::string_view candidate) { listed.emplace_back(candidate); });
   for (Big at = 0; at < space->size();) {
-    const PlacedBox placed = space->box_at(at);
+    const PlacedMask placed = space->mask_at(at);
     require(placed.first == at, "boxes leave a gap");
-    const Grid grid(placed.box, in_text_order(placed.box));
-    for (u64 cell = 0; cell < placed.box.count; ++cell) {
-      const Patch patch = grid.patch_at(cell, 1);
-      boxed.push_back(grid.candidate(patch.sheet, patch.area.first_row, patch.area.first_column));
+    const IndexSplit split(placed.mask, in_text_order(placed.mask));
+    for (u64 cell = 0; cell < placed.mask.count; ++cell) {
+      const LaunchRange launch = split.range_at(cell, 1);
+      by_masks.push_back(split.candidate(launch.base, launch.area.first_row, launch.area.first_column));
     }
-    if ((at += placed.box.count) == space->size())
-      check_kernel(Expression("fnv1-32"), placed.box, Salts(), at % 2 == 0);
+    if ((at += placed.mask.count) == space->size())
+      check_kernel(Expression("fnv1-32"), placed.mask, Salts(), at % 2 == 0);
   }
   std::ranges::sort(listed);
-  std::ranges::sort(boxed);
-  require(listed == boxed, "a space's boxes differ from its list");
+  std::ranges::sort(by_masks);
+  require(listed == by_masks, "a space's boxes differ from its list");
 }
 
 inline Element word_element(const std::vector<Bytes>& words) {
@@ -70,17 +78,17 @@ inline void patterns(Input input) {
   const std::string options = input.line();
   const Range range{input.number(), 12};
   const Pattern pattern = parse_mask_line(input.rest, alphabets, options.find("hex") != options.npos);
-  const Recipe recipe{
+  const AttackSpec spec{
       options.ends_with("increment") ? increments_of(pattern, 1, 8) : std::vector<Pattern>{pattern}, {}, range};
-  make_space(recipe)->fingerprint();
+  make_space(spec)->fingerprint();
   size_t positions = 0;
-  for (const Element& element : pattern) positions += element.most;
+  for (const Element& element : pattern) positions += element.maximum;
   if (positions > 70) return;
-  check_space(recipe);
+  check_space(spec);
   if (range.skip > 1000 || std::ranges::any_of(pattern, [](const Element& one) { return one.list != nullptr; })) return;
-  const auto ordered = in_stripes(recipe.patterns, range);
+  const auto ordered = in_stripes(spec.patterns, range);
   u64 index = 0;
-  list_candidates(recipe, [&](auto candidate) { require(ordered->rank_of(candidate) <= index++, "a rank is wrong"); });
+  list_candidates(spec, [&](auto candidate) { require(ordered->rank_of(candidate) <= index++, "a rank is wrong"); });
 }
 
 // A candidate; a salt; an expression.
@@ -93,28 +101,28 @@ inline void expressions(Input input) {
   if (hash.salt_use() == Expression::SaltUse::pbkdf2)
     require(hash.reference(candidate, salt).size() == salt.key_bytes, "a key has the wrong length");
   else if (salt.bytes.size() <= longest_salt)
-    check_kernel(hash, Box{candidate}, Salts(salt), candidate.size() % 2 == 0);
+    check_kernel(hash, Mask{candidate}, Salts(salt), candidate.size() % 2 == 0);
 }
 
 // A text; a hash's source.
 inline void sources(Input input) {
   const Bytes text = input.line().substr(0, 12);
-  const source::Source source = source::parse("fuzz", input.rest);
+  const lang::Source source = lang::parse("fuzz", input.rest);
   const Words seed = {0x9747b28c}, words = from_little_endian(text + Bytes(4, '\0'));
-  const u64 value = source::evaluate(source, source.main, text, seed[0]);
+  const u64 value = lang::evaluate(source, source.main, text, seed[0]);
 
   Program program;
-  const auto text_word = [&](Word index) { return load(0, select(less(index, words.size()), index, index.like(0))); };
-  const auto table_word = [](Word index) { return load(1, index); };
-  const Word result =
-      resize(source::record(source, {text.size(), text_word, table_word, quern::input(program.graph, 0)}), 64);
+  const auto text_word = [&](Value index) { return load(0, select(less(index, words.size()), index, index.like(0))); };
+  const auto table_word = [](Value index) { return load(1, index); };
+  const Value result =
+      resize(lang::record(source, {text.size(), text_word, table_word, ir::input(program.graph, 0)}), 64);
   program.next_state = {resize(result, 32).id(), resize(result >> 32, 32).id()};
   const Words expected = {u32(value), u32(value >> 32)};
   const Surroundings around{seed, {words, source.table_words}};
   require(interpret(program, around) == expected, "the recorder and the evaluator differ");
   if (program.graph.size() > 2000) return;
-  const quern::Target target =
-      text.size() % 2 == 0 ? quern::Target{false, Logic::two_input} : quern::Target{.multiply_pipe = true};
+  const ir::Target target =
+      text.size() % 2 == 0 ? ir::Target{false, Logic::two_input} : ir::Target{.multiply_pipe = true};
   require(interpret(optimize(program, target), around) == expected, "the passes change a value");
 }
 

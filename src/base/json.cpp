@@ -1,0 +1,51 @@
+#include "base/json.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text.h"
+
+namespace quern {
+
+Json& Json::add(std::string_view key, std::string_view json) {
+  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
+  return *this;
+}
+
+// Printable text is UTF-8 without control characters, so only two characters need escaping.
+Json& Json::text(std::string_view key, std::string_view bytes) {
+  std::string quoted = "\"";
+  for (const char c : printable(bytes)) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return add(key, quoted + '"');
+}
+
+Json& Json::count(std::string_view key, const Big& value) { return text(key, value.get_str()); }
+Json& Json::integer(std::string_view key, u64 value) { return add(key, std::to_string(value)); }
+Json& Json::flag(std::string_view key, bool value) { return add(key, value ? "true" : "false"); }
+
+Json& Json::number(std::string_view key, double value) {
+  return add(key, std::isfinite(value) ? fmt::format("{:.9g}", value) : "null");
+}
+
+Json& Json::list(std::string_view key, const std::vector<Json>& objects) {
+  std::string items;
+  for (const Json& object : objects) items += (items.empty() ? "" : ",") + object.str();
+  return add(key, "[" + items + "]");
+}
+
+Json& Json::counts(std::string_view key, const std::vector<Big>& values) {
+  std::string items;
+  for (const Big& value : values) items += fmt::format("{}\"{}\"", items.empty() ? "" : ",", value.get_str());
+  return add(key, "[" + items + "]");
+}
+
+Json& Json::members_of(const Json& other) {
+  members_.append(members_.empty() || other.members_.empty() ? "" : ",").append(other.members_);
+  return *this;
+}
+
+}  // namespace quern

@@ -1,0 +1,167 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace quern {
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  hex.reserve(2 * bytes.size());
+  for (const char byte : bytes) {
+    hex += digits[u8(byte) >> 4];
+    hex += digits[u8(byte) & 15];
+  }
+  return hex;
+}
+
+std::optional<Bytes> from_hex(std::string_view digits) {
+  if (digits.size() % 2 != 0) return std::nullopt;
+  Bytes bytes;
+  for (size_t i = 0; i < digits.size(); i += 2) {
+    u8 byte = 0;
+    const char* pair = digits.data() + i;
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
+    bytes += char(byte);
+  }
+  return bytes;
+}
+
+std::optional<Bytes> from_base64(std::string_view digits) {
+  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  digits = digits.substr(0, digits.find_last_not_of('=') + 1);
+  if (digits.size() % 4 == 1 || digits.find_first_not_of(alphabet) != std::string_view::npos) return std::nullopt;
+  Bytes bytes;
+  for (size_t i = 0, bits = 0; i < digits.size(); ++i) {
+    bits = bits << 6 | alphabet.find(digits[i]);
+    if (i % 4 != 0) bytes += char(bits >> (6 - i % 4 * 2));
+  }
+  return bytes;
+}
+
+Bytes byte_range(int first, int last) {
+  Bytes bytes;
+  for (int byte = first; byte <= last; ++byte) bytes += char(byte);
+  return bytes;
+}
+
+std::string_view trim_spaces(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n\v\f";
+  const size_t first = text.find_first_not_of(spaces);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(spaces) - first + 1);
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower)
+    if (c >= 'A' && c <= 'Z') c = char(c - 'A' + 'a');
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> fields;
+  for (size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    fields.push_back(text.substr(0, end));
+  }
+  return fields;
+}
+
+// RFC 3629 section 4.
+size_t utf8_length(std::string_view text) {
+  if (text.empty()) return 0;
+  const u8 lead = u8(text[0]);
+  if (lead < 0x80) return 1;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (text.size() < length) return 0;
+  const u8 lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  const u8 highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (u8(text[1]) < lowest || u8(text[1]) > highest) return 0;
+  for (size_t i = 2; i < length; ++i)
+    if ((u8(text[i]) & 0xc0) != 0x80) return 0;
+  return length;
+}
+
+Bytes to_utf16le(std::string_view text) {
+  Bytes wide;
+  const auto put = [&](u32 unit) { wide.append({char(unit), char(unit >> 8)}); };
+  while (!text.empty()) {
+    const size_t length = std::max<size_t>(1, utf8_length(text));
+    u32 point = length == 1 ? u8(text[0]) : u8(text[0]) & (0x7fu >> length);
+    for (size_t i = 1; i < length; ++i) point = point << 6 | (u8(text[i]) & 0x3f);
+    if (point >= 0x10000) put(0xd800 + ((point - 0x10000) >> 10));
+    put(point >= 0x10000 ? 0xdc00 + point % 1024 : point);
+    text.remove_prefix(length);
+  }
+  return wide;
+}
+
+bool is_ascii(std::string_view text) {
+  char all = 0;
+  for (const char byte : text) all |= byte;
+  return u8(all) < 0x80;
+}
+
+namespace {
+
+bool has_hex_wrapper(std::string_view text) { return text.starts_with("$HEX[") && text.ends_with(']'); }
+
+bool is_plain_line(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const size_t length = utf8_length(bytes);
+    if (length == 0 || u8(bytes[0]) < 0x20 || bytes[0] == 0x7f) return false;
+    bytes.remove_prefix(length);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string printable(std::string_view bytes) {
+  if (is_plain_line(bytes) && !has_hex_wrapper(bytes)) return std::string(bytes);
+  return "$HEX[" + to_hex(bytes) + "]";
+}
+
+std::string as_list_line(std::string_view bytes) {
+  const bool fits = std::ranges::none_of(bytes, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
+  return fits && !has_hex_wrapper(bytes) ? std::string(bytes) : printable(bytes);
+}
+
+std::string as_potfile_text(std::string_view bytes) {
+  return bytes.find(':') == std::string_view::npos ? printable(bytes) : "$HEX[" + to_hex(bytes) + "]";
+}
+
+Bytes from_printable(std::string_view text) {
+  if (has_hex_wrapper(text))
+    if (auto bytes = from_hex(text.substr(5, text.size() - 6))) return *bytes;
+  return Bytes(text);
+}
+
+std::string with_si_prefix(double value) {
+  if (value < 999.5) return fmt::format("{:.0f} ", value);
+  double scaled = value;
+  for (const char prefix : std::string_view("kMGTPE")) {
+    scaled /= 1000;
+    if (scaled < 999.5) return fmt::format("{:.{}f} {}", scaled, scaled < 9.995 ? 2 : scaled < 99.95 ? 1 : 0, prefix);
+  }
+  return fmt::format("{:.2e} ", value);
+}
+
+std::string describe_seconds(double seconds) {
+  constexpr long minute = 60, hour = 3600, day = 86400, year = 31557600;
+  if (!std::isfinite(seconds)) return "forever";
+  if (seconds < minute) return fmt::format("{:.1f} s", seconds);
+  if (seconds >= 2 * year) return fmt::format("{:.3g} years", seconds / year);
+  const long whole = std::lround(seconds);
+  if (whole < hour) return fmt::format("{} min {} s", whole / minute, whole % minute);
+  if (whole < day) return fmt::format("{} h {} min", whole / hour, whole % hour / minute);
+  return fmt::format("{} d {} h", whole / day, whole % day / hour);
+}
+
+}  // namespace quern

@@ -1,0 +1,336 @@
+#include "bigmul/transform.h"
+
+#include <bit>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "base/error.h"
+#include "bigmul/digits.h"
+
+namespace quern::bigmul {
+namespace {
+
+using SharedBuffer = std::shared_ptr<gpu::GpuBuffer>;
+
+// Freeing a buffer waits for every launch, so buffers of one size are used again once nobody else holds them.
+class BufferPool {
+ public:
+  BufferPool(gpu::Gpu& gpu, size_t words) : gpu_(gpu), words_(words) {}
+
+  SharedBuffer take() {
+    for (const SharedBuffer& buffer : all_)
+      if (buffer.use_count() == 1) return buffer;
+    return all_.emplace_back(gpu_.allocate(words_));
+  }
+
+ private:
+  gpu::Gpu& gpu_;
+  size_t words_;
+  std::vector<SharedBuffer> all_;
+};
+
+class Transform final : public Arithmetic {
+ public:
+  Transform(gpu::Gpu& gpu, Modulus modulus, Shape shape, Use use)
+      : gpu_(gpu), modulus_(modulus), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {
+    std::vector<Step> steps = {Step::square, Step::carry, Step::load};
+    if (shape_.depth != 1) steps.insert(steps.end(), {Step::split, Step::join});
+    if (use != Use::timing) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
+    if (use == Use::pm1) steps.insert(steps.end(), {Step::triple, Step::difference});
+    std::vector<std::future<void>> builds;
+    for (const Step step : steps) {
+      Compiled& kernel = kernels_[size_t(step)];
+      kernel.source = print_step(step, shape_, modulus_, gpu.limits(), gpu.info().is_gpu);
+      builds.push_back(std::async(std::launch::async, [&gpu, &kernel] {
+        kernel.function = gpu.build_for(kernel.source.text, kernel.source.needs);
+      }));
+    }
+    upload_tables();
+    if (use == Use::pm1) make_triple_mailboxes();
+    for (auto& build : builds) build.get();
+  }
+
+  std::string describe() const override {
+    return fmt::format("a transform of {} words in {} passes ({}), with {:.2f} bits a word", length(),
+                       shape_.depth == 1 ? 2 : 4, shape_.name(), double(modulus_.exponent) / length());
+  }
+
+  u32 length() const override { return shape_.words(); }
+
+  void load(Register to, const Big& value) override {
+    const SharedBuffer words = digits_.take();
+    to_digits(value, modulus_, to_load_);
+    gpu_.write(*words, to_load_);
+    flight().held.push_back(words);
+    run_columns(Step::load, to_change(to), *words);
+    if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, triple_mailbox_words());
+  }
+
+  void copy(Register to, Register from) override {
+    flight();
+    queue_->copy(to_change(to), *registers_.at(from), register_words());
+  }
+
+  void square(Register x, u64 times, int addend) override {
+    if (times == 0) return;
+    const gpu::GpuBuffer& data = to_change(x);
+    run_squaring(data, addend, false);  // by itself, so that its kernels can be timed
+    --times;
+    for (const u64 size : {u64(64), u64(8)})
+      for (; times >= size; times -= size) replay(data, size, addend, 0);
+    for (; times != 0; --times) run_squaring(data, addend, false);
+  }
+
+  void multiply(Register x, Register factor) override {
+    if (std::exchange(prepared_, factor) != factor) keep(own_slot, factor);
+    multiply_by_kept(x, own_slot, std::nullopt);
+  }
+
+  // There is a recording for each byte of an exponent.
+  void raise(Register x, u64 times, const Big& bits) override {
+    const gpu::GpuBuffer& data = to_change(x);
+    for (; times % 8 != 0; --times) run_squaring(data, 0, mpz_tstbit(bits.get_mpz_t(), times - 1) != 0);
+    for (; times != 0; times -= 8)
+      replay(data, 8, 0, u8(mpz_getlimbn(bits.get_mpz_t(), mp_size_t((times - 8) / 64)) >> (times - 8) % 64));
+  }
+
+  // A slot holds a whole spectrum.
+  void keep(Slot to, Register from) override {
+    std::unique_ptr<gpu::GpuBuffer>& spectrum = spectra_[to];
+    if (!spectrum) spectrum = gpu_.allocate(register_words() + size_t(8) * shape_.width());
+    const gpu::GpuBuffer* rows = registers_.at(from).get();
+    if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
+    run_rows(Step::prepare, *rows, *spectrum, *zero_);
+  }
+
+  void multiply_by_kept(Register x, Slot factor, std::optional<Slot> less) override {
+    const gpu::GpuBuffer& data = to_change(x);
+    run_product(less ? Step::difference : Step::multiply, data, *spectra_.at(factor),
+                less ? *spectra_.at(*less) : *zero_);
+    run_columns(Step::carry, data, *zero_);
+  }
+
+  Residue read(Register from) override {
+    Reading& reading = flight().readings.emplace_back(Reading{digits_.take(), {}});
+    run_columns(Step::read, *registers_.at(from), *reading.words);
+    return reading.value.get_future();
+  }
+
+  void submit() override {
+    Flight& last = flight();
+    last.error = errors_.take();
+    queue_->copy(*last.error, *counters_, 1);
+    queue_->copy(*counters_, *zero_, 1);
+    last.end = queue_->mark();
+  }
+
+  std::optional<Batch> poll() override {
+    if (flying_.empty() || !flying_.front().end || !flying_.front().end->finished()) return std::nullopt;
+    Flight landed = std::move(flying_.front());
+    flying_.pop_front();
+    u32 high_word = 0;
+    gpu_.read(*landed.error, 0, {&high_word, 1});
+    const auto error = std::bit_cast<double>(u64(high_word) << 32);
+    // Drivers give short differences precisely, so the clock is their running sum.
+    clock_ += landed.end->seconds_since(last_end_ ? *last_end_ : *landed.start);
+    const double seconds = landed.end->seconds_since(*landed.start);
+    last_end_ = std::move(landed.end);
+    std::erase_if(fetching_,
+                  [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    for (Reading& reading : landed.readings)
+      fetching_.push_back(std::async(std::launch::async, &Transform::fetch, this, std::move(reading)));
+    return Batch{clock_ - seconds, clock_, error < 0.5 ? error : 0.5, share_out(landed, seconds)};
+  }
+
+ private:
+  static constexpr Register scratch = ~Register(0);
+  static constexpr Slot own_slot = ~Slot(0);
+
+  struct Compiled {
+    KernelSource source{};
+    std::unique_ptr<gpu::GpuFunction> function;
+    u64 launches = 0;
+    double seconds = 0;  // of the latest launch that was timed
+  };
+
+  struct Reading {
+    SharedBuffer words;
+    std::promise<Big> value;
+  };
+
+  struct Sample {
+    Step step;
+    std::unique_ptr<gpu::GpuEvent> start, end;
+  };
+
+  struct Flight {
+    std::unique_ptr<gpu::GpuEvent> start, end;
+    SharedBuffer error;
+    std::vector<SharedBuffer> held;
+    std::vector<Reading> readings;
+    std::vector<Sample> samples;
+    std::array<u64, step_names.size()> calls{};
+  };
+
+  size_t register_words() const { return size_t(2) * length(); }
+
+  std::unique_ptr<gpu::GpuBuffer> upload(const Words& words) {
+    auto buffer = gpu_.allocate(words.size());
+    gpu_.write(*buffer, words);
+    return buffer;
+  }
+
+  void upload_tables() {
+    const TransformTables tables = make_tables(shape_, modulus_);
+    column_roots_ = upload(tables.column_roots);
+    middle_roots_ = upload(tables.middle_roots);
+    row_roots_ = upload(tables.row_roots);
+    twists_ = upload(tables.twists);
+    weights_ = upload(tables.weights);
+    counters_ = upload({0, 0});
+    zero_ = upload({0});
+    mailboxes_ = gpu_.allocate(mailbox_words(Step::carry, shape_, modulus_.exponent));
+    queue_ = gpu_.make_queue();
+  }
+
+  size_t triple_mailbox_words() const { return mailbox_words(Step::triple, shape_, modulus_.exponent); }
+
+  // Tripled carries may need 64 bits where others do not. A load empties only the others' mailboxes by itself.
+  void make_triple_mailboxes() {
+    if (triple_mailbox_words() == mailbox_words(Step::carry, shape_, modulus_.exponent)) return;
+    Words empty(triple_mailbox_words());
+    for (size_t high = 1; high < empty.size(); high += 2) empty[high] = 1u << 31;
+    empty_mailboxes_ = upload(empty);
+    triple_mailboxes_ = gpu_.allocate(empty.size());
+  }
+
+  Flight& flight() {
+    if (flying_.empty() || flying_.back().end) flying_.emplace_back().start = queue_->mark();
+    return flying_.back();
+  }
+
+  gpu::GpuBuffer& to_change(Register x) {
+    if (prepared_ == x) prepared_.reset();
+    std::unique_ptr<gpu::GpuBuffer>& buffer = registers_[x];
+    if (!buffer) buffer = gpu_.allocate(register_words());
+    return *buffer;
+  }
+
+  void run(Step step, int addend, std::initializer_list<const gpu::GpuBuffer*> buffers) {
+    Compiled& kernel = kernels_[size_t(step)];
+    Flight& batch = flight();
+    const bool is_timed = !recording_ && (kernel.launches < 2 || kernel.launches % 64 == 0);
+    if (is_timed) batch.samples.push_back({step, queue_->mark(), nullptr});
+    const std::array arguments = {u32(addend)};
+    queue_->launch(*kernel.function, kernel.source.blocks, kernel.source.threads, arguments, buffers);
+    if (is_timed) batch.samples.back().end = queue_->mark();
+    if (!recording_) ++kernel.launches, ++batch.calls[size_t(step)];
+  }
+
+  void run_rows(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& spectrum, const gpu::GpuBuffer& less) {
+    run(step, 0, {&data, &spectrum, row_roots_.get(), twists_.get(), &less});
+  }
+
+  void run_middle(Step step, const gpu::GpuBuffer& to, const gpu::GpuBuffer& from) {
+    if (shape_.depth != 1) run(step, 0, {&to, &from, middle_roots_.get()});
+  }
+
+  void run_columns(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& words, int addend = 0) {
+    const auto& mailboxes = step == Step::triple && triple_mailboxes_ ? triple_mailboxes_ : mailboxes_;
+    run(step, addend, {&data, &words, column_roots_.get(), weights_.get(), mailboxes.get(), counters_.get()});
+  }
+
+  void run_product(Step product, const gpu::GpuBuffer& data, const gpu::GpuBuffer& spectrum,
+                   const gpu::GpuBuffer& less) {
+    run_middle(Step::split, data, data);
+    run_rows(product, data, spectrum, less);
+    run_middle(Step::join, data, data);
+  }
+
+  void run_squaring(const gpu::GpuBuffer& data, int addend, bool triples) {
+    run_product(Step::square, data, *zero_, *zero_);
+    run_columns(triples ? Step::triple : Step::carry, data, *zero_, addend);
+  }
+
+  // The bits of `triplings` belong to the squarings, the lowest to the last.
+  void replay(const gpu::GpuBuffer& data, u64 squarings, int addend, u64 triplings) {
+    auto& calls = flight().calls;  // first, since the event that starts a batch must not be recorded
+    recording_ = true;
+    std::function<void()>& recorded = recordings_[{&data, squarings, addend, triplings}];
+    if (!recorded)
+      recorded = queue_->record([this, &data, squarings, addend, triplings] {
+        for (u64 i = squarings; i-- != 0;) run_squaring(data, addend, (triplings >> i & 1) != 0);
+      });
+    recorded();
+    recording_ = false;
+    for (const Step step : {Step::square, Step::carry, Step::split, Step::join})
+      if (kernels_[size_t(step)].function) calls[size_t(step)] += squarings;
+    calls[size_t(Step::carry)] -= u64(std::popcount(triplings));
+    calls[size_t(Step::triple)] += u64(std::popcount(triplings));
+  }
+
+  // Among its kernels, in proportion to what samples of them took.
+  std::map<std::string, runner::KernelProfile> share_out(const Flight& landed, double seconds) {
+    for (const Sample& sample : landed.samples)
+      kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
+    double total = 1e-12;
+    for (size_t k = 0; k < kernels_.size(); ++k) total += kernels_[k].seconds * double(landed.calls[k]);
+    std::map<std::string, runner::KernelProfile> shares;
+    for (size_t k = 0; k < kernels_.size(); ++k)
+      if (const Compiled& kernel = kernels_[k]; landed.calls[k] != 0)
+        shares[fmt::format("{}, {}", shape_.name(), step_names[k])] = {
+            landed.calls[k], kernel.seconds * double(landed.calls[k]) * std::min(1.0, seconds / total),
+            kernel.function->registers, kernel.function->occupancy};
+    return shares;
+  }
+
+  void fetch(Reading reading) {
+    try {
+      const std::lock_guard lock(fetch_mutex_);
+      gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
+      reading.value.set_value(from_digits(fetched_, modulus_));
+    } catch (...) {
+      reading.value.set_exception(std::current_exception());
+    }
+  }
+
+  gpu::Gpu& gpu_;
+  Modulus modulus_;
+  Shape shape_;
+  std::array<Compiled, step_names.size()> kernels_;
+  std::unique_ptr<gpu::GpuBuffer> column_roots_, middle_roots_, row_roots_, twists_, weights_, mailboxes_, counters_,
+      zero_;
+  std::unique_ptr<gpu::GpuBuffer> triple_mailboxes_, empty_mailboxes_;
+  BufferPool digits_, errors_;
+  std::map<Register, std::unique_ptr<gpu::GpuBuffer>> registers_;
+  std::map<Slot, std::unique_ptr<gpu::GpuBuffer>> spectra_;
+  std::optional<Register> prepared_;  // whose spectrum is in our own slot
+
+  std::unique_ptr<gpu::GpuQueue> queue_;
+  std::map<std::tuple<const gpu::GpuBuffer*, u64, int, u64>, std::function<void()>> recordings_;
+  bool recording_ = false;
+  std::deque<Flight> flying_;
+  std::unique_ptr<gpu::GpuEvent> last_end_;
+  double clock_ = 0;
+  std::mutex fetch_mutex_;
+  Words fetched_ = Words(length()), to_load_ = fetched_;  // kept, since fresh pages cost more than a copy
+  std::vector<std::future<void>> fetching_;               // last, so that they are waited for first
+};
+
+}  // namespace
+
+std::unique_ptr<Arithmetic> build_transform(gpu::Gpu& gpu, Modulus modulus, const Shape& shape, Use use) {
+  return std::make_unique<Transform>(gpu, modulus, shape, use);
+}
+
+// A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.
+u64 transform_bytes(u32 length, u32 registers) { return u64(length) * (8 * (registers + 2) + 3 * 4 + 2); }
+
+// With its two spare rows, and in whole pages.
+u64 slot_bytes(u32 length) {
+  const u64 bytes = 8 * u64(length) + std::min<u64>(8 * u64(length), 128 << 10);
+  return round_up(bytes, std::min<u64>(std::bit_ceil(bytes), 2 << 20));
+}
+
+}  // namespace quern::bigmul

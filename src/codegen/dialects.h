@@ -1,0 +1,64 @@
+// All that differs between CUDA and OpenCL, as text that goes before a kernel.
+#pragma once
+
+#include <string_view>
+
+namespace quern::codegen::dialects {
+
+constexpr std::string_view cuda = R"(
+typedef unsigned char u8;
+typedef unsigned u32;
+typedef int i32;
+typedef unsigned long long u64;
+typedef long long i64;
+#define KERNEL extern "C" __global__ void __launch_bounds__(LARGEST_BLOCK)
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define SHARED __shared__
+#define IN_SHARED
+#define THREAD threadIdx.x
+#define THREADS blockDim.x
+#define BLOCK blockIdx.x
+#define BARRIER __syncthreads()
+#define ATOMIC_ADD atomicAdd
+#define ATOMIC_MIN atomicMin
+#define ROTL32(x, n) __funnelshift_l(x, x, n)
+#define BYTE_SWAP(x) __byte_perm(x, 0, 0x0123)
+#define MUL_HIGH32 __umulhi
+#define MUL_HIGH64 __umul64hi
+#define POPCOUNT32 __popc
+#define POPCOUNT64 __popcll
+)";
+
+constexpr std::string_view opencl = R"(
+typedef uchar u8;
+typedef uint u32;
+typedef int i32;
+typedef ulong u64;
+typedef long i64;
+#define KERNEL __kernel void
+#define FUNCTION static inline
+#define GLOBAL __global
+#define SHARED __local
+#define IN_SHARED __local
+#define THREAD (u32)get_local_id(0)
+#define THREADS (u32)get_local_size(0)
+#define BLOCK (u32)get_group_id(0)
+#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define ATOMIC_ADD atomic_add
+#define ATOMIC_MIN atomic_min
+#define ROTL32(x, n) rotate((u32)(x), (u32)(n))
+#define BYTE_SWAP(x) as_uint(as_uchar4((u32)(x)).wzyx)
+#define MUL_HIGH32 mul_hi
+#define MUL_HIGH64 mul_hi
+#define POPCOUNT32 popcount
+#define POPCOUNT64 popcount
+)";
+
+// NVIDIA's compilers take PTX in both languages. Logic is left to them: they fuse it well, and CUDA 13.0 crashes on
+// some uses of an explicit lop3.
+constexpr std::string_view nvidia = R"(
+#define ADD_BY_MULTIPLY(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(a.one), "r"(y))
+)";
+
+}  // namespace quern::codegen::dialects

@@ -1,0 +1,36 @@
+// A staged program as three functions for a CPU's vector unit. They pass values through a frame, in which a slot
+// is `lanes` words: one for each of the rows (or columns) that a call handles.
+#pragma once
+
+#include <vector>
+
+#include "codegen/vector_assembler.h"
+#include "ir/passes.h"
+#include "ir/stage.h"
+
+namespace quern::codegen {
+
+struct MachineCode {
+  Bytes bytes;
+  size_t row_function = 0;
+  size_t column_function = 0;
+  // Walks `count` columns, each the words that the column function exported. It stops at a column where some
+  // row scores below the bound, and returns how many are left, that one included.
+  size_t cell_function = 0;
+
+  u32 lanes = 0;
+  u32 frame_words = 0;
+  u32 row_slot = 0, column_slot = 0, score_slot = 0;
+  std::vector<std::pair<u32, u32>> state_slots;  // (a word of state, its slot)
+  Words next_state_slots, column_export_slots;
+
+  // The uniforms are the bound, the job's arguments, and then these.
+  Words constants;
+};
+
+ir::Target target_of(Isa isa);
+
+// `staged` must have been optimized for target_of(isa).
+MachineCode emit_machine_code(const ir::Staged& staged, Isa isa);
+
+}  // namespace quern::codegen

@@ -1,0 +1,31 @@
+// Linear scan over straight-line code. When registers run out, the value needed last goes to memory.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "codegen/vector_assembler.h"
+
+namespace quern::codegen {
+
+using VirtualRegister = u64;
+
+struct Instruction {
+  std::optional<VirtualRegister> out;
+  std::vector<VirtualRegister> in;
+  std::function<void(Register out, const std::array<Register, 3>& in)> emit;
+  bool overwrites_first = false;         // cheapest if `out` takes over the first operand's register
+  std::optional<ir::Op> reads_memory{};  // its operation, if the assembler says so
+};
+
+// Where values live between runs of straight-line code.
+using SpillSlots = std::unordered_map<VirtualRegister, Address>;
+
+// Values that the code does not define are loaded from their homes. Spills use the frame from `first_spill_word`
+// on; the result is the end of what they used.
+u32 allocate_and_emit(VectorAssembler& assembler, const std::vector<Instruction>& code, const SpillSlots& spill_slots,
+                      u32 first_spill_word);
+
+}  // namespace quern::codegen

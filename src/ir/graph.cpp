@@ -1,0 +1,124 @@
+#include "ir/graph.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/error.h"
+
+namespace quern::ir {
+
+size_t Graph::NodeHash::operator()(const Node& node) const {
+  u64 hash = node.detail + (u64(node.op) << 56) + (u64(node.width) << 48);
+  for (const Id id : node.in) hash = std::rotl(hash * 0x9e3779b97f4a7c15, 29) + id;
+  return hash;
+}
+
+Id Graph::add(const Node& node) {
+  const auto [place, is_new] = known_.try_emplace(node, size());
+  if (is_new) {
+    u32 deepest = 0;
+    for (const Id operand : node.operands()) deepest = std::max(deepest, depth(operand) + 1);
+    entries_.push_back({node, derive_axes(node), deepest, derive_possible_bits(node) & ones(node.width)});
+  }
+  return place->second;
+}
+
+Id Graph::add(Op op, std::initializer_list<Id> operands, u64 detail) {
+  Node node{.op = op, .detail = detail};
+  std::ranges::copy(operands, node.in.begin());
+  if (!node.operands().empty()) node.width = (*this)[node.operands().back()].width;
+  return add(node);
+}
+
+std::optional<u64> Graph::constant_value(Id id) const {
+  const Node& node = entries_[id].node;
+  return node.op == Op::constant ? std::optional(node.detail) : std::nullopt;
+}
+
+u8 Graph::derive_axes(const Node& node) const {
+  u8 inherited = 0;
+  for (const Id operand : node.operands()) inherited |= axes(operand);
+  switch (node.op) {
+    case Op::input: return axis::job;
+    case Op::load: return inherited | axis::job | (node.detail == scratch_table ? axis::cell : u8(0));
+    case Op::row:
+    case Op::state: return axis::row;
+    case Op::column: return axis::column;
+    case Op::loop: return inherited | axis::loop;
+    case Op::result: return u8((inherited | axis::job) & ~axis::loop);
+    default: return inherited;
+  }
+}
+
+u64 Graph::derive_possible_bits(const Node& node) const {
+  const auto bits = [&](size_t operand) { return possible_bits(node.in[operand]); };
+  switch (node.op) {
+    case Op::constant: return node.detail;
+    case Op::bit_and: return bits(0) & bits(1);
+    case Op::bit_or:
+    case Op::bit_xor: return bits(0) | bits(1);
+    case Op::select: return bits(1) | bits(2);
+    case Op::equal:
+    case Op::less: return 1;
+    case Op::popcount: return 127;
+    case Op::resize:
+    case Op::byte_swap:
+    case Op::rotl: return evaluate(node, bits(0), 0, 0);
+    case Op::shl:
+    case Op::shr:
+      if (const auto amount = constant_value(node.in[1])) return evaluate(node, bits(0), *amount, 0);
+      [[fallthrough]];
+    default: return ~u64(0);
+  }
+}
+
+std::vector<Id> Program::outputs() const {
+  std::vector<Id> all = next_state;
+  if (score != no_id) all.push_back(score);
+  return all;
+}
+
+namespace {
+
+u64 apply_truth_table(u64 truth, u64 a, u64 b, u64 c) {
+  u64 value = 0;
+  for (unsigned line = 0; line < 8; ++line)
+    if ((truth >> line & 1) != 0)
+      value |= ((line & 4) != 0 ? a : ~a) & ((line & 2) != 0 ? b : ~b) & ((line & 1) != 0 ? c : ~c);
+  return value;
+}
+
+u64 evaluate_unmasked(const Node& node, u64 a, u64 b, u64 c) {
+  const unsigned width = node.width;
+  const u64 amount = b & (width - 1);
+  switch (node.op) {
+    case Op::constant: return node.detail;
+    case Op::add:
+    case Op::add_by_multiply: return a + b;
+    case Op::sub: return a - b;
+    case Op::mul: return a * b;
+    case Op::mul_high: return u64(__uint128_t(a) * b >> width);
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::shl: return a << amount;
+    case Op::shr: return a >> amount;
+    case Op::sar: return u64(std::int64_t(a << (64 - width)) >> (64 - width + amount));
+    case Op::rotl: return node.detail == 0 ? a : a << node.detail | a >> (width - node.detail);
+    case Op::popcount: return u64(std::popcount(a));
+    case Op::byte_swap: return __builtin_bswap32(u32(a));
+    case Op::equal: return u64(a == b);
+    case Op::less: return u64(a < b);
+    case Op::select: return a != 0 ? b : c;
+    case Op::resize: return a;
+    case Op::and_not: return ~a & b;
+    case Op::logic3: return apply_truth_table(node.detail, a, b, c);
+    default: throw std::logic_error("this operation needs more than its operands");
+  }
+}
+
+}  // namespace
+
+u64 evaluate(const Node& node, u64 a, u64 b, u64 c) { return evaluate_unmasked(node, a, b, c) & ones(node.width); }
+
+}  // namespace quern::ir

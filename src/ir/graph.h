@@ -1,0 +1,147 @@
+// The expression graph: unsigned words of 8 to 64 bits. Equal nodes are shared, and a node follows its operands.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "base/types.h"
+
+namespace quern::ir {
+
+using Id = u32;
+constexpr Id no_id = ~Id(0);
+
+enum class Op : u8 {
+  constant,  // the number `detail`
+  input,     // the launch's input word `detail`
+  row,
+  column,
+  state,  // word `detail` of what the launch before left for this row
+  add,
+  sub,
+  mul,
+  mul_high,
+  bit_and,
+  bit_or,
+  bit_xor,
+  shl,  // shifts take their amount modulo the width
+  shr,
+  sar,
+  rotl,  // by `detail`
+  popcount,
+  byte_swap,  // of 32 bits
+  equal,      // comparisons give 0 or 1, in their operands' width
+  less,
+  select,   // (condition, if not zero, if zero)
+  resize,   // cut, or extend with zeros
+  load,     // a word of table `detail`
+  loop,     // (count): the counter of a loop; `detail` tells loops apart
+  carried,  // (loop, first value): its value in this pass; `detail` tells them apart
+  result,   // (carried, next value): its value after the loop
+  // Only lowering makes these.
+  and_not,          // ~first & second
+  logic3,           // any function of three words, bit by bit; `detail` is its truth table
+  add_by_multiply,  // an addition that must run on the multiply pipe
+};
+
+// What a value changes with. A constant has none of these.
+namespace axis {
+constexpr u8 job = 1, row = 2, column = 4, loop = 8;
+constexpr u8 cell = row | column;
+}  // namespace axis
+
+// A launch brings six tables. The seventh is what its program's prologue has made for the cell.
+constexpr size_t launch_tables = 6, scratch_table = launch_tables;
+using TableViews = std::array<std::span<const u32>, launch_tables + 1>;
+
+// The truth tables of logic3's operands. Any expression in these is that expression's table.
+constexpr std::array<u8, 3> operand_truth = {0xf0, 0xcc, 0xaa};
+constexpr u8 bit_select_truth = 0xca;
+
+constexpr u64 ones(unsigned width) { return ~u64(0) >> (64 - width); }
+
+struct Node {
+  Op op = Op::constant;
+  u8 width = 32;
+  std::array<Id, 3> in = {no_id, no_id, no_id};
+  u64 detail = 0;
+
+  std::span<const Id> operands() const {
+    return {in.data(), size_t(in[0] != no_id) + size_t(in[1] != no_id) + size_t(in[2] != no_id)};
+  }
+  bool is_shift() const { return op == Op::shl || op == Op::shr || op == Op::sar; }
+  bool operator==(const Node&) const = default;
+};
+
+class Graph {
+ public:
+  Id add(const Node& node);
+  // A node as wide as its last operand.
+  Id add(Op op, std::initializer_list<Id> operands, u64 detail = 0);
+  Id constant(u64 value, unsigned width = 32) { return add({.width = u8(width), .detail = value & ones(width)}); }
+
+  Node operator[](Id id) const { return entries_[id].node; }
+  Id size() const { return Id(entries_.size()); }
+
+  std::optional<u64> constant_value(Id id) const;
+  // Exact for axis::loop. A loop's result may vary with more than is said here: staging works that out.
+  u8 axes(Id id) const { return entries_[id].axes; }
+  bool in_loop(Id id) const { return (axes(id) & axis::loop) != 0; }
+  // The longest chain of operations that leads to a node.
+  u32 depth(Id id) const { return entries_[id].depth; }
+  // A bit that is clear here is always clear in the value.
+  u64 possible_bits(Id id) const { return entries_[id].possible_bits; }
+
+ private:
+  struct Entry {
+    Node node;
+    u8 axes;
+    u32 depth;
+    u64 possible_bits;
+  };
+  struct NodeHash {
+    size_t operator()(const Node& node) const;
+  };
+
+  u8 derive_axes(const Node& node) const;
+  u64 derive_possible_bits(const Node& node) const;
+
+  std::vector<Entry> entries_;
+  std::unordered_map<Node, Id, NodeHash> known_;
+};
+
+// C code that fills each cell's scratch table, for work on bytes that a graph would be slow at.
+struct Prologue {
+  struct Step {
+    std::string statement;  // for GPUs: it may name `scratch`, `table0` and so on, and `index`
+    std::function<void(u32* scratch, const TableViews& tables, u32 index)> on_host;
+  };
+
+  std::string source;
+  u32 scratch_words = 0;
+  Step for_row, for_column;  // the first runs once, before all the columns of its row
+};
+
+// What a kernel computes for each cell of a rectangle of rows and columns. Both kinds of output have 32 bits.
+struct Program {
+  Graph graph;
+  Id score = no_id;            // cells that score below the launch's bound are reported
+  std::vector<Id> next_state;  // kept for each row until the next launch
+  bool state_by_cell = false;  // each cell fills a row of the state, so next_state may vary by column
+  std::shared_ptr<const Prologue> prologue;
+
+  bool has_cells() const { return score != no_id || state_by_cell; }
+
+  std::vector<Id> outputs() const;
+};
+
+// The value of an operation that needs nothing but its operands.
+u64 evaluate(const Node& node, u64 a, u64 b, u64 c);
+
+}  // namespace quern::ir

@@ -1,0 +1,69 @@
+// On NVIDIA's chips the logic pipe limits a hash. It adds a rotation in one instruction (LEA.HI), and the other
+// additions can run on the multiply pipe beside it, provided the compiler cannot merge two of them into an IADD3.
+#include <algorithm>
+
+#include "ir/passes.h"
+#include "ir/rewrite.h"
+#include "ir/value.h"
+
+namespace quern::ir {
+namespace {
+
+bool is_hot(const Graph& graph, Id id) { return graph.in_loop(id) || (graph.axes(id) & axis::cell) == axis::cell; }
+
+// An old term of a sum as a rotation that the addition can absorb, if it can be one:
+// rotl(x, a) ^ rotl(x, b) == rotl(x ^ rotl(x, b - a), a)
+std::optional<Value> as_rotation(Rewriter& rewriter, Id term) {
+  const Graph& before = rewriter.before();
+  if (!rewriter.used_once(term) || !is_hot(before, term)) return std::nullopt;
+  if (before[term].op == Op::rotl) return Value(rewriter.after(), rewriter.replacement(term));
+  if (before[term].op != Op::bit_xor) return std::nullopt;
+  const std::vector<Id> parts = rewriter.terms(term, [](Id) { return true; });
+  const Node first = before[parts[0]];
+  const auto fits = [&](Id part) { return before[part].op == Op::rotl && before[part].in[0] == first.in[0]; };
+  if (!std::ranges::all_of(parts, fits)) return std::nullopt;
+  const Value x(rewriter.after(), rewriter.replacement(first.in[0]));
+  Value mixed = x;
+  for (size_t i = 1; i < parts.size(); ++i) mixed = mixed ^ rotl(x, int(before[parts[i]].detail - first.detail));
+  return rotl(mixed, int(first.detail));
+}
+
+}  // namespace
+
+Program lower_sums(const Program& program) {
+  Rewriter rewriter(program);
+  const Graph& before = program.graph;
+  return rewriter.run([&](Id old, const Node& node) {
+    Graph& graph = rewriter.after();
+    if (node.op != Op::add || node.width != 32 || !is_hot(before, old)) return graph.add(node);
+    std::vector<Value> plain, rotations;
+    const auto same_stage = [&](Id inner) {
+      return is_hot(before, inner) && before.in_loop(inner) == before.in_loop(old);
+    };
+    for (const Id term : rewriter.terms(old, same_stage)) {
+      if (const auto rotation = as_rotation(rewriter, term))
+        rotations.push_back(*rotation);
+      else
+        plain.emplace_back(graph, rewriter.replacement(term));
+    }
+    if (plain.empty()) {
+      plain.push_back(rotations.back());
+      rotations.pop_back();
+    }
+    const auto is_uniform = [&](Value term) { return (graph.axes(term.id()) & ~axis::job) == 0; };
+    std::ranges::stable_sort(plain, {}, [&](Value term) {
+      return std::tuple(!is_uniform(term), is_hot(graph, term.id()), graph.depth(term.id()));
+    });
+    Value sum = plain[0];
+    for (size_t i = 1; i < plain.size(); ++i) {
+      // A multiplication has room for one uniform operand, and it must be the factor: from an ordinary register,
+      // that cost MD5 a tenth of its speed.
+      const bool multiplies = is_uniform(plain[0]) && i <= 2 ? i == 2 : (plain.size() - i) % 2 == 1;
+      sum = plain[i].apply(multiplies ? Op::add_by_multiply : Op::add, sum);
+    }
+    for (const Value rotation : rotations) sum = rotation + sum;
+    return sum.id();
+  });
+}
+
+}  // namespace quern::ir

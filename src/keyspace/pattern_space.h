@@ -1,0 +1,68 @@
+// The candidates of some patterns, in the public order: patterns as given; within one, fewest repeats in all first,
+// then the leftmost repeat shortest; then the last position fastest.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "keyspace/mask.h"
+#include "keyspace/pattern.h"
+
+namespace quern::keyspace {
+
+// --skip and --limit.
+struct Range {
+  Big skip = 0;
+  std::optional<Big> limit{};
+
+  Interval within(const Big& size) const;
+};
+
+class PatternSpace final : public Space {
+ public:
+  // In each pattern, at most one position may draw on a list that is streamed.
+  explicit PatternSpace(std::vector<Pattern> patterns, const Range& range = {});
+
+  Big size() const override { return range_.size(); }
+  // A mask holds the same candidates as that stretch of the public order, unless their lengths differ.
+  PlacedMask mask_at(const Big& index) const override;
+  bool is_at_hand(const Big& index) const override { return find_product(range_.begin + index, false); }
+  Bytes fingerprint() const override;
+
+  // In the order of `list`, for a candidate that is there. Lists must be in `choices`.
+  Big first_index_of(std::string_view candidate) const;
+  void list(const std::function<void(std::string_view)>& visit) const;
+
+ private:
+  // A pattern, and how many candidates it has for each number of repeats.
+  struct Counted {
+    explicit Counted(Pattern parsed);
+
+    Pattern pattern;
+    Big required = 1;  // ways to fill the repeats that every candidate has
+    // [e][r]: ways for the e-th element that has optional repeats, and the later ones, to add r of them.
+    std::vector<std::vector<Big>> ways;
+    Big size = 0, end = 0;  // in the public order
+  };
+
+  // A pattern with each of its repeats decided, and its place in the public order.
+  struct Shape {
+    std::vector<const Element*> positions;
+    Interval place;
+  };
+
+  Shape shape_at(const Big& public_index) const;
+  bool find_product(const Big& public_index, bool may_wait) const;
+  Slot slot_for(const Element& element, size_t first, size_t last) const;
+
+  std::vector<Counted> patterns_;
+  Interval range_;
+
+  // Grouping a long word list by length is slow, and searches ask for one mask after the other.
+  mutable std::map<const StringList*, Slot> whole_slots_;
+  mutable std::optional<Product> product_;
+  mutable Interval product_place_;
+};
+
+}  // namespace quern::keyspace

@@ -1,0 +1,36 @@
+// Candidates made from words that can be read only once, as they arrive. Each chunk is kept until its work is done.
+#pragma once
+
+#include <deque>
+
+#include "keyspace/ruled_space.h"
+#include "keyspace/word_reader.h"
+
+namespace quern::keyspace {
+
+class PipedSpace final : public Space {
+ public:
+  // In the recipe, `stand_in` is where the pipe's words go.
+  PipedSpace(AttackSpec spec, std::shared_ptr<WordList> stand_in, const WordSource& pipe);
+
+  // Whether going chunk by chunk gives each candidate once, and can keep to the range.
+  static bool suits(const AttackSpec& spec, const std::shared_ptr<WordList>& stand_in);
+
+  Big size() const override { return size_; }
+  PlacedMask mask_at(const Big& index) const override;
+  bool grow(const Big& finished) override;
+  Bytes fingerprint() const override { return "a pipe"; }
+
+  const Skipped& skipped() const { return reader_.skipped(); }
+
+ private:
+  void add(const std::shared_ptr<const Chunk>& chunk);
+
+  AttackSpec spec_;  // its range is what is left of the whole
+  std::shared_ptr<WordList> stand_in_;
+  WordReader reader_;
+  std::deque<std::pair<Interval, std::shared_ptr<Space>>> held_;
+  Big size_ = 0;
+};
+
+}  // namespace quern::keyspace

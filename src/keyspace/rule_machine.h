@@ -1,0 +1,165 @@
+// Applies hashcat's rules, on the host and on GPUs alike. Each function is a word: its name, and then two arguments.
+// One that does not apply to a text, or would make it longer than `longest_word`, leaves it as it is.
+#pragma once
+
+#include "base/portable.h"
+
+namespace quern::keyspace {
+
+enum { longest_word = 256 };
+
+FUNCTION bool is_in_alphabet(u32 c, u32 first) { return c - first < 26; }
+FUNCTION u8 lower_case(u8 c) { return is_in_alphabet(c, 'A') ? (u8)(c ^ 32) : c; }
+FUNCTION u8 upper_case(u8 c) { return is_in_alphabet(c, 'a') ? (u8)(c ^ 32) : c; }
+FUNCTION u8 other_case(u8 c) { return is_in_alphabet(c | 32u, 'a') ? (u8)(c ^ 32) : c; }
+
+FUNCTION void swap_bytes(SCRATCH u8* text, u32 i, u32 j) {
+  const u8 first = text[i];
+  text[i] = text[j];
+  text[j] = first;
+}
+
+// The bytes from `at` on move up, and leave a copy behind.
+FUNCTION void move_up(SCRATCH u8* text, u32 length, u32 at, u32 by) {
+  for (u32 i = length; i > at; --i) text[i - 1 + by] = text[i - 1];
+}
+
+FUNCTION void move_down(SCRATCH u8* text, u32 end, u32 at, u32 by) {
+  for (u32 i = at; i + by < end; ++i) text[i] = text[i + by];
+}
+
+// By how much a function lengthens a text, if it applies.
+FUNCTION u32 growth_of(u32 function, u32 length) {
+  const u32 name = function & 255, n = function >> 8 & 255;
+  if (name == '$' || name == 'i') return 1;
+  if (name == 'f' || name == 'q') return length;
+  if (name == 'p') return n * length;
+  return name == 'z' || name == 'Z' || name == 'y' || name == 'Y' ? n : 0;
+}
+
+// Returns the new length.
+FUNCTION u32 apply_function(u32 function, SCRATCH u8* text, u32 length) {
+  const u32 n = function >> 8 & 255, m = function >> 16;
+  const u32 room = length < longest_word ? longest_word - length : 0;
+  switch (function & 255) {
+    case '$':
+      if (room == 0) break;
+      text[length] = (u8)n;
+      return length + 1;
+    case 'i':
+      if (room == 0 || n > length) break;
+      move_up(text, length, n, 1);
+      text[n] = (u8)m;
+      return length + 1;
+    case 'p':
+      if (n * length > room) break;
+      for (u32 i = 0; i < n * length; ++i) text[length + i] = text[i];
+      return length + n * length;
+    case 'f':
+      if (length > room) break;
+      for (u32 i = 0; i < length; ++i) text[length + i] = text[length - 1 - i];
+      return 2 * length;
+    case 'q':
+      if (length > room) break;
+      for (u32 i = length; i > 0; --i) text[2 * i - 1] = text[2 * i - 2] = text[i - 1];
+      return 2 * length;
+    case 'z':
+      if (length == 0 || n > room) break;
+      move_up(text, length, 0, n);
+      for (u32 i = 1; i < n; ++i) text[i] = text[0];
+      return length + n;
+    case 'Z':
+      if (length == 0 || n > room) break;
+      for (u32 i = 0; i < n; ++i) text[length + i] = text[length - 1];
+      return length + n;
+    case 'y':
+    case 'Y':
+      if (n > length || n > room) break;
+      move_up(text, length, (function & 255) == 'y' ? 0 : length - n, n);
+      return length + n;
+
+    case ']': return length != 0 ? length - 1 : 0;
+    case '\'': return n < length ? n : length;
+    case 'O':
+      if (n >= length || n + m > length) break;
+      move_down(text, length, n, m);
+      return length - m;
+    case 'x':
+      if (n >= length || n + m > length) break;
+      move_down(text, n + m, 0, n);
+      return m;
+    case '@': {
+      u32 kept = 0;
+      for (u32 i = 0; i < length; ++i)
+        if (text[i] != n) text[kept++] = text[i];
+      return kept;
+    }
+
+    case 'l':
+      for (u32 i = 0; i < length; ++i) text[i] = lower_case(text[i]);
+      break;
+    case 'u':
+      for (u32 i = 0; i < length; ++i) text[i] = upper_case(text[i]);
+      break;
+    case 't':
+      for (u32 i = 0; i < length; ++i) text[i] = other_case(text[i]);
+      break;
+    case 'e':
+      for (u32 i = 0, before = n; i < length; ++i) {
+        const u8 c = text[i];
+        text[i] = before == n ? upper_case(c) : lower_case(c);
+        before = c;
+      }
+      break;
+    case '3':
+      for (u32 i = 0, seen = 0; i + 1 < length && seen <= n; ++i)
+        if (text[i] == m && seen++ == n) text[i + 1] = other_case(text[i + 1]);
+      break;
+    case 's':
+      for (u32 i = 0; i < length; ++i)
+        if (text[i] == n) text[i] = (u8)m;
+      break;
+
+    case 'r':
+      for (u32 i = 0; i < length / 2; ++i) swap_bytes(text, i, length - 1 - i);
+      break;
+    case '{':
+      for (u32 i = 1; i < length; ++i) swap_bytes(text, i - 1, i);
+      break;
+    case '}':
+      for (u32 i = length; i > 1; --i) swap_bytes(text, i - 2, i - 1);
+      break;
+    case 'K':
+      if (length > 1) swap_bytes(text, length - 2, length - 1);
+      break;
+    case '*':
+      if (n < length && m < length) swap_bytes(text, n, m);
+      break;
+
+    default:  // these change the byte at n
+      if (n >= length) break;
+      switch (function & 255) {
+        case 'T': text[n] = other_case(text[n]); break;
+        case 'o': text[n] = (u8)m; break;
+        case 'L': text[n] = (u8)(text[n] << 1); break;
+        case 'R': text[n] = (u8)(text[n] >> 1); break;
+        case '+': ++text[n]; break;
+        case '-': --text[n]; break;
+        case '.': text[n] = text[n + 1 < length ? n + 1 : n]; break;
+        default: text[n] = text[n > 0 ? n - 1 : n];
+      }
+  }
+  return length;
+}
+
+// A rule is its functions and then a zero. If the bytes beyond the text are zero, they stay so.
+FUNCTION u32 apply_rule(GLOBAL const u32* rule, SCRATCH u8* text, u32 length) {
+  for (; *rule != 0; ++rule) {
+    u32 before = length;
+    length = apply_function(*rule, text, length);
+    while (before > length) text[--before] = 0;
+  }
+  return length;
+}
+
+}  // namespace quern::keyspace

@@ -1,0 +1,11 @@
+// Runs a function by walking its tree, on plain integers. This confirms hits, so it knows nothing of graphs.
+#pragma once
+
+#include "lang/syntax.h"
+
+namespace quern::lang {
+
+// The function takes no parameter, or only a seed.
+u64 evaluate(const Source& source, const Function& function, std::string_view text, u32 seed);
+
+}  // namespace quern::lang

@@ -1,0 +1,24 @@
+// Which built-in hashes give some known pairs of a hash and a name.
+#pragma once
+
+#include <vector>
+
+#include "base/lines.h"
+
+namespace quern::targets {
+
+struct Fit {
+  std::string hash;  // as -m takes it
+  size_t pairs;
+};
+
+struct Identified {
+  size_t pairs;           // that were tried
+  std::vector<Fit> fits;  // the best first; each fits at least half of them
+};
+
+// A line is a hash, then a comma, colon, semicolon, tab or space, and then a name. The hash is in hex or in decimal,
+// unless `only_decimal`. A row without a name is passed over, and so is a header.
+Identified identify(const Path& path, bool only_decimal, const Warn& warn);
+
+}  // namespace quern::targets

@@ -1,0 +1,53 @@
+#include "targets/potfile.h"
+
+#include <fcntl.h>
+
+#include "base/text.h"
+
+namespace quern::targets {
+
+Path default_potfile() { return xdg_folder("XDG_DATA_HOME", ".local/share") / "quern.potfile"; }
+
+std::string potfile_line(const Targets& targets, const runner::Hit& hit) {
+  return targets.spell(hit.score, hit.digest) + ':' + as_potfile_text(hit.candidate);
+}
+
+std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets) {
+  std::vector<runner::Hit> hits;
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) return hits;
+  std::vector<bool> solved(targets.size());
+  const TargetSyntax syntax{.hex_salt = targets.syntax().hex_salt};
+  const auto try_split = [&](std::string_view start, std::string_view text) {
+    const TargetLine line = parse_target(start, targets.expression(), syntax);
+    if (!line.problem.empty()) return;
+    for (const u32 target : targets.find_all(line)) {
+      if (solved[target]) continue;
+      const u32 group = targets.group_of(target);
+      runner::Hit hit{from_printable(text), {}, target};
+      hit.digest = targets.expression().reference(hit.candidate, targets.salt(group));
+      solved[target] = targets.find(group, hit.digest) == target;
+      if (solved[target]) hits.push_back(std::move(hit));
+    }
+  };
+  for_each_line_of(path, [&](std::string_view line, size_t) {
+    // A salt may hold colons, and so may a text that an older tool wrote.
+    const size_t longest_start = 4 * (hash::longest_salt + longest_key);
+    for (size_t colon = line.find(':'); colon < longest_start; colon = line.find(':', colon + 1))
+      try_split(line.substr(0, colon), line.substr(colon + 1));
+  });
+  return hits;
+}
+
+void append_to_potfile(const Path& path, std::string_view lines) {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  File file(path, O_RDWR | O_CREAT | O_APPEND, 0600);
+  if (const Bytes start = file.is_regular() ? file.read(2) : "";
+      start == "\xff\xfe" || start == "\xfe\xff" || start == "\x1f\x8b")
+    throw Error("{} is UTF-16 or compressed, and adding to it would spoil it; save it as UTF-8", name_of(path));
+  file.append_lines(lines);
+  file.sync();
+}
+
+}  // namespace quern::targets

@@ -1,0 +1,21 @@
+// hashcat's file of solved targets. A line does not say which hash made it, so none is believed until it has been
+// computed again.
+#pragma once
+
+#include "runner/job.h"
+#include "targets/targets.h"
+
+namespace quern::targets {
+
+Path default_potfile();
+
+// "digest[:salt]:text". A hit's score is its target's number.
+std::string potfile_line(const Targets& targets, const runner::Hit& hit);
+
+// One hit for each target that the file solves. A file that is not there solves none.
+std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets);
+
+// Lines, each with its ending. They are on the disk when this returns.
+void append_to_potfile(const Path& path, std::string_view lines);
+
+}  // namespace quern::targets

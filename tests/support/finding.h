@@ -1,0 +1,84 @@
+// What the tests of `find`'s job share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "keyspace/ruled_space.h"
+#include "search/find_job.h"
+#include "support/searching.h"
+
+namespace quern::test {
+
+using namespace device;
+using namespace hash;
+using namespace keyspace;
+using namespace runner;
+using namespace search;
+using namespace targets;
+
+using Found = std::multiset<std::pair<u32, Bytes>>;
+
+inline std::string to_base64(std::string_view bytes) {
+  std::string digits;
+  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
+    const u32 pair = u32(u8(bytes[bit / 8])) << 8 | (bit / 8 + 1 < bytes.size() ? u8(bytes[bit / 8 + 1]) : 0);
+    digits += "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[pair >> (10 - bit % 8) & 63];
+  }
+  return digits;
+}
+
+inline void plant(Targets& targets, const Bytes& text, const Salt& salt = {}) {
+  const Expression& hash = targets.expression();
+  const Bytes digest = hash.reference(text, salt);
+  targets.add(salt.iterations != 0 ? fmt::format("{}:{}:{}:{}", hash.outer().name, salt.iterations,
+                                                 to_base64(salt.bytes), to_base64(digest))
+                                   : spell_target(digest, salt, hash, {}));
+}
+
+inline std::shared_ptr<Targets> targets_for(const std::string& hash) {
+  return std::make_shared<Targets>(Expression(hash), TargetSyntax{});
+}
+
+inline Element list_of(const std::vector<Bytes>& words) {
+  StringList list;
+  for (const Bytes& word : words) list.add(word);
+  return {.choices = nullptr, .list = hold(std::move(list))};
+}
+
+inline std::vector<Bytes> candidates_of(const AttackSpec& spec) {
+  std::vector<Bytes> all;
+  list_candidates(spec, [&](std::string_view text) { all.emplace_back(text); });
+  return all;
+}
+
+inline Found found_by(FindJob& job, const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
+  Recorder recorder;
+  const Result result = run(job, {device}, recorder, options);
+  EXPECT_TRUE(result.ending == Ending::exhausted || result.ending == Ending::found) << result.error;
+  Found found;
+  for (const Hit& hit : recorder.hits) found.emplace(hit.score, hit.candidate);
+  return found;
+}
+
+inline Found by_brute_force(const Targets& targets, const AttackSpec& spec) {
+  Found found;
+  list_candidates(spec, [&](std::string_view text) {
+    for (u32 group = 0; group < targets.groups(); ++group)
+      if (const auto target = targets.find(group, targets.expression().reference(text, targets.salt(group))))
+        found.emplace(*target, text);
+  });
+  return found;
+}
+
+inline void expect_as_brute_force(const std::shared_ptr<Targets>& targets, const AttackSpec& spec,
+                                  const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
+  const Found expected = by_brute_force(*targets, spec);
+  EXPECT_GE(expected.size(), targets->size());
+  FindJob job(targets, make_space(spec), true);
+  const Found found = found_by(job, device, options);
+  EXPECT_TRUE(found == expected) << targets->expression().name() << ": " << found.size() << " of " << expected.size();
+}
+
+}  // namespace quern::test

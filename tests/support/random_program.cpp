@@ -1,0 +1,121 @@
+#include "support/random_program.h"
+
+#include <random>
+
+#include "ir/value.h"
+
+namespace quern::test {
+namespace {
+
+using namespace ir;
+
+u64 tricky_number(std::mt19937_64& random) {
+  const u64 bit = u64(1) << random() % 64;
+  const std::array<u64, 12> numbers = {0,        1,        ~u64(0),  bit,     bit - 1, 0xff, 32, random() % 64,
+                                       random(), random(), random(), random()};
+  return numbers[random() % numbers.size()];
+}
+
+class Builder {
+ public:
+  Builder(Graph& graph, u64 seed, bool with_state) : graph_(graph), random_(seed), pool_{row_index(graph)} {
+    for (u32 k = 0; k < random_inputs; ++k) pool_.push_back(input(graph, k));
+    for (u32 k = 0; with_state && k < random_state_words; ++k) pool_.push_back(state(graph, k));
+    if (!with_state) pool_.push_back(column_index(graph));
+    // Rows and columns are small numbers. These fill whole words.
+    for (const Value leaf : std::vector(pool_)) pool_.push_back(resize(leaf, 64) * (random_() | 1));
+  }
+
+  void grow(size_t operations, bool may_loop) {
+    for (size_t i = 0; i < operations; ++i) {
+      if (may_loop && below(40) == 0)
+        add_loop();
+      else
+        pool_.push_back(operation(std::array{8u, 16u, 32u, 32u, 32u, 64u, 64u}[below(7)]));
+    }
+  }
+
+  // Every `stride`-th word, mixed so that each of their bits matters.
+  Id fold(size_t first, size_t stride) {
+    Value sum = constant(graph_, 0);
+    for (size_t i = first; i < pool_.size(); i += stride) {
+      sum = rotl(sum, 5) * 0x9e3779b1 + resize(pool_[i], 32);
+      if (pool_[i].width() == 64) sum = rotl(sum, 9) + resize(pool_[i] >> 32, 32);
+    }
+    return sum.id();
+  }
+
+ private:
+  size_t below(size_t limit) { return random_() % limit; }
+
+  // Early words keep the outer stages busy, and late ones make deep chains.
+  Value pick(unsigned width) {
+    if (below(7) == 0) return constant(graph_, tricky_number(random_), width);
+    const size_t reach = below(std::min<size_t>(pool_.size(), below(3) == 0 ? 1000 : 20));
+    const Value word = pool_[below(2) == 0 ? reach : pool_.size() - 1 - reach];
+    return word.width() == width ? word : resize(word, width);
+  }
+
+  Value operation(unsigned width) {
+    const Value a = pick(width), b = pick(width), c = pick(width);
+    const int amount = int(below(width));
+    constexpr std::array binary = {Op::add,     Op::sub, Op::mul, Op::mul_high, Op::bit_and, Op::bit_or,
+                                   Op::bit_xor, Op::shl, Op::shr, Op::sar,      Op::equal,   Op::less};
+    switch (below(22)) {
+      case 0: return rotl(rotl(a, amount), int(below(width)));
+      case 1: return width == 32 && below(2) == 0 ? byte_swap(a ^ b) : popcount(a);
+      case 2: return select(below(2) == 0 ? a : a & 1, b, c);
+      case 3: return load(below(2), resize(a, 32) & (random_table_words - 1));
+      case 4: return a + b + rotl(c, amount) + tricky_number(random_);
+      case 5: return rotl(a ^ b, amount) ^ c ^ a;
+      case 6: return (rotr(a, 2) ^ rotr(a, 5) ^ rotl(a, amount)) + b;
+      case 7: return (a & b) | (~a & c);
+      case 8: return (a & b) ^ (a & c) ^ (b & c);
+      case 9: return (a << u64(amount)) | (b & (ones(width) >> (width - 1 - unsigned(amount)) >> 1));
+      case 10: return equal(rotl((a ^ c) + b, amount), below(2) == 0 ? c : rotl((pick(width) ^ c) + b, amount));
+      case 11: return equal((a & 3) + (b & 1), c & 3);
+      case 12: return (a ^ b).apply(binary[7 + below(3)], a.like(below(70)));
+      default: return a.apply(binary[below(binary.size())], b);
+    }
+  }
+
+  void add_loop() {
+    const Value count = below(2) == 0 ? input(graph_, below(random_inputs)) & 3 : constant(graph_, below(4));
+    const std::vector<Value> outside = pool_;
+    const auto body = [&](Value counter, std::vector<Value> carried) {
+      pool_.push_back(counter);
+      pool_.insert(pool_.end(), carried.begin(), carried.end());
+      grow(8, false);
+      return std::vector{carried[1], carried[0], pick(64) + carried[2] + resize(counter, 64), pick(8),
+                         pick(32) ^ carried[4]};
+    };
+    const std::vector<Value> results = repeat(count, {pick(32), pick(32), pick(64), pick(8), pick(32)}, body);
+    pool_ = outside;
+    pool_.insert(pool_.end(), results.begin(), results.end());
+  }
+
+  Graph& graph_;
+  std::mt19937_64 random_;
+  std::vector<Value> pool_;
+};
+
+}  // namespace
+
+Program random_program(u64 seed, size_t operations, bool with_state) {
+  Program program;
+  Builder builder(program.graph, seed, with_state);
+  builder.grow(operations, true);
+  for (u32 k = 0; with_state && k < random_state_words; ++k)
+    program.next_state.push_back(builder.fold(k, random_state_words + 1));
+  if (!with_state) program.score = builder.fold(seed % 2, 2);
+  return program;
+}
+
+Words random_words(u64 seed, size_t count) {
+  std::mt19937_64 random(seed);
+  Words words(count);
+  for (u32& word : words) word = u32(tricky_number(random));
+  return words;
+}
+
+}  // namespace quern::test
