@@ -89,6 +89,7 @@ void EveryBackend::SetUp() {
   if (!device) BACKEND_IS_ABSENT(GetParam(), absence);
 }
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EveryBackend);  // some layers only derive from it
 INSTANTIATE_TEST_SUITE_P(On, EveryBackend,
                          testing::Values("interpreter", "avx2", "avx512", "avx512-popcount", "neon", "opencl", "cuda"),
                          [](const auto& backend) {
