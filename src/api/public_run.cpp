@@ -2,44 +2,10 @@
 
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-#include <mutex>
+#include "base/signals.h"
 
 namespace quern::detail {
 namespace {
-
-// While any of these lives, the stop signals only set a flag.
-class CaughtSignals {
- public:
-  CaughtSignals() {
-    const std::lock_guard lock(mutex);
-    if (users++ != 0) return;
-    came = false;
-    struct sigaction action {};
-    action.sa_handler = [](int) { came = true; };
-    action.sa_flags = SA_RESTART;
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-      sigaction(number, &action, &before[number]);
-      if (number == SIGHUP && before[number].sa_handler == SIG_IGN) sigaction(number, &before[number], nullptr);
-    }
-  }
-  CaughtSignals(const CaughtSignals&) = delete;
-  CaughtSignals& operator=(const CaughtSignals&) = delete;
-
-  ~CaughtSignals() {
-    const std::lock_guard lock(mutex);
-    if (--users != 0) return;
-    for (const auto& [number, action] : before) sigaction(number, &action, nullptr);
-  }
-
-  static inline std::atomic<bool> came = false;
-
- private:
-  static inline std::mutex mutex;
-  static inline int users = 0;
-  static inline std::map<int, struct sigaction> before;
-};
 
 void check_option(const char* name, std::optional<double> value, double minimum, double maximum) {
   if (value && !(*value >= minimum && *value <= maximum))
@@ -79,7 +45,7 @@ void PublicRun::run(runner::Job& job, const std::vector<runner::MonitoredDevice>
     make_folder(*run.jobs_folder);
     if (access(run.jobs_folder->c_str(), W_OK) != 0) throw Error("cannot write to {}", name_of(*run.jobs_folder));
   }
-  std::optional<CaughtSignals> signals;
+  std::optional<StopSignals> signals;
   if (options_.stop_on_signals) signals.emplace();
   Clock clock;
   const runner::Result result = run_job(job, monitored, run, *this, clock);
@@ -119,7 +85,7 @@ void PublicRun::on_warning(const std::string& warning) {
 }
 
 runner::Command PublicRun::next_command() {
-  const bool stops = thrown_ || options_.stop.stop_requested() || (options_.stop_on_signals && CaughtSignals::came);
+  const bool stops = thrown_ || options_.stop.stop_requested() || (options_.stop_on_signals && StopSignals::came());
   return stops ? runner::Command::quit : runner::Command::none;
 }
 

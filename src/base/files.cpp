@@ -58,21 +58,6 @@ bool File::is_regular() const {
   return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-void File::append_lines(std::string_view lines) {
-  struct flock whole {};
-  const auto set_lock = [&](short type) {
-    whole.l_type = type;
-    while (fcntl(descriptor_, F_SETLKW, &whole) != 0 && errno == EINTR) {
-    }
-  };
-  set_lock(F_WRLCK);
-  char last = '\n';
-  const off_t size = lseek(descriptor_, 0, SEEK_END);
-  if (size > 0 && pread(descriptor_, &last, 1, size - 1) != 1) fail("read");
-  write((last == '\n' ? "" : "\n") + Bytes(lines));
-  set_lock(F_UNLCK);
-}
-
 void File::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
@@ -136,6 +121,20 @@ void make_folder(const Path& folder) {
   if (error) throw Error("cannot make {}: {}", name_of(folder), error.message());
 }
 
+void make_private_folder(const Path& folder) {
+  if (std::error_code absent; folder.empty() || std::filesystem::is_directory(folder, absent)) return;
+  make_private_folder(folder.parent_path());
+  if (mkdir(folder.c_str(), 0700) == 0) return;
+  const std::string reason = std::generic_category().message(errno);
+  if (std::error_code absent; !std::filesystem::is_directory(folder, absent))
+    throw Error("cannot make {}: {}", name_of(folder), reason);
+}
+
+void sync_folder_of(const Path& file) {
+  const Path folder = std::filesystem::absolute(file).parent_path();
+  if (access(folder.c_str(), R_OK) == 0) File(folder, O_RDONLY).sync();
+}
+
 // A process that was killed keeps its lock until the driver has let go of its card. One that finishes may delete both
 // the file and the folder.
 std::unique_ptr<File> open_locked(const Path& path) {
@@ -165,22 +164,27 @@ Bytes read_file(const Path& path) {
   return bytes;
 }
 
-void replace_file(const Path& path, std::string_view contents) {
+void replace_file(const Path& path, std::string_view contents, unsigned permissions_if_new) {
   const Path pending = fmt::format("{}.{}.tmp", path.string(), gettid());
   std::error_code error;
   try {
-    File file(pending, O_WRONLY | O_CREAT | O_TRUNC);
+    struct stat old {};
+    const bool is_new = stat(path.c_str(), &old) != 0;
+    std::filesystem::remove(pending, error);
+    File file(pending, O_WRONLY | O_CREAT | O_EXCL, is_new ? permissions_if_new : owner_only);
     file.write(contents);
+    if (!is_new) {  // what the old group was allowed must not pass to another
+      const bool keeps_group = fchown(file.descriptor(), geteuid() == 0 ? old.st_uid : uid_t(-1), old.st_gid) == 0;
+      fchmod(file.descriptor(), old.st_mode & (keeps_group ? 0777 : 0707));
+    }
     file.sync();
-    if (const auto old = std::filesystem::status(path, error); !error)
-      std::filesystem::permissions(pending, old.permissions(), error);
     std::filesystem::rename(pending, path, error);
     if (error) throw Error("cannot replace {}: {}", printable(path.string()), error.message());
   } catch (const Error&) {
     std::filesystem::remove(pending, error);
     throw;
   }
-  File(std::filesystem::absolute(path).parent_path(), O_RDONLY).sync();
+  sync_folder_of(path);
 }
 
 std::string environment(const char* name) {
@@ -193,6 +197,7 @@ Path xdg_folder(const char* variable, const char* under_home) {
   Path home = environment("HOME");
   if (home.empty())
     if (const passwd* user = getpwuid(getuid())) home = user->pw_dir;
+  if (!home.is_absolute()) throw Error("there is no home folder for quern's files; set HOME or {}", variable);
   return home / under_home / "quern";
 }
 

@@ -112,12 +112,16 @@ namespace {
 
 bool has_hex_wrapper(std::string_view text) { return text.starts_with("$HEX[") && text.ends_with(']'); }
 
+// The length of the character that starts `bytes`, or 0 if that is not UTF-8, or is a C0 or C1 control or DEL.
+size_t plain_length(std::string_view bytes) {
+  const size_t length = utf8_length(bytes);
+  const bool is_c1 = length == 2 && u8(bytes[0]) == 0xc2 && u8(bytes[1]) < 0xa0;
+  return u8(bytes[0]) < 0x20 || bytes[0] == 0x7f || is_c1 ? 0 : length;
+}
+
 bool is_plain_line(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const size_t length = utf8_length(bytes);
-    if (length == 0 || u8(bytes[0]) < 0x20 || bytes[0] == 0x7f) return false;
-    bytes.remove_prefix(length);
-  }
+  for (size_t length = 0; !bytes.empty(); bytes.remove_prefix(length))
+    if ((length = plain_length(bytes)) == 0) return false;
   return true;
 }
 
@@ -126,6 +130,16 @@ bool is_plain_line(std::string_view bytes) {
 std::string printable(std::string_view bytes) {
   if (is_plain_line(bytes) && !has_hex_wrapper(bytes)) return std::string(bytes);
   return "$HEX[" + to_hex(bytes) + "]";
+}
+
+std::string for_a_terminal(std::string_view lines) {
+  std::string shown;
+  while (!lines.empty()) {
+    const size_t length = lines[0] == '\n' || lines[0] == '\t' ? 1 : plain_length(lines);
+    shown += length != 0 ? std::string(lines.substr(0, length)) : fmt::format("\\x{:02x}", u8(lines[0]));
+    lines.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return shown;
 }
 
 std::string as_list_line(std::string_view bytes) {

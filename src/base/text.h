@@ -36,6 +36,8 @@ std::string as_list_line(std::string_view bytes);
 // Likewise, but a colon calls for it too.
 std::string as_potfile_text(std::string_view bytes);
 Bytes from_printable(std::string_view text);
+// With \xNN for each byte that could steer a terminal: the last guard, for text that nobody has made printable.
+std::string for_a_terminal(std::string_view lines);
 
 // For people: "61.4 G", "3 min 20 s".
 std::string with_si_prefix(double value);

@@ -113,7 +113,7 @@ void run_and_exit(const std::vector<std::string>& arguments, const std::function
   try {
     exit_code = run_command(arguments);
     flush_results();
-  } catch (const ReaderGone&) {
+  } catch (const OutputClosed&) {
     exit_code = exit_interrupted;
   } catch (const FailedRun& error) {
     fail(error.what(), error.done);

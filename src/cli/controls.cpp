@@ -5,28 +5,13 @@
 
 #include <atomic>
 #include <csignal>
+#include "base/signals.h"
 
 namespace quern::cli {
-namespace {
 
-std::atomic<bool> signalled = false;
+void catch_stop_signals() { [[maybe_unused]] static const StopSignals* const until_the_end = new StopSignals; }
 
-}  // namespace
-
-void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { signalled = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction before {};
-    sigaction(number, nullptr, &before);
-    if (number != SIGHUP || before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
-  }
-  // These would end the process before it could save. The failed write is reported instead.
-  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
-}
-
-bool stop_was_signalled() { return signalled; }
+bool stop_was_signalled() { return StopSignals::came(); }
 
 bool Keyboard::is_available() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
 

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <utility>
 
+#include "base/signals.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "targets/potfile.h"
@@ -42,7 +43,7 @@ FindOutput::FindOutput(const Options& options, const targets::Targets& targets, 
   for (const runner::Hit& hit : known) is_in_potfile_[hit.score] = true;
   const std::optional<Path>& path = options.find.outfile;
   if (!path || *path == "-" || *path == "/dev/stdout") return;
-  if (outfile_.emplace(*path, O_RDWR | O_CREAT | O_APPEND).is_regular())
+  if (outfile_.emplace(*path, owner_only, StopSignals::came).is_regular())
     for_each_line_of(*path, [&](std::string_view line, size_t) { in_outfile_.add(line); });
 }
 
@@ -94,7 +95,7 @@ void FindOutput::flush() {
   }
   std::exception_ptr failure;
   try {
-    if (outfile_ && !for_outfile_.empty()) outfile_->append_lines(std::exchange(for_outfile_, {}));
+    if (outfile_ && !for_outfile_.empty()) outfile_->append(std::exchange(for_outfile_, {}));
   } catch (const Error&) {
     failure = std::current_exception();
   }

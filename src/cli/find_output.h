@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/line_file.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "targets/targets.h"
@@ -41,7 +42,7 @@ class FindOutput {
   const targets::Targets& targets_;
   std::optional<Path> potfile_;
   std::vector<bool> is_in_potfile_;
-  std::optional<File> outfile_;
+  std::optional<LineFile> outfile_;
   StringSet in_outfile_;  // before this run, so that a job that goes on repeats nothing
   Bytes for_potfile_, for_outfile_;
   std::vector<std::string> for_reader_;

@@ -25,7 +25,9 @@ int run_count(const Options& options) {
 
 int run_list(const Options& options) {
   list_candidates(spec_of(options), [&](std::string_view candidate) {
-    print(options.json ? text_event("candidate", candidate, candidate).str() : as_list_line(candidate));
+    print(options.json                 ? text_event("candidate", candidate, candidate).str()
+          : results_go_to_a_terminal() ? printable(candidate)
+                                       : as_list_line(candidate));
   });
   return finished(options);
 }

@@ -62,11 +62,25 @@ class Console final : public runner::Listener {
     return command;
   }
 
+  bool deliver(const runner::Result& result) {
+    if (result.ending == runner::Ending::exhausted && !presenter_.follow_up()) return false;
+    write_results([&] {
+      presenter_.print_held_hits(result.status);
+      if (result.ending == runner::Ending::exhausted && setting_.print_results) setting_.print_results();
+      if (result.ending != runner::Ending::interrupted && result.ending != runner::Ending::error)
+        exit_code = presenter_.conclude(result.ending);
+      commit_results();
+    });
+    return !reader_is_gone_;
+  }
+
+  int exit_code = exit_interrupted;
+
   void write_results(const std::function<void()>& write) {
     try {
       write();
       flush_results();
-    } catch (const ReaderGone&) {
+    } catch (const OutputClosed&) {
       reader_is_gone_ = true;
     }
   }
@@ -98,13 +112,11 @@ runner::RunOptions run_options(const runner::Job& job, const Options& options, b
   return run;
 }
 
-int finish(runner::Result result, const Options& options, Presenter& presenter, Console& console) {
-  if (result.ending == runner::Ending::exhausted && !presenter.follow_up()) result.ending = runner::Ending::interrupted;
+int finish(const runner::Result& result, const Options& options, Presenter& presenter, Console& console) {
   const char* whole = presenter.is_search() ? "exhausted" : "finished";
   const std::array names = {"found", whole, "time", "interrupted", "error"};
   const std::array phrases = {"found", whole, "stopped", "interrupted"};
   const auto ending = size_t(result.ending);
-  console.write_results([&] { presenter.print_held_hits(result.status); });
   if (options.profile) tell_profiles(result.profiles);
   if (result.ending != runner::Ending::error) {
     console.on_note(fmt::format("{} after {}: {}", phrases[ending], describe_seconds(result.status.seconds),
@@ -114,14 +126,8 @@ int finish(runner::Result result, const Options& options, Presenter& presenter, 
   Json done = event("done").text("status", names[ending]);
   presenter.add_goal(add_totals(done, result.status), result.status);
   if (result.ending == runner::Ending::error) throw FailedRun(result.error, done);
-  int exit_code = exit_interrupted;
-  console.write_results([&] {
-    if (result.ending == runner::Ending::exhausted && console.setting().print_results)
-      console.setting().print_results();
-    if (result.ending != runner::Ending::interrupted) exit_code = presenter.conclude(result.ending);
-    if (options.json && !console.setting().monitored) print(done);
-  });
-  return exit_code;
+  if (options.json && !console.setting().monitored) console.write_results([&] { print(done); });
+  return result.ending == runner::Ending::interrupted ? exit_interrupted : console.exit_code;
 }
 
 // A rank may have no device: the others go on without it.
@@ -168,6 +174,7 @@ bool would_resume(const runner::Job& job, const Options& options) {
 int run_long_command(runner::Job& job, const Options& options, Presenter& presenter, const Setting& setting) {
   Console console(options, presenter, setting);
   runner::RunOptions run = run_options(job, options, console.is_live());
+  run.deliver = [&](const runner::Result& result) { return console.deliver(result); };
   catch_stop_signals();
   run.network = options.mpi ? &network() : nullptr;
   const bool follows = run.network != nullptr && run.network->rank() != 0;

@@ -5,5 +5,6 @@
 int main(int argc, char** argv) {
   // Chunks of words pass from thread to thread, and with a heap for each their memory would pile up.
   mallopt(M_ARENA_MAX, 1);
+  quern::cli::guard_standard_streams();
   quern::cli::run_and_exit({argv + 1, argv + argc});
 }

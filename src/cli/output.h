@@ -4,25 +4,28 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
 #include "base/json.h"
+#include "base/line_writer.h"
 
 namespace quern::cli {
 
-// The reader of standard output has gone, as `head` does when it has enough.
-class ReaderGone : public Error {
- public:
-  using Error::Error;
-};
+// Keeps a file that we open from taking the place of a stream that is closed, and a failed write from ending the
+// process before it can save.
+void guard_standard_streams();
+
+bool results_go_to_a_terminal();
+bool results_go_to_a_file();
 
 inline Json event(std::string_view name) { return Json().text("event", name); }
 // With `text` for people, and `hex` for the exact bytes.
 Json text_event(std::string_view name, std::string_view text, std::string_view bytes);
 
-// Lines are buffered until `flush_results`. Both throw if they cannot write.
+// Lines are buffered until `flush_results`. These throw an OutputError if they cannot write.
 void print(std::string_view line);
 inline void print(const Json& object) { print(object.str()); }
 void flush_results();
+// Before anything is deleted from which the results could be had again.
+void commit_results();
 
 void tell(std::string_view line);
 inline void warn(const std::string& warning) { tell("quern: warning: " + warning); }

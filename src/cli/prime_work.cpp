@@ -66,7 +66,7 @@ class WorkShift {
       work({.monitored = monitored, .label = has_company ? id + ": " : ""});
     } catch (const gimps::StoppedWaiting&) {
       return;
-    } catch (const ReaderGone&) {
+    } catch (const OutputClosed&) {
       ending_ = exit_interrupted;
     } catch (const std::exception& error) {
       if (--working_ == 0) throw;

@@ -63,7 +63,7 @@ void WorkFile::save() {
   if (!std::exchange(has_changed_, false)) return;
   std::string text;
   for (const Entry& entry : entries_) text += entry.text + entry.ending;
-  replace_file(std::filesystem::weakly_canonical(path_), text);
+  replace_file(std::filesystem::weakly_canonical(path_), text, by_umask);
 }
 
 }  // namespace quern::gimps

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/line_file.h"
 #include "base/record.h"
 #include "base/text.h"
 #include "gimps/work_progress.h"
@@ -34,10 +35,7 @@ bool has_line(const Path& path, const std::string& line) {
 }  // namespace
 
 void append_result_line(const Path& results, const std::string& line) {
-  File out(results, O_RDWR | O_CREAT | O_APPEND);
-  out.append_lines(line + '\n');
-  out.sync();
-  File(results.parent_path(), O_RDONLY).sync();
+  LineFile(results, by_umask, [] { return false; }).append(line + '\n');
 }
 
 WorkFolder::WorkFolder(Path path, WorkHooks hooks)
@@ -153,7 +151,7 @@ void WorkFolder::record(const Assignment& assignment, const JournalEntry& entry)
   record.add("file", assignment.file).add("line", assignment.line.text).add("result", entry.result);
   record.add("goes-on", entry.goes_on ? "1" : "0").add("proof", entry.proof);
   for (const std::string& name : entry.files_to_delete) record.add("litter", name);
-  replace_file(journal_path(assignment.line.number.exponent), record.encode(Bytes(journal_magic)));
+  replace_file(journal_path(assignment.line.number.exponent), record.encode(Bytes(journal_magic)), by_umask);
 }
 
 void WorkFolder::recover() {

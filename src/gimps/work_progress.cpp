@@ -28,8 +28,10 @@ void write_progress(const Path& folder, const mersenne::PrimeJob& job, double se
   try {
     if (std::filesystem::exists(file)) return;
     std::filesystem::create_directories(file.parent_path());
-    replace_file(file, fmt::format("OWL {} 13 N=1*2^{}-1 k={}{} time={:.6f}{}", is_prp ? "PRP" : "LL", p,
-                                   state.iteration, checks, seconds, progress_mark));
+    replace_file(file,
+                 fmt::format("OWL {} 13 N=1*2^{}-1 k={}{} time={:.6f}{}", is_prp ? "PRP" : "LL", p, state.iteration,
+                             checks, seconds, progress_mark),
+                 by_umask);
     remove_progress(folder, p, file);
   } catch (const std::runtime_error&) {
     return;

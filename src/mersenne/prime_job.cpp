@@ -122,7 +122,6 @@ void PrimeJob::on_finished(const Big& positions) {
     return;
   }
   test_.on_verdict(verdict_.emplace(judge(state_.checked.get())));
-  if (plan_) plan_->store()->remove();
 }
 
 // The runner's state is the encoding of our own.

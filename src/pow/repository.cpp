@@ -61,16 +61,20 @@ void Repository::replace_commit(const Bytes& commit, const std::string& new_id, 
   const std::string stored(trim_spaces(git({"hash-object", "-t", "commit", "-w", "--literally", "--stdin"}, commit)));
   if (stored != new_id)
     throw Error("git gives the new commit the id {}, not {}; {} is unchanged", stored, new_id, printable(ref_));
+  // git gives an amended commit its notes only after the post-commit hook, which may be running us.
+  if (try_git({"log", "--walk-reflogs", "-1", "--format=%gs", ref_, "--"}).output.starts_with("commit (amend)"))
+    try_git({"notes", "copy", "--for-rewrite=amend"},
+            fmt::format("{} {}\n", trim_spaces(try_git({"rev-parse", ref_ + "@{1}"}).output), new_id));
+  for (const std::string& notes : lines_of(try_git({"for-each-ref", "--format=%(refname)", "refs/notes"}).output)) {
+    if (!try_git({"notes", "--ref", notes, "list", id_}).succeeded) continue;
+    if (const Ended copied = try_git({"notes", "--ref", notes, "copy", "--force", id_, new_id}); !copied.succeeded)
+      warn(fmt::format("the note in {} stays on {} alone: {}", printable(notes), id_, complaint_of(copied)));
+  }
   const Ended moved = try_git({"update-ref", "--no-deref", "--create-reflog", "-m", reason, ref_, new_id, id_});
   if (!moved.succeeded) {
     const bool has_moved = trim_spaces(try_git({"rev-parse", "--verify", "--quiet", ref_}).output) != id_;
     throw Error("{} {}; it is left as it is, and the new commit is {}", printable(ref_),
                 has_moved ? "has moved since the search began" : "cannot be moved: " + complaint_of(moved), new_id);
-  }
-  for (const std::string& notes : lines_of(try_git({"for-each-ref", "--format=%(refname)", "refs/notes"}).output)) {
-    if (!try_git({"notes", "--ref", notes, "list", id_}).succeeded) continue;
-    if (const Ended copied = try_git({"notes", "--ref", notes, "copy", "--force", id_, new_id}); !copied.succeeded)
-      warn(fmt::format("the note in {} stays on {} alone: {}", printable(notes), id_, complaint_of(copied)));
   }
 }
 

@@ -60,7 +60,7 @@ LogMark HitLog::commit() {
 }
 
 void HitLog::write_pending(bool sync) {
-  File file(path_, O_WRONLY | O_CREAT | O_APPEND);
+  File file(path_, O_WRONLY | O_CREAT | O_APPEND, owner_only);
   file.resize(written_.bytes);  // a failed write, or a killed run, may have left more
   file.write(pending_);
   if (sync) file.sync();

@@ -25,6 +25,7 @@ void move_if_there(const Path& from, const Path& to) {
 SavedJob describe(const Path& folder) {
   SavedJob job;
   job.id = folder.filename();
+  job.folder = folder;
   for (const char* name : {latest, previous}) {
     try {
       job.checkpoint = decode_checkpoint(read_file(folder / name));
@@ -48,12 +49,13 @@ std::string job_id(const Bytes& identity) { return to_hex(identity).substr(0, 12
 
 JobStore::JobStore(const Path& jobs_folder, const Bytes& identity)
     : folder_(jobs_folder / job_id(identity)), identity_(identity), log_(folder_ / "hits") {
+  make_private_folder(folder_);  // hits may be secrets
   lock_ = open_locked(folder_ / "lock");
   if (!lock_)
     throw JobIsRunning("job {} is already running in another process; wait for it, or divide it with --shard",
                        job_id(identity));
   std::error_code ignored;
-  fs::permissions(folder_, fs::perms::owner_all, ignored);  // hits may be secrets
+  fs::permissions(folder_, fs::perms::owner_all, ignored);
   for (const Path& file : fs::directory_iterator(folder_))
     if (file.extension() == ".tmp") fs::remove(file, ignored);
 }
@@ -99,8 +101,16 @@ void JobStore::forget_progress() {
 void JobStore::remove() {
   forget_progress();
   std::error_code ignored;
-  fs::remove(folder_ / "lock", ignored);
-  fs::remove(folder_, ignored);
+  fs::remove_all(folder_, ignored);
+}
+
+void forget_job(const Path& folder) {
+  const std::unique_ptr<File> lock = open_locked(folder / "lock");
+  if (!lock) throw JobIsRunning("job {} is running; stop it first", folder.filename().string());
+  std::error_code error;
+  for (const char* name : {previous, latest}) fs::remove(folder / name, error);
+  fs::remove_all(folder, error);
+  if (error) throw Error("cannot delete {}: {}", name_of(folder), error.message());
 }
 
 std::vector<SavedJob> saved_jobs(const Path& jobs_folder) {

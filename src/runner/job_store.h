@@ -21,7 +21,8 @@ class JobStore {
   // Fills in the log's mark. If this throws, the last good checkpoint is still there.
   void save(Checkpoint& checkpoint);
   void forget_progress();
-  void remove();
+  void remove();  // with all else that the job keeps in its folder
+  const Path& folder() const { return folder_; }
 
  private:
   Path folder_;
@@ -37,11 +38,15 @@ class JobIsRunning : public Error {
 
 struct SavedJob {
   std::string id;
+  Path folder;
   std::optional<Checkpoint> checkpoint;
   std::string problem;  // why there is no checkpoint
   bool running = false;
   std::filesystem::file_time_type saved_at;
 };
+
+// Deletes a job's folder, unless the job is running.
+void forget_job(const Path& folder);
 
 // The most recently saved comes last. Changes nothing.
 std::vector<SavedJob> saved_jobs(const Path& jobs_folder);

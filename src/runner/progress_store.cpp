@@ -24,6 +24,7 @@ void ProgressStore::open_store(const RunOptions& options) {
   } catch (const JobIsRunning&) {
     throw;
   } catch (const Error& error) {
+    why_unsaved_ = error.what();
     listener_.on_warning(fmt::format("progress will not be saved: {}", error.what()));
     return;
   }

@@ -28,6 +28,9 @@ class ProgressStore {
   std::optional<std::string> save(double seconds_in_this_run);
   // Likewise, but a large state is written by another thread, and the next call tells of its problem.
   std::optional<std::string> save_without_stalling(double seconds_in_this_run);
+  // Where it saves, or else nothing; and why there is no such place, though one was asked for.
+  Path folder() const { return store_ ? store_->folder() : Path(); }
+  const std::optional<std::string>& why_unsaved() const { return why_unsaved_; }
   // A finished job leaves no checkpoint.
   void close();
 
@@ -39,6 +42,7 @@ class ProgressStore {
   Job& job_;
   Listener& listener_;
   std::optional<JobStore> store_;
+  std::optional<std::string> why_unsaved_;
   Checkpoint progress_;
   Big tested_before_ = 0;
   double seconds_before_ = 0;

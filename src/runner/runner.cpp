@@ -53,14 +53,41 @@ class Run {
     if (error_.empty() && job_.goal_met()) ending_ = Ending::found;
     // A device that fails its last audit has not searched for the time that was asked.
     if (ending_ == Ending::time && scheduler_.failure() && !cluster_.has_worked()) fail(*scheduler_.failure());
-    if (ending_ == Ending::found || ending_ == Ending::exhausted)
-      progress_.close();
-    else if (const auto problem = progress_.save(searched_))
-      fail(*problem);
-    return {ending_.value_or(Ending::error), error_, status(), scheduler_.profiles(), progress_.progress().state};
+    const bool was_over = is_over();
+    if (!was_over) save();
+    deliver();
+    if (is_over()) progress_.close();
+    // A chain's last state lacks what it made on the way, such as a proof, so it goes on from the one before.
+    if (was_over && !is_over() && !job_.is_chain()) save();
+    if (ending_ == Ending::interrupted && progress_.why_unsaved())
+      fail("interrupted, and progress could not be saved: " + *progress_.why_unsaved());
+    return result();
   }
 
  private:
+  bool is_over() const { return ending_ == Ending::found || ending_ == Ending::exhausted; }
+
+  void save() {
+    if (const auto problem = progress_.save(searched_)) fail(*problem);
+  }
+
+  void deliver() {
+    try {
+      if (!options_.deliver(result()) && error_.empty()) ending_ = Ending::interrupted;
+    } catch (const Error& error) {
+      if (error_.find(error.what()) == std::string::npos) fail(error.what());
+    }
+  }
+
+  Result result() {
+    return {ending_.value_or(Ending::error),
+            error_,
+            status(),
+            scheduler_.profiles(),
+            progress_.progress().state,
+            progress_.folder()};
+  }
+
   // Returns whether the run goes on.
   bool step() {
     scheduler_.pool().add(progress_.grow());

@@ -9,6 +9,17 @@
 
 namespace quern::runner {
 
+enum class Ending { found, exhausted, time, interrupted, error };
+
+struct Result {
+  Ending ending = Ending::error;
+  std::string error{};
+  Status status{};
+  std::vector<DeviceProfile> profiles{};
+  Bytes state{};  // a chain's
+  Path folder{};  // of the checkpoint; empty if the job has none
+};
+
 struct RunOptions {
   ThrottleOptions throttle{};
   std::optional<double> seconds{};  // of searching in this run
@@ -21,16 +32,10 @@ struct RunOptions {
   Invocation invocation{};
 
   Network* network = nullptr;  // this process must be its rank 0
-};
 
-enum class Ending { found, exhausted, time, interrupted, error };
-
-struct Result {
-  Ending ending = Ending::error;
-  std::string error{};
-  Status status{};
-  std::vector<DeviceProfile> profiles{};
-  Bytes state{};  // a chain's
+  // Called however the run ends. It says whether all results are now safely written: only then does a finished job's
+  // checkpoint go. Otherwise the run counts as interrupted or, if this throws an Error, as failed.
+  std::function<bool(const Result&)> deliver = [](const Result&) { return true; };
 };
 
 // What tells a job from all others. A seed is part of it only if the user chose one.

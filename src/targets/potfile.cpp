@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "base/line_file.h"
 #include "base/text.h"
 
 namespace quern::targets {
@@ -40,14 +41,12 @@ std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets) 
 }
 
 void append_to_potfile(const Path& path, std::string_view lines) {
-  std::error_code ignored;
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  File file(path, O_RDWR | O_CREAT | O_APPEND, 0600);
+  make_private_folder(path.parent_path());
+  File file(path, O_RDWR | O_CREAT | O_APPEND, owner_only);
   if (const Bytes start = file.is_regular() ? file.read(2) : "";
       start == "\xff\xfe" || start == "\xfe\xff" || start == "\x1f\x8b")
     throw Error("{} is UTF-16 or compressed, and adding to it would spoil it; save it as UTF-8", name_of(path));
-  file.append_lines(lines);
-  file.sync();
+  LineFile(path, owner_only, [] { return false; }).append(lines);
 }
 
 }  // namespace quern::targets
