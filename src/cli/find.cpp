@@ -9,7 +9,6 @@
 #include "cli/problem.h"
 #include "guess/ranking.h"
 #include "search/find_job.h"
-#include "targets/potfile.h"
 
 namespace quern::cli {
 namespace {
@@ -17,9 +16,9 @@ namespace {
 class FindPresenter final : public Presenter {
  public:
   // With a ranking, hits are held until the end.
-  FindPresenter(const search::FindJob& job, const Attack& attack, FindOutput& output, const Options& options,
-                guess::Ranking* ranking)
-      : job_(job), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
+  FindPresenter(const search::FindJob& job, const targets::Problem& problem, const Attack& attack, FindOutput& output,
+                const Options& options, guess::Ranking* ranking)
+      : job_(job), problem_(problem), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
 
   void print_hits(const std::vector<runner::Hit>& hits) override {
     for (const runner::Hit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
@@ -46,7 +45,8 @@ class FindPresenter final : public Presenter {
   void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", job_.targets().size())
         .integer("solved", job_.solved())
-        .integer("skipped", attack_.skipped_lines());
+        .integer("skipped", attack_.skipped_lines() + problem_.skipped())
+        .integer("skipped_targets", problem_.skipped_targets);
     if (job_.uses_mitm()) object.count("hashed", job_.hashed());
   }
 
@@ -54,7 +54,7 @@ class FindPresenter final : public Presenter {
 
   int conclude(runner::Ending ending) override {
     is_over = ending != runner::Ending::time;
-    if (job_.solved() == job_.targets().size()) return exit_ok;
+    if (job_.solved() == job_.targets().size()) return problem_.skipped_targets == 0 ? exit_ok : exit_no;
     return is_over ? exit_no : options_.all && job_.solved() != 0 ? exit_ok : exit_time;
   }
 
@@ -62,6 +62,7 @@ class FindPresenter final : public Presenter {
 
  private:
   const search::FindJob& job_;
+  const targets::Problem& problem_;
   const Attack& attack_;
   FindOutput& output_;
   const Options& options_;
@@ -92,7 +93,7 @@ void warn_of_a_flood(const targets::Targets& targets, const Big& candidates) {
 int show(const Options& options, const targets::Targets& targets) {
   if (options.find.show && options.find.left) throw Error("give either --show or --left");
   const std::optional<Path> potfile = potfile_for(options, targets, 0);
-  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, targets) : std::vector<runner::Hit>();
+  std::vector<runner::Hit> known = hits_in_potfile(potfile, targets);
   std::ranges::sort(known, {}, &runner::Hit::score);
   FindOutput output(options, targets, std::nullopt, known);
   targets.for_each_line([&](u32 target, std::string_view name) {
@@ -106,10 +107,9 @@ int show(const Options& options, const targets::Targets& targets) {
   return finished(options);
 }
 
-void remove_solved(const Path& path, const search::FindJob& job) {
+void remove_solved(const Path& path, const targets::Problem& problem, const search::FindJob& job) {
   Bytes left;
-  for_each_line_of(path, [&](std::string_view line, size_t) {
-    const std::optional<u32> target = job.targets().number_of(line);
+  for_each_target_line(path, problem, [&](std::string_view line, std::optional<u32> target) {
     if (!target || !job.is_solved(*target)) left.append(line) += '\n';
   });
   replace_file(std::filesystem::canonical(path), left);
@@ -131,7 +131,7 @@ int run_find(const Options& options) {
   if (ranks && !options.all) throw Error("--known ranks all the hits of each target, so it needs --all");
   if (!ranks && (options.names.shows_chances || options.names.min_chance))
     throw Error("chances come from names that are known; give a list of them with --known");
-  const Problem problem = read_problem(options, ranks);
+  const targets::Problem problem = read_problem(options, ranks);
   const std::shared_ptr<const targets::Targets>& targets = problem.targets;
 
   const std::string& target_file = options.operands[0];
@@ -147,7 +147,7 @@ int run_find(const Options& options) {
   if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
-  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<runner::Hit>();
+  std::vector<runner::Hit> known = hits_in_potfile(potfile, *targets);
   FindOutput output(options, *targets, potfile, known);
   if (!known.empty() && !options.all) {
     tell_what_the_potfile_solves(known, *targets, options);
@@ -159,10 +159,10 @@ int run_find(const Options& options) {
   settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
   std::optional<guess::Ranking> ranking;
   if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);
-  FindPresenter presenter(job, attack, output, options, ranking ? &*ranking : nullptr);
+  FindPresenter presenter(job, problem, attack, output, options, ranking ? &*ranking : nullptr);
   const int exit_code = run_long_command(job, settled, presenter);
   attack.tell_of_skipped_in_pipe();
-  if (options.find.removes && presenter.is_over && job.solved() != 0) remove_solved(target_file, job);
+  if (options.find.removes && presenter.is_over && job.solved() != 0) remove_solved(target_file, problem, job);
   return exit_code;
 }
 

@@ -12,8 +12,9 @@ namespace {
 
 class GuessPresenter final : public Presenter {
  public:
-  GuessPresenter(guess::GuessJob& job, const Options& options)
+  GuessPresenter(guess::GuessJob& job, const targets::Problem& problem, const Options& options)
       : job_(job),
+        problem_(problem),
         options_(options),
         min_chance_(options.names.min_chance.value_or(options.json || options.all ? 0 : 0.5)),
         printed_(job.targets().size()) {}
@@ -31,6 +32,7 @@ class GuessPresenter final : public Presenter {
 
   void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", printed_.size()).integer("solved", likely());
+    object.integer("skipped", problem_.skipped()).integer("skipped_targets", problem_.skipped_targets);
   }
 
   std::string last_word() const override {
@@ -52,6 +54,7 @@ class GuessPresenter final : public Presenter {
   }
 
   int conclude(runner::Ending ending) override {
+    if (problem_.skipped_targets != 0) return exit_no;
     return ending == runner::Ending::exhausted && likely() < printed_.size() ? exit_no : exit_ok;
   }
 
@@ -77,6 +80,7 @@ class GuessPresenter final : public Presenter {
   }
 
   guess::GuessJob& job_;
+  const targets::Problem& problem_;
   const Options& options_;
   double min_chance_;
   std::vector<Bytes> printed_;  // each target's answer so far
@@ -99,14 +103,14 @@ StringList read_more_words(const std::vector<std::string>& files) {
 int run_guess(const Options& options) {
   if (options.range.skip != 0)
     throw Error("--skip does not apply to `guess`; each guess depends on what was found before it");
-  const Problem problem = read_problem(options, true);
+  const targets::Problem problem = read_problem(options, true);
   guess::GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
                       options.max_memory);
 
   Options settled = options;
   if (!settled.run.seconds && !options.range.limit) settled.run.seconds = 60;
   settled.saves &= options.operands[0] != "-" && std::ranges::count(options.names.known, "-") == 0;
-  GuessPresenter presenter(job, options);
+  GuessPresenter presenter(job, problem, options);
   return run_long_command(job, settled, presenter);
 }
 

@@ -1,21 +1,19 @@
-// Reads what a search is for: its targets, and any names that are known.
+// The targets and the known names that a command line gives.
 #pragma once
 
 #include "cli/options.h"
-#include "targets/targets.h"
+#include "runner/job.h"
+#include "targets/problem.h"
 
 namespace quern::cli {
 
-struct Problem {
-  std::shared_ptr<const targets::Targets> targets;
-  StringList names;  // those of --known, and of the targets' file's own rows
-};
-
 // The first operand is one target, or a file of them. With `has_names`, its rows that have a name are no targets.
-Problem read_problem(const Options& options, bool has_names);
+targets::Problem read_problem(const Options& options, bool has_names);
 
 // Likewise, for a table's hash: each digest must be whole and have no seed.
-std::shared_ptr<const targets::Targets> read_whole_targets(const Options& options, const hash::Expression& hash);
+targets::Problem read_whole_targets(const Options& options, const hash::Expression& hash);
+
+std::vector<runner::Hit> hits_in_potfile(const std::optional<Path>& potfile, const targets::Targets& targets);
 
 bool names_a_file(const std::string& operand);
 // Standard input, or another file that can be read only once.

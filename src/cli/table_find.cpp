@@ -10,14 +10,14 @@
 #include "rainbow/check.h"
 #include "rainbow/in_parallel.h"
 #include "rainbow/lookup_job.h"
-#include "targets/potfile.h"
 
 namespace quern::cli {
 namespace {
 
 class LookupPresenter final : public Presenter {
  public:
-  LookupPresenter(const rainbow::TableLookupJob& job, FindOutput& output) : job_(job), output_(output) {}
+  LookupPresenter(const rainbow::TableLookupJob& job, FindOutput& output, size_t skipped)
+      : job_(job), output_(output), skipped_(skipped) {}
 
   void print_hits(const std::vector<runner::Hit>& hits) override {
     for (const runner::Hit& hit : hits) output_.add_hit(hit);
@@ -31,15 +31,17 @@ class LookupPresenter final : public Presenter {
 
   void add_goal(Json& object, const runner::Status&) const override {
     object.integer("targets", job_.targets()->size()).integer("solved", job_.solved());
+    object.integer("skipped", skipped_).integer("skipped_targets", skipped_);
   }
 
   int conclude(runner::Ending ending) override {
-    return job_.goal_met() ? exit_ok : ending == runner::Ending::time ? exit_time : exit_no;
+    return job_.goal_met() && skipped_ == 0 ? exit_ok : ending == runner::Ending::time ? exit_time : exit_no;
   }
 
  private:
   const rainbow::TableLookupJob& job_;
   FindOutput& output_;
+  size_t skipped_;
 };
 
 // A bad file in a folder is passed over with a warning, so that it does not shut out the good ones.
@@ -90,12 +92,13 @@ void warn_of_odd_tables(const rainbow::TableLookupJob& job) {
 int find_in_tables(const Options& options) {
   const rainbow::TableFiles tables = open_tables(options);
   const rainbow::Keyspace& keyspace = *tables[0]->spec().keyspace;
-  const auto targets = read_whole_targets(options, keyspace.hash());
+  const targets::Problem problem = read_whole_targets(options, keyspace.hash());
+  const auto& targets = problem.targets;
   rainbow::TableLookupJob job(targets, tables, options.max_memory);
   warn_of_odd_tables(job);
 
   const std::optional<Path> potfile = chosen_potfile(options);
-  std::vector<runner::Hit> known = potfile ? read_potfile(*potfile, *targets) : std::vector<runner::Hit>();
+  std::vector<runner::Hit> known = hits_in_potfile(potfile, *targets);
   FindOutput output(options, *targets, potfile, known);
   tell_what_the_potfile_solves(known, *targets, options);
 
@@ -103,7 +106,7 @@ int find_in_tables(const Options& options) {
   settled.devices = table_devices(options, keyspace, known.size() == targets->size() ? 0 : 2 * job.size().get_d());
   settled.saves &= !names_a_pipe(options.operands[0]);
   job.set_known_hits(std::move(known));
-  LookupPresenter presenter(job, output);
+  LookupPresenter presenter(job, output, problem.skipped_targets);
   return run_long_command(job, settled, presenter);
 }
 

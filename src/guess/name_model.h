@@ -3,6 +3,7 @@
 
 #include "guess/backoff.h"
 #include "guess/splitter.h"
+#include "targets/name_list.h"
 
 namespace quern::guess {
 
@@ -14,7 +15,7 @@ struct Frame {
   static Frame of(std::string_view key) { return {key.substr(1, u8(key[0])), key.substr(1u + u8(key[0]))}; }
 };
 
-constexpr size_t longest_name = 255;
+using targets::longest_name;
 constexpr size_t spelling_memory = 3;  // letters
 
 // A name's chance if it is written from left to right, from right to left, or by filling a known frame. Each adds up

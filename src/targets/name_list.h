@@ -8,6 +8,8 @@
 
 namespace quern::targets {
 
+constexpr size_t longest_name = 255;
+
 struct NameRow {
   std::string_view number;  // empty for a bare name; it may end in a colon and a seed
   Bytes name;               // empty if it is not known

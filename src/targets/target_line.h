@@ -11,7 +11,8 @@ struct TargetSyntax {
   bool username = false;  // a first field, which is not hashed
   bool hex_salt = false;
   bool decimal = false;
-  Bytes mask{};  // compare only these bits; empty for all
+  Bytes mask{};          // compare only these bits; empty for all
+  char separator = ':';  // between a user, a digest and a salt
 };
 
 struct TargetLine {

@@ -43,6 +43,7 @@ class Targets {
   // Each target once, or with --username once for each of its users.
   void for_each_line(const std::function<void(u32 target, std::string_view user)>& visit) const;
 
+  size_t bits(u32 target) const { return bits_of(group_of(target)); }  // that a hit must match
   // The bits that the least exact target has, and the hits that one random candidate would give.
   size_t min_bits() const;
   double chance_of_a_hit() const;

@@ -1,0 +1,35 @@
+// Reads what a search is for: its targets, and any names that are known.
+#pragma once
+
+#include "targets/targets.h"
+
+namespace quern::targets {
+
+struct ProblemRequest {
+  hash::Expression hash;
+  TargetSyntax syntax{};
+  std::optional<std::string> digest_mask{};  // in hex
+  std::vector<std::string> lines{};          // each is one target, and a bad one is thrown as a BadLine
+  std::vector<Path> files{};                 // of targets; a bad line is skipped with a warning
+  std::vector<Path> known{};                 // files of names
+  bool has_names = false;                    // a row of `files` that has a name is a known name, and no target
+  bool only_whole = false;                   // for a table: each digest must be whole and have no seed
+};
+
+struct Problem {
+  std::shared_ptr<const Targets> targets;
+  StringList names{};  // those of `known`, and of the targets' own files
+  bool has_names = false;
+  size_t skipped_targets = 0, skipped_names = 0;
+
+  size_t skipped() const { return skipped_targets + skipped_names; }
+};
+
+Problem read_problem(const ProblemRequest& request, const Warn& warn);
+
+// Visits every line of one of the problem's files of targets, in order, with the target that it holds. Headers,
+// comments, known names and bad lines hold none.
+void for_each_target_line(const Path& path, const Problem& problem,
+                          const std::function<void(std::string_view line, std::optional<u32> target)>& visit);
+
+}  // namespace quern::targets
