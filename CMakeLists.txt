@@ -38,6 +38,7 @@ find_library(ASMJIT asmjit REQUIRED)
 find_library(GCRYPT gcrypt REQUIRED)
 find_library(GMP gmp REQUIRED)
 find_library(NETTLE nettle REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # What is inside these headers' namespace is also source for GPUs: see src/base/portable.h.
@@ -67,7 +68,7 @@ endif()
 target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
 target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
-                      ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                      LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")

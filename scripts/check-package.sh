@@ -35,7 +35,7 @@ dpkg-deb --extract deb/quern_*.deb unpacked
 mv parent away
 
 depends=$(dpkg-deb --field deb/quern_*.deb Depends)
-for needed in libc6 libstdc++6 libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
+for needed in libc6 libstdc++6 libarchive libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
   [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
 done
 [[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"

@@ -15,7 +15,7 @@ if [ ! -f $build/main.o ] || [ -n "$(find src tests/fuzz \( -name '*.h' -o -name
 fi
 [[ $build/fuzz -nt $build/main.o && $build/fuzz -nt $build/libquern_engine.a ]] ||
   clang++-14 $flags -fsanitize=fuzzer $build/main.o $build/libquern_engine.a -o $build/fuzz \
-    -lfmt -lasmjit -lgcrypt -lgmp -lnettle -lz
+    -lfmt -lasmjit -lgcrypt -lgmp -lnettle -larchive -lz
 
 ((seconds > 0)) || exit 0
 

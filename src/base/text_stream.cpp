@@ -1,157 +1,55 @@
 #include "base/text_stream.h"
 
 #include <fcntl.h>
-#include <iconv.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <chrono>
 #include <utility>
 
-#include "base/error.h"
-#include "base/text.h"
-
 namespace quern {
-namespace {
 
-using namespace std::string_view_literals;
+TextStream::TextStream(const Path& path, Edition edition, bool checks_gzip)
+    : file_(path, O_RDONLY),
+      edition_(edition),
+      unpacker_([this] { return file_.read_some(256 << 10); }, name_of(path), edition, checks_gzip) {}
 
-constexpr size_t piece_bytes = 256 << 10;
-
-// Enough of the start to know any mark. A pipe's first line may be shorter, and must not have to wait.
-template <class Read>
-Bytes read_start(Read read) {
-  Bytes start;
-  for (Bytes piece; start.size() < 6 && start.find('\n') == Bytes::npos && !(piece = read()).empty();) start += piece;
-  return start;
+bool TextStream::is_plain_utf8() const {
+  return !is_archive() && unpacker_.compressions().empty() && (!decoder_ || decoder_->wide_encoding() == nullptr);
 }
 
-const char* encoding_of(std::string_view start) {
-  if (start.starts_with("\xff\xfe\0\0"sv) || start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
-  return start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ? "UTF-16" : nullptr;
+Bytes TextStream::saved_alike(Bytes text) const {
+  return compressed(decoder_ ? decoder_->encode(std::move(text)) : text, unpacker_.compressions());
 }
-
-void refuse_if_not_text(std::string_view start, const std::string& name) {
-  for (const std::string_view mark :
-       {"PK\3\4"sv, "\3757zXZ"sv, "7z\xbc\xaf"sv, "\x28\xb5\x2f\xfd"sv, "Rar!\x1a"sv, "BZh91AY&"sv})
-    if (start.starts_with(mark)) throw Error("{} is an archive that quern cannot read; unpack it, or use gzip", name);
-  // Real word lists have the odd zero byte.
-  if (size_t(std::ranges::count(start, '\0')) > start.size() / 8) refuse_zero_bytes(name);
-}
-
-}  // namespace
-
-void refuse_zero_bytes(const std::string& name) {
-  throw Error("{} holds zero bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8", name);
-}
-
-class TextStream::Inflater {
- public:
-  explicit Inflater(Bytes start) {
-    if (inflateInit2(&stream_, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
-    feed(std::move(start));
-  }
-  Inflater(const Inflater&) = delete;
-  Inflater& operator=(const Inflater&) = delete;
-  ~Inflater() { inflateEnd(&stream_); }
-
-  Bytes next(File& file, const std::string& name) {
-    Bytes out(piece_bytes, '\0');
-    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
-    for (stream_.avail_out = piece_bytes; stream_.avail_out == piece_bytes;) {
-      const bool is_dry = stream_.avail_in == 0 && !feed(file.read_some(piece_bytes));
-      if (is_dry && stream_.total_in == 0) break;
-      const int status = inflate(&stream_, Z_NO_FLUSH);
-      if (status == Z_STREAM_END)
-        inflateReset(&stream_);  // files may be joined
-      else if (status != Z_OK)
-        throw Error("{} is a gzip file that is {}", name, is_dry ? "cut short" : "damaged");
-    }
-    out.resize(piece_bytes - stream_.avail_out);
-    return out;
-  }
-
- private:
-  bool feed(Bytes bytes) {
-    in_ = std::move(bytes);
-    stream_.next_in = reinterpret_cast<Bytef*>(in_.data());
-    stream_.avail_in = uInt(in_.size());
-    return !in_.empty();
-  }
-
-  z_stream stream_{};
-  Bytes in_;
-};
-
-class TextStream::Converter {
- public:
-  Converter(const char* encoding, const std::string& name)
-      : encoding_(encoding), name_(name), converter_(iconv_open("UTF-8", encoding)) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) throw Error("{} is {}; save it as UTF-8", name, encoding);
-  }
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-  ~Converter() { iconv_close(converter_); }
-
-  // No bytes mean the end.
-  Bytes convert(const Bytes& bytes) {
-    left_ += bytes;
-    Bytes text(2 * left_.size(), '\0');
-    char *in = left_.data(), *out = text.data();
-    size_t in_left = left_.size(), out_left = text.size();
-    const bool is_wrong =
-        iconv(converter_, &in, &in_left, &out, &out_left) == size_t(-1) && (errno != EINVAL || bytes.empty());
-    done_ += left_.size() - in_left;
-    if (is_wrong)
-      throw Error("{} starts as {} but cannot be read as that at byte {}; save it as UTF-8", name_, encoding_, done_);
-    left_.erase(0, left_.size() - in_left);
-    text.resize(text.size() - out_left);
-    return text;
-  }
-
- private:
-  const char* encoding_;
-  std::string name_;
-  iconv_t converter_;
-  Bytes left_;
-  u64 done_ = 0;
-};
-
-TextStream::TextStream(const Path& path) : name_(name_of(path)), file_(path, O_RDONLY) {}
-TextStream::~TextStream() = default;
-
-Bytes TextStream::next_bytes() { return inflater_ ? inflater_->next(file_, name_) : file_.read_some(piece_bytes); }
 
 Bytes TextStream::next_text() {
-  Bytes bytes = has_started_ ? next_bytes() : read_start([&] { return next_bytes(); });
-  if (!std::exchange(has_started_, true)) {
-    if (bytes.starts_with("\x1f\x8b")) {
-      inflater_ = std::make_unique<Inflater>(std::move(bytes));
-      bytes = read_start([&] { return next_bytes(); });
+  while (!is_over_) {
+    if (!is_in_file_) {
+      if ((is_over_ = !unpacker_.next_file())) break;
+      decoder_ = std::make_unique<TextDecoder>(unpacker_.file_name(), edition_);
+      needs_line_break_ = is_in_line_;
     }
-    if (const char* encoding = encoding_of(bytes))
-      converter_ = std::make_unique<Converter>(encoding, name_);
-    else
-      refuse_if_not_text(bytes, name_);
-    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    Bytes bytes = unpacker_.read();
+    is_in_file_ = !bytes.empty();
+    Bytes text = decoder_->decode(std::move(bytes));
+    if (text.empty()) continue;
+    is_in_line_ = !text.ends_with('\n');
+    return std::exchange(needs_line_break_, false) ? '\n' + text : std::move(text);
   }
-  if (!converter_) return bytes;
-  for (;; bytes = next_bytes())
-    if (Bytes text = converter_->convert(bytes); !text.empty() || bytes.empty()) return text;
+  return {};
+}
+
+// Where the next line starts, or 0 if none does.
+size_t TextStream::end_of_line(std::string_view text) const {
+  const size_t end = edition_ == Edition::first ? text.find_first_of("\r\n") : text.find('\n');
+  return end + (end != Bytes::npos && text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
 bool TextStream::fill() {
-  Bytes text = next_text();
-  if (text.empty()) return false;
-  if (is_in_long_line_) {
-    const size_t end = text.find_first_of("\r\n");
-    is_in_long_line_ = end == Bytes::npos;
-    text.erase(0, is_in_long_line_ ? end : end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1));
-  }
-  unread_ += text;
-  return true;
+  const Bytes text = next_text();
+  const size_t first = is_in_long_line_ ? end_of_line(text) : 0;
+  is_in_long_line_ &= first == 0;
+  if (!is_in_long_line_) unread_.append(text, first);
+  return !text.empty();
 }
 
 Bytes TextStream::next_lines(size_t size) {
@@ -165,13 +63,17 @@ Bytes TextStream::next_lines(size_t size) {
   while (unread_.size() <= size && !has_waited_enough())
     if (!fill()) return std::exchange(unread_, {});
 
-  size_t end = unread_.rfind('\n', size - 1);
-  if (end == Bytes::npos) end = unread_.rfind('\r', size - 1);
   Bytes lines = std::exchange(unread_, {});
-  const size_t next = end != Bytes::npos ? end : lines.find_first_of("\r\n");
-  is_in_long_line_ = next == Bytes::npos;
-  if (!is_in_long_line_) unread_ = lines.substr(next + (lines.compare(next, 2, "\r\n") == 0 ? 2 : 1));
-  lines.resize(end != Bytes::npos ? end + 1 : size);
+  size_t end = lines.rfind('\n', size - 1) + 1;
+  if (end == 0 && edition_ == Edition::first) end = lines.rfind('\r', size - 1) + 1;
+  const size_t next = end == 0                                                     ? end_of_line(lines)
+                      : lines[end - 1] == '\r' && lines.compare(end, 1, "\n") == 0 ? end + 1
+                                                                                   : end;
+  is_in_long_line_ = next == 0;
+  if (!is_in_long_line_) unread_ = lines.substr(next);
+  lines.resize(end != 0 ? end : size);
+  // What is left of a long line must not pass for short lines that end in CR.
+  if (end == 0) std::ranges::replace(lines, '\r', ' ');
   return lines;
 }
 

@@ -1,37 +1,38 @@
-// A text file as people save it, read piece by piece: gzipped, with a byte order mark, or as UTF-16 or UTF-32.
+// A text file as people save it, read piece by piece: unpacked, decoded, and with an archive's files one after another.
 #pragma once
 
 #include <memory>
 
 #include "base/files.h"
+#include "base/text_decoder.h"
 
 namespace quern {
 
-[[noreturn]] void refuse_zero_bytes(const std::string& name);
-
 class TextStream {
  public:
-  explicit TextStream(const Path& path);
-  ~TextStream();
+  explicit TextStream(const Path& path, Edition edition = Edition::current, bool checks_gzip = true);
 
   // Whole lines, or nothing at the end. From a file, that is all the lines within the next `size` bytes; from a
-  // pipe that falls silent, it may be fewer. A longer line is cut to that size.
+  // pipe that falls silent, it may be fewer. A longer line comes alone, cut to that size and without an ending.
   Bytes next_lines(size_t size);
 
- private:
-  class Inflater;
-  class Converter;
+  // How the file was saved, once some of it has been read.
+  bool is_archive() const { return unpacker_.is_archive(); }
+  bool is_plain_utf8() const;
+  // The bytes of a file that is saved like this one, which is no archive, and holds `text`.
+  Bytes saved_alike(Bytes text) const;
 
-  Bytes next_bytes();
+ private:
   Bytes next_text();
   bool fill();
+  size_t end_of_line(std::string_view text) const;
 
-  std::string name_;
   File file_;
-  std::unique_ptr<Inflater> inflater_;
-  std::unique_ptr<Converter> converter_;
+  Edition edition_;
+  Unpacker unpacker_;
+  std::unique_ptr<TextDecoder> decoder_;
   Bytes unread_;
-  bool has_started_ = false, is_in_long_line_ = false;
+  bool is_in_file_ = false, is_in_line_ = false, needs_line_break_ = false, is_in_long_line_ = false, is_over_ = false;
 };
 
 }  // namespace quern

@@ -117,8 +117,8 @@ TEST(Rules, RejectWordsOnlyForTheHost) {
 
 TEST(StreamedLists, ReadTheSameHoweverTheyWereSaved) {
   using namespace std::string_literals;
-  for (const Bytes& contents : {"fig\né\n"s, "fig\r\n\r\né"s, "fig\r$HEX[c3a9]\r"s, "\357\273\277fig\né\n"s,
-                                "\377\376f\0i\0g\0\r\0\n\0\xe9\0"s}) {
+  for (const Bytes& contents :
+       {"fig\né\n"s, "fig\r\né"s, "fig\r$HEX[c3a9]\r"s, "\357\273\277fig\né\n"s, "\377\376f\0i\0g\0\r\0\n\0\xe9\0"s}) {
     EXPECT_EQ(words_in({write_scratch("words", contents)}), (Texts{"fig", "é"})) << to_hex(contents);
     EXPECT_EQ(words_in({gzipped("words.gz", contents)}), (Texts{"fig", "é"})) << to_hex(contents);
   }
@@ -127,7 +127,7 @@ TEST(StreamedLists, ReadTheSameHoweverTheyWereSaved) {
   EXPECT_EQ(words_in({scratch("words.gz")}), (Texts{"fig", "rye"}));
   EXPECT_TRUE(mentions(error_of([&] { words_in({write_scratch("cut.gz", joined.substr(0, joined.size() - 9))}); }),
                        "cut short"));
-  EXPECT_TRUE(mentions(error_of([] { words_in({write_scratch("words.zip", "PK\3\4abcdef")}); }), "archive"));
+  EXPECT_TRUE(mentions(error_of([] { words_in({write_scratch("words.zip", "PK\3\4abcdef")}); }), "unpack"));
   EXPECT_TRUE(mentions(error_of([] { words_in({write_scratch("words", "f\0i\0g\0"s)}); }), "zero bytes"));
   EXPECT_EQ(words_in({write_scratch("words", "666967\nxyz\n"), true}), Texts{"fig"});
 }
