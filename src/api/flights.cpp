@@ -39,7 +39,7 @@ std::optional<runner::Completion> Flights::poll() {
   double estimate = 1e-12;
   for (auto& [name, sample] : flight.samples)
     estimate += sample.profile.seconds = sample.end->seconds_since(*sample.start) * double(sample.profile.calls);
-  for (auto& [name, sample] : flight.samples) (completion.batch[name] = sample.profile).seconds *= seconds / estimate;
+  for (auto& [name, sample] : flight.samples) (completion.kernels[name] = sample.profile).seconds *= seconds / estimate;
   return std::move(completion);
 }
 

@@ -27,7 +27,7 @@ class Flights {
  private:
   // Events cost about as much as short kernels, so only a kernel's first call in each launch is timed.
   struct Sample {
-    runner::KernelProfile profile;
+    gpu::KernelProfile profile;
     std::unique_ptr<gpu::GpuEvent> start, end;
   };
 

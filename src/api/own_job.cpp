@@ -156,7 +156,7 @@ double OwnJob::seconds_between_states() const {
   return std::max(0.25, copies_.empty() ? 0 : double(state_bytes_) / 50e6);
 }
 
-void OwnJob::on_resumed(const Bytes& state) {
+void OwnJob::restore(const Bytes& state) {
   if (state.empty()) return;
   const size_t line_end = state.find('\n');
   const std::optional<Big> done = state.starts_with(state_magic) && state.size() - line_end == 1 + state_bytes_
@@ -175,7 +175,7 @@ void OwnJob::on_resumed(const Bytes& state) {
   unknown_to_runner_ = 0;
 }
 
-std::unique_ptr<runner::Worker> OwnJob::open(const std::shared_ptr<device::Device>&, const Bytes&) {
+std::unique_ptr<runner::Worker> OwnJob::open(const std::shared_ptr<device::Device>&) {
   return std::make_unique<Forwarder>(*this);
 }
 
@@ -204,7 +204,8 @@ void OwnJob::queue_snapshot() {
   for (size_t k = 0; k < copies_.size(); ++k)
     if (copies_[k].size() != 0)
       open_queue_.thing->download(copies_[k].data(), *inner(plan_.buffers[k]).thing, 0, copies_[k].size());
-  flights_.close({.audited = true, .kernel_name = copies_.empty() ? "" : "(snapshot)"});
+  flights_.close(
+      {.audited = true, .kernels = copies_.empty() ? gpu::KernelProfiles() : gpu::KernelProfiles{{"(snapshot)", {1}}}});
   open_queue_.is_busy = true;
   snapshot_ = queued_;
   wants_snapshot_ = false;

@@ -18,7 +18,7 @@ struct Plan {
   u64 fewest, maximum;  // positions that `queue_range` takes at once
 };
 
-class OwnJob final : public runner::Job {
+class OwnJob final : public runner::SequentialJob {
  public:
   OwnJob(const v1::Device& device, Plan plan);
 
@@ -27,10 +27,9 @@ class OwnJob final : public runner::Job {
 
   Bytes identity() const override { return identity_; }
   Big size() const override { return plan_.size; }
-  bool is_chain() const override { return true; }
   double seconds_between_states() const override;
-  void on_resumed(const Bytes& state) override;
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
+  void restore(const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
  private:
   class Forwarder;

@@ -55,6 +55,7 @@ void PublicRun::run(runner::Job& job, const std::vector<runner::MonitoredDevice>
                    : result.ending == runner::Ending::exhausted ? v1::Ending::finished
                    : result.ending == runner::Ending::time      ? v1::Ending::time
                                                                 : v1::Ending::stopped;
+  outcome.resumed = result.resumed;
   set_progress(result.status);
   for (const runner::DeviceProfile& device : result.profiles)
     for (const auto& [name, kernel] : device.kernels)
@@ -68,16 +69,10 @@ void PublicRun::set_progress(const runner::Status& status) {
                       known.seconds, known.rate};
 }
 
-void PublicRun::on_hits(const std::vector<runner::Hit>& hits) {
-  for (const runner::Hit& hit : hits) take_hit(hit);
-}
-
 void PublicRun::on_status(const runner::Status& status) {
   set_progress(status);
   if (options_.on_progress) call([&] { options_.on_progress(outcome.progress); });
 }
-
-void PublicRun::on_note(const std::string& note) { outcome.resumed |= note.starts_with("resuming"); }
 
 void PublicRun::on_warning(const std::string& warning) {
   if (outcome.warnings.size() < 100) outcome.warnings.push_back(warning);

@@ -28,13 +28,10 @@ class PublicRun final : public runner::Listener {
   void run(runner::Job& job, const std::vector<runner::MonitoredDevice>& monitored);
   void set_progress(const runner::Status& status);
 
-  void on_hits(const std::vector<runner::Hit>& hits) override;
   void on_status(const runner::Status& status) override;
-  void on_note(const std::string& note) override;
   void on_warning(const std::string& warning) override;
   runner::Command next_command() override;
 
-  std::function<void(const runner::Hit&)> take_hit;
   // For a job that knows more of its progress than the runner does.
   std::function<void(runner::Status&)> correct;
   v1::Outcome outcome;

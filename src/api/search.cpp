@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/public_run.h"
+#include "base/executor.h"
 #include "base/text.h"
 #include "hash/source_hash.h"
 #include "keyspace/held_lists.h"
@@ -73,32 +74,22 @@ class Searcher {
     return {std::move(run_.outcome), std::move(hits_)};
   }
 
-  void run(search::SearchJob& job, const std::function<void(v1::Hit&, u32 score)>& add_score) {
-    run_.take_hit = [&](const runner::Hit& hit) {
-      add_score(hits_.emplace_back(v1::Hit{hit.candidate, to_hex(hit.digest)}), hit.score);
-      if (search_.on_hit) run_.call([&] { search_.on_hit(hits_.back()); });
-    };
-    monitored_ = runner::open_devices(search_.devices, [&](const std::string& text) { run_.on_warning(text); });
-    for (runner::MonitoredDevice& one : monitored_)
-      one.sensor = [counted = sensors_, read = one.sensor] { return read(); };
-    run_.run(job, monitored_);
-  }
-
-  // A compiler may still be at work on a kernel that came too late, and would crash if the program ended now. It holds
-  // the device. So does a lane that hung, which is known by its sensor, and is never waited for.
-  ~Searcher() {
-    Clock clock;
-    for (const runner::MonitoredDevice& one : monitored_)
-      while (one.device.use_count() > 1 && size_t(sensors_.use_count()) == 1 + monitored_.size())
-        clock.sleep_until(clock.now() + 0.005);
+  template <class Hit, class Base, class Describe>
+  void run(runner::SweepOf<Hit, Base>& job, Describe describe) {
+    job.deliver_to([&](std::span<const Hit> hits) {
+      for (const Hit& hit : hits) {
+        describe(hits_.emplace_back(v1::Hit{hit.candidate, to_hex(hit.digest)}), hit);
+        if (search_.on_hit) run_.call([&] { search_.on_hit(hits_.back()); });
+      }
+    });
+    run_.run(job, runner::open_devices(search_.devices, [&](const std::string& text) { run_.on_warning(text); }));
   }
 
  private:
+  Executor executor_;
   const v1::Search& search_;
   PublicRun run_;
   std::vector<v1::Hit> hits_;
-  std::vector<runner::MonitoredDevice> monitored_;
-  std::shared_ptr<bool> sensors_ = std::make_shared<bool>();
 };
 
 }  // namespace
@@ -139,7 +130,7 @@ SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, co
   return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
     search::FindJob job(distinct, std::move(space), search.all);
     job.use_mitm();
-    searcher.run(job, [&](Hit& hit, u32 target) { hit.target = first_index[target]; });
+    searcher.run(job, [&](Hit& hit, const targets::FindHit& found) { hit.target = first_index[found.target]; });
   });
 }
 
@@ -149,7 +140,7 @@ SearchOutcome nearest(const Hash& hash, std::string_view target, const Search& s
   return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
     const hash::Expression& expression = detail::without_salt(hash);
     search::NearJob job({expression, targets::parse_digest(target, expression)}, std::move(space));
-    searcher.run(job, [](Hit& hit, u32 distance) { hit.distance = distance; });
+    searcher.run(job, [](Hit& hit, const search::NearHit& found) { hit.distance = found.distance; });
   });
 }
 
@@ -159,7 +150,7 @@ SearchOutcome lowest(const Hash& hash, const Search& search, const RunOptions& o
   return searcher.with_space([&](std::shared_ptr<keyspace::Space> space) {
     const hash::Expression& expression = detail::without_salt(hash);
     pow::PowJob job({expression, pow::Difficulty(expression.digest_bytes()), std::move(space)}, pow::Wanted::any);
-    searcher.run(job, [](Hit&, u32) {});
+    searcher.run(job, [](Hit&, const pow::PowHit&) {});
   });
 }
 

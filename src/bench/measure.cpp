@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/error.h"
+#include "device/launch.h"
 #include "rainbow/in_parallel.h"
 
 namespace quern::bench {

@@ -86,8 +86,9 @@ void add_nearing(const hash::Expression& hash, const gpu::DeviceInfo& device, st
                  [=](double) { return std::make_unique<search::NearJob>(goal, eight_characters()); }});
   if (!hash.is_lone_block_hash()) return;
   const u32 rows = device.compute_units * (device.is_gpu ? 2048 : 256);
-  all.push_back(
-      {"chain", hash.name(), [=](double) { return make_chain(search::iterated_hash(hash.outer()), rows, ~u64(0)); }});
+  all.push_back({"chain", hash.name(), [=](double) {
+                   return std::make_unique<search::ChainJob>(search::iterated_hash(hash.outer()), rows, ~u64(0));
+                 }});
   all.back().units_a_position = rows;
 }
 
@@ -143,7 +144,7 @@ void add_tables(const hash::Expression& hash, const gpu::DeviceInfo& device, std
 std::unique_ptr<runner::Job> stage_2_from(u64 first, const mersenne::Pm1Request& request, u64 max_memory) {
   auto job = std::make_unique<mersenne::Pm1Job>(request, mersenne::PrimeTest{.max_memory = max_memory});
   const u64 start = job->plan().end_of_stage_1();
-  job->on_resumed(encode(
+  job->restore(encode(
       mersenne::TestState{0, start, bigmul::at_hand(3), start + first - job->plan().bounds.b1, bigmul::at_hand(1)},
       request.exponent));
   return job;

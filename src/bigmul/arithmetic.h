@@ -2,9 +2,11 @@
 #pragma once
 
 #include <future>
+#include <optional>
 
+#include "base/big.h"
 #include "base/error.h"
-#include "runner/job.h"
+#include "gpu/kernel_profile.h"
 
 namespace quern::bigmul {
 
@@ -41,7 +43,7 @@ inline Residue at_hand(Big value) {
 struct Batch {
   double start = 0, end = 0;  // seconds, by the device's clock
   double round_off = 0;       // the most by which a word missed its integer
-  std::map<std::string, runner::KernelProfile> kernels{};
+  gpu::KernelProfiles kernels{};
 };
 
 // Operations are queued, and run in order. None waits for the device. Failures are DeviceErrors.

@@ -109,7 +109,7 @@ class GmpArithmetic final : public Arithmetic {
   Modulus modulus_;
   std::shared_ptr<Registers> registers_ = std::make_shared<Registers>();
   std::vector<std::function<void(Registers&)>> queued_;
-  std::map<std::string, runner::KernelProfile> calls_;
+  gpu::KernelProfiles calls_;
   std::deque<Background<Batch>> flying_;
 };
 

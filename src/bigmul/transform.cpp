@@ -271,12 +271,12 @@ class Transform final : public Arithmetic {
   }
 
   // Among its kernels, in proportion to what samples of them took.
-  std::map<std::string, runner::KernelProfile> share_out(const Flight& landed, double seconds) {
+  gpu::KernelProfiles share_out(const Flight& landed, double seconds) {
     for (const Sample& sample : landed.samples)
       kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
     double total = 1e-12;
     for (size_t k = 0; k < kernels_.size(); ++k) total += kernels_[k].seconds * double(landed.calls[k]);
-    std::map<std::string, runner::KernelProfile> shares;
+    gpu::KernelProfiles shares;
     for (size_t k = 0; k < kernels_.size(); ++k)
       if (const Compiled& kernel = kernels_[k]; landed.calls[k] != 0)
         shares[fmt::format("{}, {}", shape_.name(), step_names[k])] = {

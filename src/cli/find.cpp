@@ -20,8 +20,8 @@ class FindPresenter final : public Presenter {
                 const Options& options, guess::Ranking* ranking)
       : job_(job), problem_(problem), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
 
-  void print_hits(const std::vector<runner::Hit>& hits) override {
-    for (const runner::Hit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
+  void print_hits(std::span<const targets::FindHit> hits) {
+    for (const targets::FindHit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
     output_.flush();
   }
 
@@ -93,13 +93,13 @@ void warn_of_a_flood(const targets::Targets& targets, const Big& candidates) {
 int show(const Options& options, const targets::Targets& targets) {
   if (options.find.show && options.find.left) throw Error("give either --show or --left");
   const std::optional<Path> potfile = potfile_for(options, targets, 0);
-  std::vector<runner::Hit> known = hits_in_potfile(potfile, targets);
-  std::ranges::sort(known, {}, &runner::Hit::score);
+  std::vector<targets::FindHit> known = hits_in_potfile(potfile, targets);
+  std::ranges::sort(known, {}, &targets::FindHit::target);
   FindOutput output(options, targets, std::nullopt, known);
   targets.for_each_line([&](u32 target, std::string_view name) {
     const auto user = targets.syntax().username ? std::optional(name) : std::nullopt;
-    const auto hit = std::ranges::lower_bound(known, target, {}, &runner::Hit::score);
-    const bool is_solved = hit != known.end() && hit->score == target;
+    const auto hit = std::ranges::lower_bound(known, target, {}, &targets::FindHit::target);
+    const bool is_solved = hit != known.end() && hit->target == target;
     if (is_solved && options.find.show) output.add_hit(*hit, user);
     if (!is_solved && options.find.left) output.add_unsolved(target, user);
   });
@@ -147,7 +147,7 @@ int run_find(const Options& options) {
   if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
 
   const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
-  std::vector<runner::Hit> known = hits_in_potfile(potfile, *targets);
+  std::vector<targets::FindHit> known = hits_in_potfile(potfile, *targets);
   FindOutput output(options, *targets, potfile, known);
   if (!known.empty() && !options.all) {
     tell_what_the_potfile_solves(known, *targets, options);

@@ -20,9 +20,9 @@ std::string with_user(std::optional<std::string_view> user, const std::string& l
 
 }  // namespace
 
-Json hit_event(const targets::Targets& targets, const runner::Hit& hit, std::optional<Standing> standing) {
+Json hit_event(const targets::Targets& targets, const targets::FindHit& hit, std::optional<Standing> standing) {
   Json object = text_event("hit", hit.candidate, hit.candidate);
-  object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.score));
+  object.text("digest", to_hex(hit.digest)).text("target", targets.spell(hit.target));
   return standing ? object.integer("rank", standing->index + 1).number("chance", standing->chance) : object;
 }
 
@@ -31,26 +31,26 @@ std::optional<Path> chosen_potfile(const Options& options) {
                                    : std::nullopt;
 }
 
-void tell_what_the_potfile_solves(const std::vector<runner::Hit>& known, const targets::Targets& targets,
+void tell_what_the_potfile_solves(const std::vector<targets::FindHit>& known, const targets::Targets& targets,
                                   const Options& options) {
   if (!known.empty() && !options.quiet)
     tell(fmt::format("the potfile solves {} of {} targets", known.size(), targets.size()));
 }
 
 FindOutput::FindOutput(const Options& options, const targets::Targets& targets, std::optional<Path> potfile,
-                       const std::vector<runner::Hit>& known)
+                       const std::vector<targets::FindHit>& known)
     : options_(options), targets_(targets), potfile_(std::move(potfile)), is_in_potfile_(targets.size()) {
-  for (const runner::Hit& hit : known) is_in_potfile_[hit.score] = true;
+  for (const targets::FindHit& hit : known) is_in_potfile_[hit.target] = true;
   const std::optional<Path>& path = options.find.outfile;
   if (!path || *path == "-" || *path == "/dev/stdout") return;
   if (outfile_.emplace(*path, owner_only, StopSignals::came).is_regular())
     for_each_line_of(*path, [&](std::string_view line, size_t) { in_outfile_.add(line); });
 }
 
-std::string FindOutput::line_of(const runner::Hit& hit) const {
+std::string FindOutput::line_of(const targets::FindHit& hit) const {
   std::vector<std::string> fields;
   for (const u64 field : options_.find.fields)
-    fields.push_back(field == 1   ? targets_.spell(hit.score, hit.digest)
+    fields.push_back(field == 1   ? targets_.spell(hit.target, hit.digest)
                      : field == 2 ? as_potfile_text(hit.candidate)
                      : field == 3
                          ? to_hex(hit.candidate)
@@ -62,10 +62,10 @@ void FindOutput::add_to_outfile(const std::string& line) {
   if (outfile_ && !in_outfile_.find(line)) for_outfile_ += line + '\n';
 }
 
-void FindOutput::add_hit(const runner::Hit& hit, std::optional<std::string_view> user,
+void FindOutput::add_hit(const targets::FindHit& hit, std::optional<std::string_view> user,
                          std::optional<Standing> standing) {
-  if (potfile_ && !is_in_potfile_[hit.score]) for_potfile_ += potfile_line(targets_, hit) + '\n';
-  is_in_potfile_[hit.score] = true;
+  if (potfile_ && !is_in_potfile_[hit.target]) for_potfile_ += potfile_line(targets_, hit) + '\n';
+  is_in_potfile_[hit.target] = true;
   std::string line = with_user(user, line_of(hit));
   if (standing && options_.names.shows_chances) line += fmt::format(":{:.4f}", standing->chance);
   add_to_outfile(line);

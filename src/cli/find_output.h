@@ -5,7 +5,7 @@
 #include "base/line_file.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "targets/targets.h"
+#include "targets/find_hit.h"
 
 namespace quern::cli {
 
@@ -14,28 +14,28 @@ struct Standing {
   double chance;
 };
 
-Json hit_event(const targets::Targets& targets, const runner::Hit& hit, std::optional<Standing> standing);
+Json hit_event(const targets::Targets& targets, const targets::FindHit& hit, std::optional<Standing> standing);
 
 // That of --potfile-path or the usual one, unless it is disabled.
 std::optional<Path> chosen_potfile(const Options& options);
-void tell_what_the_potfile_solves(const std::vector<runner::Hit>& known, const targets::Targets& targets,
+void tell_what_the_potfile_solves(const std::vector<targets::FindHit>& known, const targets::Targets& targets,
                                   const Options& options);
 
 class FindOutput {
  public:
   // `known` is what the potfile already holds.
   FindOutput(const Options& options, const targets::Targets& targets, std::optional<Path> potfile,
-             const std::vector<runner::Hit>& known);
+             const std::vector<targets::FindHit>& known);
 
   // `user` is for --show and --left with --username.
-  void add_hit(const runner::Hit& hit, std::optional<std::string_view> user = {},
+  void add_hit(const targets::FindHit& hit, std::optional<std::string_view> user = {},
                std::optional<Standing> standing = {});
   void add_unsolved(u32 target, std::optional<std::string_view> user);
   // Files are written only now.
   void flush();
 
  private:
-  std::string line_of(const runner::Hit& hit) const;
+  std::string line_of(const targets::FindHit& hit) const;
   void add_to_outfile(const std::string& line);
 
   const Options& options_;

@@ -19,7 +19,7 @@ class Rewriter final : public PowPresenter {
       : PowPresenter(job), repository_(repository), padded_(padded), options_(options) {}
 
  private:
-  void announce(const runner::Hit& hit) override {
+  void announce(const pow::PowHit& hit) override {
     const Bytes commit = padded_.commit_with(hit.candidate);
     const std::vector<std::string> published = repository_.published_as();
     if (!options_.git.is_dry_run)

@@ -20,7 +20,7 @@ class GuessPresenter final : public Presenter {
         printed_(job.targets().size()) {}
 
   // Sure answers come as soon as their round is over.
-  void print_hits(const std::vector<runner::Hit>&) override {
+  void print_hits(std::span<const guess::GuessHit>) {
     if (std::exchange(rounds_, job_.rounds()) == job_.rounds()) return;
     for (u32 target = 0; target < printed_.size(); ++target)
       if (chance_of(target) >= std::max(guess::sure_chance, min_chance_)) print_entry(target, 0);
@@ -71,7 +71,7 @@ class GuessPresenter final : public Presenter {
 
   void print_entry(u32 target, size_t index) {
     const guess::Ranking::Entry& entry = job_.ranking().of(target)[index];
-    const runner::Hit& hit = entry.hit;
+    const targets::FindHit& hit = entry.hit;
     if (entry.chance < min_chance_) return;
     if (index == 0 && std::exchange(printed_[target], hit.candidate) == hit.candidate) return;
     print(options_.json ? hit_event(job_.targets(), hit, Standing{index, entry.chance}).str()

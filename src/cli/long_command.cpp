@@ -23,8 +23,9 @@ class Console final : public runner::Listener {
   bool is_alone() const { return !options_.mpi && setting_.label.empty() && !has_spared_device_; }
   bool is_live() const { return has_live_line() && !options_.quiet && !options_.json && is_alone(); }
 
-  void on_hits(const std::vector<runner::Hit>& hits) override {
-    write_results([&] { presenter_.print_hits(hits); });
+  void on_resumed(const runner::Resumed& resumed) override {
+    on_note(fmt::format("resuming job {} after {} (--fresh starts again)", resumed.job_id,
+                        describe_seconds(resumed.seconds)));
   }
 
   void on_status(const runner::Status& status) override {
@@ -42,7 +43,7 @@ class Console final : public runner::Listener {
     }
   }
 
-  void on_note(const std::string& note) override {
+  void on_note(const std::string& note) {
     if (!options_.quiet) tell(setting_.label + note);
   }
 
@@ -174,6 +175,7 @@ bool would_resume(const runner::Job& job, const Options& options) {
 int run_long_command(runner::Job& job, const Options& options, Presenter& presenter, const Setting& setting) {
   Console console(options, presenter, setting);
   runner::RunOptions run = run_options(job, options, console.is_live());
+  presenter.write_results = [&](const std::function<void()>& write) { console.write_results(write); };
   run.deliver = [&](const runner::Result& result) { return console.deliver(result); };
   catch_stop_signals();
   run.network = options.mpi ? &network() : nullptr;

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
+#include "runner/sweep.h"
 
 namespace quern::cli {
 
@@ -13,7 +14,6 @@ class Presenter {
 
   // A line for standard error before the work starts, or nothing.
   virtual std::string first_word(const std::vector<runner::MonitoredDevice>& /*equipment*/) const { return ""; }
-  virtual void print_hits(const std::vector<runner::Hit>& hits) = 0;
   // For hits that are printed only at the end, however the run ended.
   virtual void print_held_hits(const runner::Status& /*status*/) {}
   // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
@@ -32,6 +32,9 @@ class Presenter {
   virtual std::string last_word() const = 0;
   // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.
   virtual int conclude(runner::Ending ending) = 0;
+
+  // Runs what prints results, while the job runs.
+  std::function<void(const std::function<void()>&)> write_results;
 };
 
 Path jobs_folder();
@@ -57,5 +60,12 @@ struct Setting {
 };
 
 int run_long_command(runner::Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});
+
+// The presenter of a sweep has a `print_hits` for its type of hit.
+template <class Hit, class Base, class SweepPresenter>
+int run_long_command(runner::SweepOf<Hit, Base>& job, const Options& options, SweepPresenter& presenter) {
+  job.deliver_to([&](std::span<const Hit> hits) { presenter.write_results([&] { presenter.print_hits(hits); }); });
+  return run_long_command(job, options, presenter, {});
+}
 
 }  // namespace quern::cli

@@ -9,11 +9,11 @@
 namespace quern::cli {
 namespace {
 
-std::string hit_line(const runner::Hit& hit, bool json) {
-  if (!json) return fmt::format("{}\t{}\t{}", hit.score, to_hex(hit.digest), printable(hit.candidate));
+std::string hit_line(const search::NearHit& hit, bool json) {
+  if (!json) return fmt::format("{}\t{}\t{}", hit.distance, to_hex(hit.digest), printable(hit.candidate));
   return text_event("hit", hit.candidate, hit.candidate)
       .text("digest", to_hex(hit.digest))
-      .integer("distance", hit.score)
+      .integer("distance", hit.distance)
       .str();
 }
 
@@ -21,9 +21,9 @@ class NearPresenter final : public Presenter {
  public:
   NearPresenter(const search::NearJob& job, bool json) : job_(job), json_(json) {}
 
-  void print_hits(const std::vector<runner::Hit>& hits) override {
-    for (const runner::Hit& hit : hits) {
-      if (hit.score > job_.goal().within.value_or(hit.score)) continue;
+  void print_hits(std::span<const search::NearHit> hits) {
+    for (const search::NearHit& hit : hits) {
+      if (hit.distance > job_.goal().within.value_or(hit.distance)) continue;
       print(hit_line(hit, json_));
       ++hits_;
     }
@@ -32,20 +32,20 @@ class NearPresenter final : public Presenter {
   std::string describe_goal(const runner::Status& status) const override {
     if (!job_.best()) return "";
     const std::string best =
-        fmt::format("best {}, next in ~{}", job_.best()->score, describe_seconds(seconds_to_improve(status)));
+        fmt::format("best {}, next in ~{}", job_.best()->distance, describe_seconds(seconds_to_improve(status)));
     return job_.goal().all ? fmt::format("{} hits, {}", hits_, best) : best;
   }
 
   void add_goal(Json& object, const runner::Status& status) const override {
     if (job_.best())
-      object.integer("best", job_.best()->score)
+      object.integer("best", job_.best()->distance)
           .text("best_text", job_.best()->candidate)
           .number("seconds_to_improve", seconds_to_improve(status));
   }
 
   std::string last_word() const override {
     if (!job_.best()) return "";
-    return fmt::format("best: distance {}: {}", job_.best()->score, printable(job_.best()->candidate));
+    return fmt::format("best: distance {}: {}", job_.best()->distance, printable(job_.best()->candidate));
   }
 
   int conclude(runner::Ending ending) override {
@@ -55,7 +55,7 @@ class NearPresenter final : public Presenter {
 
  private:
   double seconds_to_improve(const runner::Status& status) const {
-    const u32 best = job_.best() ? job_.best()->score : 0;
+    const u32 best = job_.best() ? job_.best()->distance : 0;
     return 1 / (status.rate * (best == 0 ? 0 : search::chance_within(8 * job_.goal().target.size(), best - 1)));
   }
 
@@ -87,10 +87,11 @@ keyspace::SentenceRules rules_of(const Options& options) {
 
 int score_entry(const Options& options, const search::NearGoal& goal, const Bytes& entry) {
   if (!options.operands.empty()) throw Error("--score takes one entry; put quotes around it");
-  const runner::Hit hit = goal.score(entry);
+  const search::NearHit hit = goal.score(entry);
   auto objection = options.word_files.empty() ? std::nullopt : rules_of(options).objection(entry);
   if (objection) objection = "the entry breaks the rules: " + *objection;
-  if (!objection && hit.score > goal.within.value_or(hit.score)) objection = "the entry is not within that distance";
+  if (!objection && hit.distance > goal.within.value_or(hit.distance))
+    objection = "the entry is not within that distance";
   return report_check(hit_line(hit, options.json), objection, options);
 }
 

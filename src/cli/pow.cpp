@@ -39,7 +39,7 @@ pow::Difficulty difficulty_for(Form form, const PowOptions& pow, const hash::Exp
   return difficulty;
 }
 
-std::string hit_line(const runner::Hit& hit, Form form, const Options& options) {
+std::string hit_line(const pow::PowHit& hit, Form form, const Options& options) {
   const u32 bits =
       options.pow.trailing_bits && !options.pow.bits ? pow::trailing_zeros(hit.digest) : pow::leading_zeros(hit.digest);
   const std::string text = form == Form::header ? to_hex(hit.candidate) : hit.candidate;
@@ -54,7 +54,7 @@ class HitPrinter final : public PowPresenter {
       : PowPresenter(job), form_(form), options_(options) {}
 
  private:
-  void announce(const runner::Hit& hit) override { print(hit_line(hit, form_, options_)); }
+  void announce(const pow::PowHit& hit) override { print(hit_line(hit, form_, options_)); }
 
   Form form_;
   const Options& options_;
@@ -71,7 +71,7 @@ Form form_of(const std::string& text, const Options& options) {
 }
 
 // A stamp is worth the bits that it claims, or nothing if it has fewer.
-std::optional<std::string> stamp_objection(const runner::Hit& hit, const PowOptions& pow) {
+std::optional<std::string> stamp_objection(const pow::PowHit& hit, const PowOptions& pow) {
   const std::optional<pow::Stamp> stamp = pow::parse_stamp(hit.candidate);
   if (!stamp) return "a stamp is 1:bits:YYMMDD:resource:extension:random:counter";
   if (pow::leading_zeros(hit.digest) < stamp->bits)
@@ -90,7 +90,7 @@ int check(const std::string& given, const Options& options) {
                                            : Bytes(trim_spaces(given));
   const hash::Expression hash = hash_for(form, options);
   const pow::Difficulty difficulty = difficulty_for(form, options.pow, hash, text);
-  const runner::Hit hit{text, difficulty.shown(hash.reference(text))};
+  const pow::PowHit hit{text, difficulty.shown(hash.reference(text))};
 
   std::optional<std::string> objection = form == Form::stamp       ? stamp_objection(hit, options.pow)
                                          : form == Form::shallenge ? pow::shallenge_objection(text)

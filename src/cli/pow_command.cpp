@@ -30,9 +30,9 @@ std::string PowPresenter::first_word(const std::vector<runner::MonitoredDevice>&
       chance < 0.99 ? fmt::format("; the chance that the candidates hold an answer is {:.2g}%", 100 * chance) : "");
 }
 
-void PowPresenter::print_hits(const std::vector<runner::Hit>& hits) {
+void PowPresenter::print_hits(std::span<const pow::PowHit> hits) {
   if (!streams_its_hits(job_)) return;
-  for (const runner::Hit& hit : hits) announce(hit);
+  for (const pow::PowHit& hit : hits) announce(hit);
 }
 
 std::string PowPresenter::describe_goal(const runner::Status& status) const {
@@ -48,7 +48,7 @@ void PowPresenter::add_goal(Json& object, const runner::Status& status) const {
 }
 
 int PowPresenter::conclude(runner::Ending ending) {
-  const std::optional<runner::Hit>& best = job_.best();
+  const std::optional<pow::PowHit>& best = job_.best();
   if (ending == runner::Ending::found && best) announce(*best);
   if (ending == runner::Ending::found || (streams_its_hits(job_) && best) ||
       (job_.difficulty().is_open() && ending == runner::Ending::time))

@@ -11,7 +11,7 @@ class PowPresenter : public Presenter {
   explicit PowPresenter(const pow::PowJob& job) : job_(job) {}
 
   std::string first_word(const std::vector<runner::MonitoredDevice>& monitored) const override;
-  void print_hits(const std::vector<runner::Hit>& hits) override;
+  void print_hits(std::span<const pow::PowHit> hits);
   std::string describe_goal(const runner::Status& status) const override;
   void add_goal(Json& object, const runner::Status& status) const override;
   std::string last_word() const override { return ""; }
@@ -19,7 +19,7 @@ class PowPresenter : public Presenter {
 
  protected:
   // A hit that no later one can take back.
-  virtual void announce(const runner::Hit& hit) = 0;
+  virtual void announce(const pow::PowHit& hit) = 0;
 
  private:
   const pow::PowJob& job_;

@@ -46,8 +46,6 @@ class Pm1Presenter final : public Presenter {
                        100 * chance_, trial_bits_);
   }
 
-  void print_hits(const std::vector<runner::Hit>& /*hits*/) override {}
-
   std::string describe_goal(const runner::Status& /*status*/) const override {
     return fmt::format("stage {}, {:.2f}%", stage(), percent()) + describe_repairs(job_.state().errors);
   }

@@ -21,8 +21,6 @@ class PrimePresenter final : public Presenter {
     return 1 / (!status.devices.empty() && status.devices[0].rate > 0 ? status.devices[0].rate : status.rate);
   }
 
-  void print_hits(const std::vector<runner::Hit>& /*hits*/) override {}
-
   std::string describe_goal(const runner::Status& /*status*/) const override {
     return "res64 " + res64() + describe_repairs(job_.state().errors);
   }

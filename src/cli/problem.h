@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "runner/job.h"
+#include "targets/find_hit.h"
 #include "targets/problem.h"
 
 namespace quern::cli {
@@ -13,7 +13,7 @@ targets::Problem read_problem(const Options& options, bool has_names);
 // Likewise, for a table's hash: each digest must be whole and have no seed.
 targets::Problem read_whole_targets(const Options& options, const hash::Expression& hash);
 
-std::vector<runner::Hit> hits_in_potfile(const std::optional<Path>& potfile, const targets::Targets& targets);
+std::vector<targets::FindHit> hits_in_potfile(const std::optional<Path>& potfile, const targets::Targets& targets);
 
 bool names_a_file(const std::string& operand);
 // Standard input, or another file that can be read only once.

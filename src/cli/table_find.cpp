@@ -19,8 +19,8 @@ class LookupPresenter final : public Presenter {
   LookupPresenter(const rainbow::TableLookupJob& job, FindOutput& output, size_t skipped)
       : job_(job), output_(output), skipped_(skipped) {}
 
-  void print_hits(const std::vector<runner::Hit>& hits) override {
-    for (const runner::Hit& hit : hits) output_.add_hit(hit);
+  void print_hits(std::span<const targets::FindHit> hits) {
+    for (const targets::FindHit& hit : hits) output_.add_hit(hit);
     output_.flush();
   }
 
@@ -98,7 +98,7 @@ int find_in_tables(const Options& options) {
   warn_of_odd_tables(job);
 
   const std::optional<Path> potfile = chosen_potfile(options);
-  std::vector<runner::Hit> known = hits_in_potfile(potfile, *targets);
+  std::vector<targets::FindHit> known = hits_in_potfile(potfile, *targets);
   FindOutput output(options, *targets, potfile, known);
   tell_what_the_potfile_solves(known, *targets, options);
 

@@ -41,9 +41,8 @@ struct TablePlan {
 
 class MakePresenter final : public Presenter {
  public:
-  MakePresenter(const rainbow::TableSpec& spec, const rainbow::MakeTableJob& job, rainbow::TableDraft* draft,
-                const Options& options)
-      : spec_(spec), job_(job), draft_(draft), options_(options) {}
+  MakePresenter(const rainbow::TableSpec& spec, rainbow::TableDraft* draft, const Options& options)
+      : spec_(spec), draft_(draft), options_(options) {}
 
   std::string first_word(const std::vector<runner::MonitoredDevice>& monitored) const override {
     std::vector<gpu::DeviceInfo> devices;
@@ -51,18 +50,14 @@ class MakePresenter final : public Presenter {
     return TablePlan(spec_, 1, options_.table.perfect, devices).describe();
   }
 
-  void print_hits(const std::vector<runner::Hit>&) override {}
+  void print_hits(std::span<const rainbow::ChainEnds>) {}
   std::string describe_goal(const runner::Status&) const override { return ""; }
   void add_goal(Json&, const runner::Status&) const override {}
   bool is_search() const override { return false; }
 
   bool follow_up() override {
     if (!options_.quiet && spec_.chains > 10000000) tell("sorting");
-    runner::IntervalSet all;
-    all.add({0, spec_.chains});
-    job_.align_checkpoint(options_.run, all);  // so that `quern resume` still knows of it
     table_ = draft_->finish(table_sort_memory(options_), stop_was_signalled);
-    if (table_) job_.align_checkpoint(options_.run, {});
     return table_.has_value();
   }
 
@@ -80,7 +75,6 @@ class MakePresenter final : public Presenter {
 
  private:
   const rainbow::TableSpec& spec_;
-  const rainbow::MakeTableJob& job_;
   rainbow::TableDraft* draft_;
   const Options& options_;
   std::optional<rainbow::SortedTable> table_;
@@ -167,9 +161,7 @@ int make_table(const Options& options) {
     draft.emplace(spec, options.table.folder, options.table.perfect, options.run.fresh);
   rainbow::MakeTableJob job(spec, options.table.folder, draft ? &*draft : nullptr, options.max_memory);
   settled.run.jobs_folder = jobs_folder();
-  settled.run.invocation = {std::filesystem::current_path(), options.as_typed};
-  if (draft) job.align_checkpoint(settled.run, draft->stored_chains());
-  MakePresenter presenter(spec, job, draft ? &*draft : nullptr, settled);
+  MakePresenter presenter(spec, draft ? &*draft : nullptr, settled);
   return run_long_command(job, settled, presenter);
 }
 

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "codegen/machine_code.h"
-#include "device/device.h"
+#include "device/launch.h"
 
 namespace quern::device {
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "codegen/gpu_source.h"
 #include "device/gpu_device.h"
+#include "device/launch.h"
 #include "ir/interpreter.h"
 #include "ir/passes.h"
 

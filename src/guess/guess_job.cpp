@@ -18,7 +18,7 @@ GuessJob::GuessJob(const std::shared_ptr<const targets::Targets>& targets, const
 // A guess that is a thousand times less likely than luck could never stand out from collisions.
 GuessJob::GuessJob(const std::shared_ptr<const targets::Targets>& targets, std::shared_ptr<ProductSpace> products,
                    const StringList& names, const StringList& dictionary, std::optional<Big> limit, u64 memory_budget)
-    : search::FindJob(targets, products, true, {}, memory_budget),
+    : SweepOf(targets, products, true, {}, memory_budget),
       products_(std::move(products)),
       limit_(std::move(limit)),
       identity_(fmt::format("guess {} {} targets {} names {} words {} limit {} memory {}", guess_order_version,
@@ -41,9 +41,9 @@ bool GuessJob::grow() {
 
 // Hits arrive in an order that depends on the devices.
 void GuessJob::rank_round() {
-  std::vector<runner::Hit> hits = std::exchange(unranked_[rounds_], {});
-  std::ranges::sort(hits, {}, &runner::Hit::candidate);
-  for (runner::Hit& hit : hits) ranking_.add(std::move(hit));
+  std::vector<targets::FindHit> hits = std::exchange(unranked_[rounds_], {});
+  std::ranges::sort(hits, {}, &targets::FindHit::candidate);
+  for (targets::FindHit& hit : hits) ranking_.add(std::move(hit));
   ranking_.rank(std::min(finished(), size()).get_d());
   is_sure_of_all_ = true;
   for (u32 target = 0; target < targets().size(); ++target)
@@ -52,25 +52,22 @@ void GuessJob::rank_round() {
 
 void GuessJob::conclude() { rank_round(); }
 
-Bytes GuessJob::record_of(const runner::Hit& hit) const {
-  return to_little_endian({hit.round}) + search::FindJob::record_of(hit);
+Bytes GuessJob::record_of(const GuessHit& hit) const { return to_little_endian({hit.round}) + hit_record(hit); }
+
+GuessHit GuessJob::confirm(const Bytes& record) const {
+  return {confirm_hit(targets(), record.substr(std::min<size_t>(4, record.size()))), from_little_endian(record)[0]};
 }
 
-runner::Hit GuessJob::confirm(const Bytes& record) const {
-  runner::Hit hit = search::FindJob::confirm(record.substr(std::min<size_t>(4, record.size())));
-  hit.round = from_little_endian(record)[0];
-  return hit;
+runner::AnyHit GuessJob::judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
+  const std::optional<u32> target = targets().find(pass.tags[salt], digest);
+  if (!target) return {};
+  return GuessHit{{std::move(candidate), std::move(digest), *target}, rounds_};
 }
 
-std::optional<runner::Hit> GuessJob::judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
-  std::optional<runner::Hit> hit = search::FindJob::judge(pass, salt, std::move(candidate), std::move(digest));
-  if (hit) hit->round = rounds_;
-  return hit;
-}
-
-bool GuessJob::accept(const runner::Hit& hit) {
+bool GuessJob::accept(const GuessHit& hit) {
   unranked_[hit.round].push_back(hit);
-  return search::FindJob::accept(hit);
+  mark_solved(hit.target);
+  return true;
 }
 
 // Whichever there are more of are the rows.

@@ -4,11 +4,15 @@
 
 #include "guess/guesser.h"
 #include "guess/ranking.h"
-#include "search/find_job.h"
+#include "search/target_search.h"
 
 namespace quern::guess {
 
-class GuessJob final : public search::FindJob {
+struct GuessHit : targets::FindHit {
+  u32 round = 0;
+};
+
+class GuessJob final : public runner::SweepOf<GuessHit, search::TargetSearch> {
  public:
   GuessJob(const std::shared_ptr<const targets::Targets>& targets, const StringList& names,
            const StringList& dictionary, std::optional<Big> limit = {}, u64 memory_budget = ~u64(0));
@@ -16,12 +20,12 @@ class GuessJob final : public search::FindJob {
   Bytes identity() const override { return identity_; }
   Big size() const override { return limit_ ? std::min(*limit_, products_->size()) : products_->size(); }
   bool grow() override;
-  Bytes record_of(const runner::Hit& hit) const override;
-  runner::Hit confirm(const Bytes& record) const override;
-  bool accept(const runner::Hit& hit) override;
+  Bytes record_of(const GuessHit& hit) const override;
+  GuessHit confirm(const Bytes& record) const override;
+  bool accept(const GuessHit& hit) override;
   bool goal_met() const override { return is_sure_of_all_; }
   search::EnumerationOrder order(const keyspace::Mask& mask) const override;
-  std::optional<runner::Hit> judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  runner::AnyHit judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
 
   // As of the end of the last round.
   const Ranking& ranking() const { return ranking_; }
@@ -41,7 +45,7 @@ class GuessJob final : public search::FindJob {
   Ranking ranking_;
   Guesser guesser_;
   u32 rounds_ = 0;
-  std::map<u32, std::vector<runner::Hit>> unranked_;  // by round
+  std::map<u32, std::vector<targets::FindHit>> unranked_;  // by round
   bool is_sure_of_all_ = false;
 };
 

@@ -59,8 +59,8 @@ double Ranking::weighted(const Entry& entry) const {
   return std::inner_product(entry.likelihoods.begin(), entry.likelihoods.end(), weights_.begin(), 0.0);
 }
 
-void Ranking::add(runner::Hit hit) {
-  Target& target = targets_[hit.score];
+void Ranking::add(targets::FindHit hit) {
+  Target& target = targets_[hit.target];
   const Likelihoods likelihoods = model_.likelihoods(hit.candidate);
   target.entries.push_back({std::move(hit), likelihoods, model_.names().size()});
   if (target.entries.size() >= 2 * max_kept_) trim(target, max_kept_);

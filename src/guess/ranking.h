@@ -6,15 +6,14 @@
 #pragma once
 
 #include "guess/name_model.h"
-#include "runner/job.h"
-#include "targets/targets.h"
+#include "targets/find_hit.h"
 
 namespace quern::guess {
 
 class Ranking {
  public:
   struct Entry {
-    runner::Hit hit;
+    targets::FindHit hit;
     Likelihoods likelihoods;
     size_t names_known;  // to the model, when it gave those
     double chance = 0;
@@ -27,7 +26,7 @@ class Ranking {
   const NameModel& model() const { return model_; }
 
   // Only so many are kept for each target; the least likely give way.
-  void add(runner::Hit hit);
+  void add(targets::FindHit hit);
   u64 dropped() const;
 
   // Brings the order and the chances up to date, after so many candidates.

@@ -83,7 +83,7 @@ void Pm1Job::on_finished(const Big& positions) {
   if (on_result_) on_result_(*result_);
 }
 
-std::unique_ptr<runner::Worker> Pm1Job::open(const std::shared_ptr<device::Device>& device, const Bytes& /*state*/) {
+std::unique_ptr<runner::Worker> Pm1Job::open(const std::shared_ptr<device::Device>& device) {
   return make_pm1_worker(chain_, plan_, device);
 }
 

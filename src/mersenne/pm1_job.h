@@ -1,4 +1,4 @@
-// Pollard's P-1 method on 2^p - 1, as a chain for the runner. docs/factoring.md describes it.
+// Pollard's P-1 method on 2^p - 1, as a sequential job. docs/factoring.md describes it.
 #pragma once
 
 #include "mersenne/bounds.h"
@@ -25,7 +25,7 @@ struct Pm1Plan {
   Big divisor_in(const Big& residue) const { return gcd(residue, bigmul::mersenne_number(exponent) / known); }
 };
 
-class Pm1Job final : public runner::Job {
+class Pm1Job final : public runner::SequentialJob {
  public:
   using Listener = std::function<void(const Pm1Result&)>;
 
@@ -35,11 +35,10 @@ class Pm1Job final : public runner::Job {
 
   Bytes identity() const override;
   Big size() const override { return plan_->steps(); }
-  bool is_chain() const override { return true; }
   double seconds_between_states() const override { return chain_.seconds_between_states(); }
-  void on_resumed(const Bytes& state) override { chain_.on_resumed(state); }
+  void restore(const Bytes& state) override { chain_.restore(state); }
   void on_finished(const Big& positions) override;
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
   const Pm1Plan& plan() const { return *plan_; }
   const TestState& state() const { return chain_.state(); }

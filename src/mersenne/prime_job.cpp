@@ -101,7 +101,7 @@ PrimeJob::PrimeJob(PrimeTest test, Opener opener)
 // Bringing back a state takes the host about a second for 10^9 bits.
 double PrimeJob::seconds_between_states() const { return std::max(0.5, test_.exponent * 1e-7); }
 
-void PrimeJob::on_resumed(const Bytes& state) {
+void PrimeJob::restore(const Bytes& state) {
   if (!state.empty()) state_ = decode_test_state(state, test_.modulus());
   if (state_.checked_iteration > state_.iteration || state_.iteration > iterations()) refuse_state();
   if (plan_) plan_->resume_at(state_.iteration);
@@ -124,8 +124,7 @@ void PrimeJob::on_finished(const Big& positions) {
   test_.on_verdict(verdict_.emplace(judge(state_.checked.get())));
 }
 
-// The runner's state is the encoding of our own.
-std::unique_ptr<runner::Worker> PrimeJob::open(const std::shared_ptr<device::Device>& device, const Bytes& /*state*/) {
+std::unique_ptr<runner::Worker> PrimeJob::open(const std::shared_ptr<device::Device>& device) {
   if (test_.kind == TestKind::lucas_lehmer) return make_lucas_lehmer_worker(*this, device);
   return std::make_unique<PrpWorker>(*this, device, form_.odd_power() ? &*form_.odd_power() : nullptr);
 }

@@ -1,4 +1,4 @@
-// A primality test, or another run of squarings under the same checks, as a chain for the runner.
+// A primality test, or another run of squarings under the same checks, as a sequential job.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 #include "mersenne/proof_plan.h"
 #include "mersenne/residue_type.h"
 #include "mersenne/test_state.h"
+#include "runner/job.h"
 
 namespace quern::mersenne {
 
@@ -58,7 +59,7 @@ std::string low_hex(const Big& residue, u32 bits);
 
 bool needs_transform(u32 exponent);
 
-class PrimeJob final : public runner::Job {
+class PrimeJob final : public runner::SequentialJob {
  public:
   // Opens the arithmetic, in a transform of `length` words if the device is to use one. It may take seconds.
   using Opener = std::function<std::unique_ptr<bigmul::Arithmetic>(device::Device&, u32 exponent, u32 length)>;
@@ -68,11 +69,10 @@ class PrimeJob final : public runner::Job {
 
   Bytes identity() const override { return identity_; }
   Big size() const override { return iterations(); }
-  bool is_chain() const override { return true; }
   double seconds_between_states() const override;
-  void on_resumed(const Bytes& state) override;
+  void restore(const Bytes& state) override;
   void on_finished(const Big& positions) override;
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
   const PrimeTest& test() const { return test_; }
   // The latest that the runner has been given.

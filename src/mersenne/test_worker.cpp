@@ -144,7 +144,7 @@ std::optional<runner::Completion> TestWorker::poll() {
   } else {
     std::optional<bigmul::Batch> batch = poll_batch();
     if (!batch) return std::nullopt;
-    completion = {.done = flight.steps, .start = batch->start, .end = batch->end, .batch = std::move(batch->kernels)};
+    completion = {.done = flight.steps, .start = batch->start, .end = batch->end, .kernels = std::move(batch->kernels)};
     if (!flight.steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / flight.steps.size().get_d();
     if (batch->round_off > round_off_limit && !flight.is_void && !is_finished()) on_round_off(batch->round_off);
   }

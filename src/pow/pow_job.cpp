@@ -5,9 +5,7 @@
 namespace quern::pow {
 
 PowJob::PowJob(Puzzle puzzle, Wanted wanted, u64 memory_budget)
-    : search::SearchJob(puzzle.hash, puzzle.space, puzzle.slice, memory_budget),
-      puzzle_(std::move(puzzle)),
-      wanted_(wanted) {
+    : SweepOf(puzzle.hash, puzzle.space, puzzle.slice, memory_budget), puzzle_(std::move(puzzle)), wanted_(wanted) {
   require(wanted == Wanted::any || !difficulty().is_open(), "the lowest is neither first nor all");
   ir::Graph graph;
   const hash::SymbolicBytes text({row_index(graph)}, 4);
@@ -20,11 +18,11 @@ Bytes PowJob::identity() const {
                      difficulty().fingerprint(), int(wanted_), describe_slice());
 }
 
-runner::Hit PowJob::confirm(const Bytes& candidate) const {
+PowHit PowJob::confirm(const Bytes& candidate) const {
   return {candidate, difficulty().shown(expression().reference(candidate))};
 }
 
-bool PowJob::accept(const runner::Hit& hit) {
+bool PowJob::accept(const PowHit& hit) {
   if (!difficulty().is_met_by(hit.digest)) return false;
   if (wanted_ == Wanted::first) {
     const Big rank = ordered().rank_of(hit.candidate);
@@ -55,9 +53,9 @@ search::Passes PowJob::passes() {
   return std::make_shared<std::vector<search::Pass>>(1, search::Pass{goal, search::Salts({expression().midstate()})});
 }
 
-std::optional<runner::Hit> PowJob::judge(const search::Pass&, u32, Bytes candidate, Bytes digest) const {
-  runner::Hit hit{std::move(candidate), difficulty().shown(std::move(digest))};
-  return difficulty().is_met_by(hit.digest) ? std::optional(std::move(hit)) : std::nullopt;
+runner::AnyHit PowJob::judge(const search::Pass&, u32, Bytes candidate, Bytes digest) const {
+  PowHit hit{std::move(candidate), difficulty().shown(std::move(digest))};
+  return difficulty().is_met_by(hit.digest) ? runner::AnyHit(std::move(hit)) : runner::AnyHit();
 }
 
 double PowJob::expected_tries() const {

@@ -1,4 +1,4 @@
-// The search for a candidate whose digest meets a demand, or is the lowest. A hit's digest is as it is shown.
+// The search for a candidate whose digest meets a difficulty, or is the lowest.
 #pragma once
 
 #include "keyspace/ordered_space.h"
@@ -16,26 +16,31 @@ struct Puzzle {
   double blocks = 1;               // that a try compresses
 };
 
+struct PowHit {
+  Bytes candidate, digest;  // the digest as it is shown
+};
+
 enum class Wanted { any, first, all };
 
-class PowJob final : public search::SearchJob {
+class PowJob final : public runner::SweepOf<PowHit, search::SearchJob> {
  public:
   // For the first, the space must be an OrderedSpace.
   PowJob(Puzzle puzzle, Wanted wanted, u64 memory_budget = ~u64(0));
 
   Bytes identity() const override;
-  runner::Hit confirm(const Bytes& candidate) const override;
-  bool accept(const runner::Hit& hit) override;
+  Bytes record_of(const PowHit& hit) const override { return hit.candidate; }
+  PowHit confirm(const Bytes& candidate) const override;
+  bool accept(const PowHit& hit) override;
   bool narrows_with_hits() const override { return difficulty().is_open(); }
   bool goal_met() const override;
 
   search::EnumerationOrder order(const keyspace::Mask& mask) const override;
   search::Passes passes() override;
-  std::optional<runner::Hit> judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  runner::AnyHit judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
 
   const Difficulty& difficulty() const { return puzzle_.difficulty; }
   Wanted wanted() const { return wanted_; }
-  const std::optional<runner::Hit>& best() const { return best_; }
+  const std::optional<PowHit>& best() const { return best_; }
 
   // Until the goal is met, or the lowest is beaten.
   double expected_tries() const;
@@ -48,7 +53,7 @@ class PowJob final : public search::SearchJob {
   Puzzle puzzle_;
   Wanted wanted_;
   double nodes_a_try_;
-  std::optional<runner::Hit> best_;
+  std::optional<PowHit> best_;
   Big best_rank_;
 };
 

@@ -2,7 +2,7 @@
 // constants in it. A table's index and its chains' length are data.
 #pragma once
 
-#include "device/device.h"
+#include "device/launch.h"
 #include "rainbow/keyspace.h"
 
 namespace quern::rainbow {

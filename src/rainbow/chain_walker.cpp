@@ -75,7 +75,8 @@ u64 ChainWalker::launch(u64 budget) {
   const auto reached = [&](u32 taken) -> Big {
     return positions.begin + positions.size() * taken / std::max(longest, 1u);
   };
-  Flight flight{{.done = {reached(before), reached(work.taken)}, .kernel_name = name_, .kernel = launch.kernel},
+  Flight flight{{.done = {reached(before), reached(work.taken)},
+                 .kernels = {{name_, {1, 0, kernel.registers, kernel.occupancy}}}},
                 launch};
   if (launch.snapshot) {
     flight.ended = std::move(waiting_.front());
@@ -89,7 +90,7 @@ u64 ChainWalker::launch(u64 budget) {
 }
 
 void ChainWalker::pass_through(runner::Completion completion) {
-  completion.kernel_name = name_ + ", on the host";
+  completion.kernels[name_ + ", on the host"].calls = 1;
   flying_.push_back({std::move(completion)});
 }
 

@@ -28,21 +28,13 @@ Bytes TableLookupJob::identity() const {
   return fmt::format("table find 1 targets {} tables {}", targets_->fingerprint(), checksum(fingerprints));
 }
 
-std::unique_ptr<runner::Worker> TableLookupJob::open(const std::shared_ptr<device::Device>& device, const Bytes&) {
+std::unique_ptr<runner::Worker> TableLookupJob::open(const std::shared_ptr<device::Device>& device) {
   return open_lookup_worker(*this, device, memory_budget_);
 }
 
-runner::Hit TableLookupJob::confirm(const Bytes& record) const {
-  const Bytes text = record.substr(std::min<size_t>(record.size(), 4)), digest = targets_->expression().reference(text);
-  const u32 target = record.size() > 4 ? from_little_endian(record.substr(0, 4))[0] : ~0u;
-  if (target >= targets_->size() || targets_->digest(target) != digest)
-    throw Error("a saved hit does not meet its target; start again with --fresh");
-  return {text, digest, target};
-}
-
-bool TableLookupJob::accept(const runner::Hit& hit) {
-  if (is_solved_[hit.score]) return false;
-  is_solved_[hit.score] = true;
+bool TableLookupJob::accept(const targets::FindHit& hit) {
+  if (is_solved_[hit.target]) return false;
+  is_solved_[hit.target] = true;
   ++solved_;
   return true;
 }

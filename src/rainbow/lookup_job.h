@@ -3,12 +3,12 @@
 #pragma once
 
 #include "rainbow/end_search.h"
-#include "runner/job.h"
-#include "targets/targets.h"
+#include "runner/sweep.h"
+#include "targets/find_hit.h"
 
 namespace quern::rainbow {
 
-class TableLookupJob final : public runner::Job {
+class TableLookupJob final : public runner::SweepOf<targets::FindHit> {
  public:
   // The parts of one table, which share their walks.
   struct Family {
@@ -24,14 +24,11 @@ class TableLookupJob final : public runner::Job {
 
   Bytes identity() const override;
   Big size() const override { return families_.back().positions.end; }
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
-  // A hit's score is its target's number.
-  Bytes record_of(const runner::Hit& hit) const override { return to_little_endian({hit.score}) + hit.candidate; }
-  runner::Hit confirm(const Bytes& record) const override;
-  void set_known_hits(std::vector<runner::Hit> hits) { known_ = std::move(hits); }
-  std::vector<runner::Hit> take_known_hits() override { return std::move(known_); }
-  bool accept(const runner::Hit& hit) override;
+  Bytes record_of(const targets::FindHit& hit) const override { return hit_record(hit); }
+  targets::FindHit confirm(const Bytes& record) const override { return confirm_hit(*targets_, record); }
+  bool accept(const targets::FindHit& hit) override;
   bool goal_met() const override { return solved_ == targets_->size(); }
 
   const std::shared_ptr<const targets::Targets>& targets() const { return targets_; }
@@ -43,7 +40,6 @@ class TableLookupJob final : public runner::Job {
   std::shared_ptr<const targets::Targets> targets_;
   std::vector<Family> families_;
   u64 memory_budget_;
-  std::vector<runner::Hit> known_;
   std::vector<bool> is_solved_;
   u32 solved_ = 0;
 };

@@ -31,7 +31,7 @@ struct LookupBatch {
   std::vector<TableWalk> walks{};
   std::optional<EndSearch> search{};
   std::vector<Alarm> alarms{}, following{};  // the first are yet to be followed
-  std::vector<runner::Hit> hits{};
+  std::vector<runner::AnyHit> hits{};
 
   // Takes the ends of the last segments, and gives the next ones. There are none when the unit is over.
   std::vector<ChainSegment> answer(const std::vector<u64>& ends, size_t maximum) {
@@ -64,7 +64,7 @@ struct LookupBatch {
     const Bytes text = keyspace.text(index), digest = keyspace.hash().reference(text);
     if (digest != targets->digest(walk.target)) return;
     is_solved[walk.target] = true;
-    hits.push_back({text, digest, walk.target});
+    hits.emplace_back(targets::FindHit{text, digest, walk.target});
   }
 };
 
@@ -92,7 +92,6 @@ class LookupWorker final : public runner::Worker {
 
   std::optional<runner::Completion> poll() override { return walker_.poll(); }
   bool busy() const override { return !units_.empty(); }
-  void request_audit() override {}  // every batch ends with one
 
   void drop_unfinished() override {
     units_.clear();

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "rainbow/chain_walker.h"
-#include "runner/job_store.h"
 
 namespace quern::rainbow {
 namespace {
@@ -27,7 +26,6 @@ class MakeWorker final : public runner::Worker {
 
   std::optional<runner::Completion> poll() override { return walker_.poll(); }
   bool busy() const override { return walker_.has_work(); }
-  void request_audit() override {}  // every batch ends with one
   void drop_unfinished() override { walker_.drop_waiting(); }
 
  private:
@@ -47,8 +45,7 @@ class MakeWorker final : public runner::Worker {
     const auto rows = u32(std::min<u64>(chain_at(offer.end) - first, walker_.capacity()));
     const Interval positions{offer.begin, std::min<Big>(offer.end, Big(first + rows) * spec_.steps())};
     const auto on_end = [first](std::vector<u64> ends, runner::Completion& completion) {
-      ends.push_back(first);
-      completion.hits.push_back({Bytes(reinterpret_cast<const char*>(ends.data()), 8 * ends.size()), {}});
+      completion.hits.emplace_back(ChainEnds{first, std::move(ends)});
       completion.audited = true;
     };
     if (rows == 0)
@@ -77,34 +74,32 @@ Bytes MakeTableJob::identity() const {
   return fmt::format("table make 1 {} {} {} in {}", spec_.family(), spec_.chains, spec_.part, folder_.string());
 }
 
-std::unique_ptr<runner::Worker> MakeTableJob::open(const std::shared_ptr<device::Device>& device, const Bytes&) {
+std::unique_ptr<runner::Worker> MakeTableJob::open(const std::shared_ptr<device::Device>& device) {
   return std::make_unique<MakeWorker>(spec_, device, memory_budget_);
 }
 
-// A hit is some ends, and then the number of their first chain. Once stored it is no news, and stays out of the log.
-bool MakeTableJob::accept(const runner::Hit& hit) {
-  if (draft_ == nullptr) return true;
-  std::vector<u64> numbers(hit.candidate.size() / 8);
-  std::memcpy(numbers.data(), hit.candidate.data(), 8 * numbers.size());
-  draft_->store(numbers.back(), std::span(numbers).first(numbers.size() - 1));
-  return false;
+std::optional<runner::IntervalSet> MakeTableJob::own_progress() const {
+  runner::IntervalSet steps;
+  if (draft_ == nullptr) return steps;
+  for (runner::IntervalSet chains = draft_->stored_chains(); !chains.empty(); chains.remove(chains.first()))
+    steps.add({chains.first().begin * spec_.steps(), chains.first().end * spec_.steps()});
+  return steps;
 }
 
-void MakeTableJob::align_checkpoint(const runner::RunOptions& options, runner::IntervalSet chains) const {
-  runner::Checkpoint aligned{
-      .identity = job_identity(*this, options), .invocation = options.invocation, .size = size()};
-  for (; !chains.empty(); chains.remove(chains.first()))
-    aligned.done.add({chains.first().begin * spec_.steps(), chains.first().end * spec_.steps()});
-  for (const runner::SavedJob& job : runner::saved_jobs(*options.jobs_folder))
-    if (job.checkpoint && job.checkpoint->identity == aligned.identity) aligned.seconds = job.checkpoint->seconds;
-  try {
-    runner::JobStore store(*options.jobs_folder, aligned.identity);
-    if (aligned.done.empty()) return store.remove();
-    store.forget_progress();
-    store.save(aligned);
-  } catch (const Error&) {
-    // The run meets the same trouble, and tells of it.
-  }
+Bytes MakeTableJob::record_of(const ChainEnds& block) const {
+  return Bytes(reinterpret_cast<const char*>(&block.first), 8)
+      .append(reinterpret_cast<const char*>(block.ends.data()), 8 * block.ends.size());
+}
+
+ChainEnds MakeTableJob::confirm(const Bytes& record) const {
+  std::vector<u64> numbers(record.size() / 8);
+  std::memcpy(numbers.data(), record.data(), 8 * numbers.size());
+  return {numbers.at(0), {numbers.begin() + 1, numbers.end()}};
+}
+
+bool MakeTableJob::accept(const ChainEnds& block) {
+  if (draft_ != nullptr) draft_->store(block.first, block.ends);
+  return true;
 }
 
 }  // namespace quern::rainbow

@@ -2,22 +2,29 @@
 #pragma once
 
 #include "rainbow/draft.h"
-#include "runner/runner.h"
+#include "runner/sweep.h"
 
 namespace quern::rainbow {
 
-class MakeTableJob final : public runner::Job {
+// Of chains that follow each other.
+struct ChainEnds {
+  u64 first;
+  std::vector<u64> ends;
+};
+
+class MakeTableJob final : public runner::SweepOf<ChainEnds> {
  public:
-  // Only rank 0 has the draft. The other ranks send it their ends, as hits.
+  // The draft stores the ends, and is the record of which chains are done. Only rank 0 has one.
   MakeTableJob(TableSpec spec, const Path& folder, TableDraft* draft, u64 memory_budget = ~u64(0));
 
   Bytes identity() const override;
   Big size() const override { return Big(spec_.chains) * spec_.steps(); }
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
-  bool accept(const runner::Hit& hit) override;
+  std::optional<runner::IntervalSet> own_progress() const override;
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
-  // Makes the checkpoint say that just these chains are done, whatever it said before. With none, it is deleted.
-  void align_checkpoint(const runner::RunOptions& options, runner::IntervalSet chains) const;
+  Bytes record_of(const ChainEnds& block) const override;
+  ChainEnds confirm(const Bytes& record) const override;
+  bool accept(const ChainEnds& block) override;
 
  private:
   TableSpec spec_;

@@ -14,7 +14,7 @@ Record message(std::string_view kind) { return Record().add("kind", kind); }
 
 class Follower {
  public:
-  Follower(Network& network, Job& job, const std::vector<MonitoredDevice>& monitored, const ThrottleOptions& throttle,
+  Follower(Network& network, Sweep& job, const std::vector<MonitoredDevice>& monitored, const ThrottleOptions& throttle,
            Listener& listener)
       : network_(network),
         job_(job),
@@ -53,7 +53,7 @@ class Follower {
       scheduler_.pool().add(work);
       ask_at_ = work.empty() ? now + 0.2 : now;  // a rank that fails may still give some back
     } else if (kind == "found") {
-      for (const Bytes& hit : order.all("hit")) job_.accept(job_.confirm(hit));
+      for (const Bytes& hit : order.all("hit")) job_.accept_any(job_.confirm_any(hit));
     } else {
       stop();
     }
@@ -74,13 +74,13 @@ class Follower {
   void report(const Counted& work) {
     Record record = message("done");
     record.add("positions", work.done.to_text());
-    for (const Hit& hit : work.hits)
-      if (job_.accept(hit)) record.add("hit", job_.record_of(hit));
+    for (const AnyHit& hit : work.hits)
+      if (job_.accept_any(hit)) record.add("hit", job_.record_of_any(hit));
     send(record);
   }
 
   Network& network_;
-  Job& job_;
+  Sweep& job_;
   Listener& listener_;
   Scheduler scheduler_;
   bool greeted_ = false, stopping_ = false;
@@ -90,11 +90,11 @@ class Follower {
 
 }  // namespace
 
-Leader::Leader(Network* network, const Job& job, u64 seed, Listener& listener)
+Leader::Leader(Network* network, const Sweep* job, u64 seed, Listener& listener)
     : network_(network), job_(job), listener_(listener) {
   for (int rank = 1; network != nullptr && rank < network->ranks(); ++rank) {
     network->send(rank,
-                  message("hello").add("job", checksum(job.identity())).add("seed", std::to_string(seed)).encode());
+                  message("hello").add("job", checksum(job->identity())).add("seed", std::to_string(seed)).encode());
     lent_[rank] = {};
   }
 }
@@ -114,7 +114,7 @@ void Leader::serve(IntervalSet& pool, const std::function<void(Counted)>& count)
       network_->send(received->from, message("work").add("positions", work.to_text()).encode());
     } else if (kind == "done") {
       Counted work{IntervalSet::from_text(record.one("positions")), {}, {}};
-      for (const Bytes& hit : record.all("hit")) work.hits.push_back(job_.confirm(hit));
+      for (const Bytes& hit : record.all("hit")) work.hits.push_back(job_->confirm_any(hit));
       lent.remove(work.done);
       count(std::move(work));
     } else if (kind == "quit") {
@@ -129,10 +129,10 @@ void Leader::serve(IntervalSet& pool, const std::function<void(Counted)>& count)
   }
 }
 
-void Leader::share(const std::vector<Hit>& hits) {
-  if (hits.empty() || lent_.empty() || !job_.narrows_with_hits()) return;
+void Leader::share(const std::vector<AnyHit>& hits) {
+  if (hits.empty() || lent_.empty() || !job_->narrows_with_hits() || job_->goal_met()) return;
   Record record = message("found");
-  for (const Hit& hit : hits) record.add("hit", job_.record_of(hit));
+  for (const AnyHit& hit : hits) record.add("hit", job_->record_of_any(hit));
   for (const auto& [rank, work] : lent_) network_->send(rank, record.encode());
 }
 
@@ -142,7 +142,7 @@ void Leader::stop() {
 
 void follow(Network& network, Job& job, const std::vector<MonitoredDevice>& monitored, const ThrottleOptions& throttle,
             Listener& listener, Clock& clock) {
-  Follower(network, job, monitored, throttle, listener).run(clock);
+  Follower(network, dynamic_cast<Sweep&>(job), monitored, throttle, listener).run(clock);
 }
 
 }  // namespace quern::runner

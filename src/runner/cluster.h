@@ -1,21 +1,22 @@
-// A job shared among ranks. Rank 0 keeps the progress store and hands out work on demand; the others ask for about a
+// A sweep shared among ranks. Rank 0 keeps the progress store and hands out work on demand; the others ask for about a
 // second of it at a time, and send back what their audits have vouched for.
 #pragma once
 
 #include "base/clock.h"
 #include "runner/dispatcher.h"
 #include "runner/network.h"
+#include "runner/sweep.h"
 
 namespace quern::runner {
 
-// Rank 0's side. Without a network it has no followers.
+// Rank 0's side. Without a network it has no followers, and needs no job.
 class Leader {
  public:
-  Leader(Network* network, const Job& job, u64 seed, Listener& listener);
+  Leader(Network* network, const Sweep* job, u64 seed, Listener& listener);
 
   void serve(IntervalSet& pool, const std::function<void(Counted)>& count);
   // So that the others stop looking for what is found.
-  void share(const std::vector<Hit>& hits);
+  void share(const std::vector<AnyHit>& hits);
   void stop();
 
   bool has_worked() const { return has_worked_; }
@@ -24,7 +25,7 @@ class Leader {
 
  private:
   Network* network_;
-  const Job& job_;
+  const Sweep* job_;
   Listener& listener_;
   std::map<int, IntervalSet> lent_;  // by rank, for those still here
   bool has_worked_ = false, asked_to_quit_ = false;

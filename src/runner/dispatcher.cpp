@@ -27,14 +27,14 @@ Dispatcher::Dispatcher(MonitoredDevice monitored, const ThrottleOptions& throttl
     throw Error("no temperature sensor of {} can be read, so --max-temp could not protect it", id());
 }
 
-void Dispatcher::open(Job& job, const Bytes& state) { worker_ = job.open(monitored_.device, state); }
+void Dispatcher::open(Job& job) { worker_ = job.open(monitored_.device); }
 
 void Dispatcher::collect(double now, const std::function<void(Counted)>& count) {
-  while (!flying_.empty()) {
+  while (!pending_.empty()) {
     std::optional<Completion> completion = worker_->poll();
     if (!completion) break;
-    record(*completion, flying_.front(), now);
-    flying_.pop_front();
+    record(*completion, pending_.front(), now);
+    pending_.pop_front();
     provisional_.done.add(completion->done);
     std::ranges::move(completion->hits, std::back_inserter(provisional_.hits));
     if (!completion->audited || (provisional_.done.empty() && !completion->position)) continue;
@@ -46,10 +46,10 @@ void Dispatcher::collect(double now, const std::function<void(Counted)>& count) 
   watch_for_hang(now);
 }
 
-void Dispatcher::record(const Completion& completion, const Flight& flight, double now) {
+void Dispatcher::record(const Completion& completion, const PendingLaunch& launch, double now) {
   // A launch's length is the gap between completions, since it starts while the one before still runs.
   const double seconds = std::max(0.0, completion.end - std::max(completion.start, last_end_));
-  last_landing_ = now;
+  last_completion_ = now;
   waited_ = 0;
   window_positions_ += completion.done.size().get_d();
   if (!completion.done.empty()) {
@@ -58,29 +58,22 @@ void Dispatcher::record(const Completion& completion, const Flight& flight, doub
     profile_.steady_seconds = std::max(profile_.steady_seconds, completion.end - *steady_from_);
   }
 
-  for (const auto& [name, part] : completion.batch) {
-    KernelProfile& kernel = profile_.kernels[name];
-    kernel = {kernel.calls + part.calls, kernel.seconds + part.seconds, part.registers, part.occupancy};
+  for (const auto& [name, part] : completion.kernels) {
+    gpu::KernelProfile& kernel = profile_.kernels[name];
+    kernel = {kernel.calls + part.calls, kernel.seconds + (completion.kernels.size() == 1 ? seconds : part.seconds),
+              part.registers, part.occupancy};
   }
-  if (!completion.kernel_name.empty()) {
-    KernelProfile& kernel = profile_.kernels[completion.kernel_name];
-    ++kernel.calls;
-    kernel.seconds += seconds;
-    if (completion.kernel)
-      std::tie(kernel.registers, kernel.occupancy) =
-          std::pair(completion.kernel->registers, completion.kernel->occupancy);
-  }
-  if (flight.cost == 0) return;
+  if (launch.cost == 0) return;
 
   last_end_ = std::max(last_end_, completion.end);
-  const bool overtook = profile_.settled_launches != 0 && flight.cost > pacer_.budget() / 2 &&
-                        seconds < 0.7 * pacer_.expected_seconds(flight.cost);
+  const bool overtook = profile_.settled_launches != 0 && launch.cost > pacer_.budget() / 2 &&
+                        seconds < 0.7 * pacer_.expected_seconds(launch.cost);
   if (overtook) overlap_from_ = now + 200 * slice_;
   monitored_.device->set_overlap(now >= overlap_from_);
-  pacer_.observe(flight.cost, seconds);
+  pacer_.observe(launch.cost, seconds);
   launch_seconds_ = seconds;
   if (!completion.done.empty()) speed_ = completion.done.size().get_d() / std::max(seconds, 1e-4);
-  rest_until_ = throttle_.duty < 1 ? flight.submitted + seconds / throttle_.duty : 0;
+  rest_until_ = throttle_.duty < 1 ? launch.submitted + seconds / throttle_.duty : 0;
 
   const bool on_target = std::abs(seconds - slice_) <= 0.1 * slice_;
   if (!on_target && profile_.settled_launches == 0) return;
@@ -91,7 +84,7 @@ void Dispatcher::record(const Completion& completion, const Flight& flight, doub
 
 // Time in which we did not look, as when the laptop slept, is not held against the device.
 void Dispatcher::watch_for_hang(double now) {
-  waited_ = flying_.empty() ? 0 : waited_ + std::min(now - last_look_, 1.0);
+  waited_ = pending_.empty() ? 0 : waited_ + std::min(now - last_look_, 1.0);
   last_look_ = now;
   if (waited_ > 60 + 20 * slice_) throw DeviceError("a launch has not finished in {:.0f} s", waited_);
 }
@@ -122,7 +115,7 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
       unaudited_ = false;
       last_audit_ = now;
     }
-    const auto paced = std::ranges::count_if(flying_, [](const Flight& flight) { return flight.cost != 0; });
+    const auto paced = std::ranges::count_if(pending_, [](const PendingLaunch& launch) { return launch.cost != 0; });
     const bool has_room = paced < (throttle_.duty < 1 ? 1 : 2) && now >= rest_until_ && !resting;
     const Interval offer = has_room ? pool.first() : Interval{};
     wants_to_launch_ = has_room && (!offer.empty() || worker_->busy());
@@ -132,7 +125,7 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
     const Interval taken{offer.begin, offer.begin + launched->taken};
     pool.remove(taken);
     held_.add(taken);
-    flying_.push_back({launched->cost, now});
+    pending_.push_back({launched->cost, now});
     if (launched->cost == 0) continue;
     unaudited_ = true;
     if (!std::exchange(has_worked_, true)) window_start_ = now;
@@ -145,11 +138,11 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
 // little earlier each time, and after a look that came too soon wait a good while.
 double Dispatcher::next_wake(double now) const {
   double wake = rest_until_ > now ? rest_until_ : now + 1;
-  if (wants_to_launch_) wake = now + std::clamp((now - last_landing_) / 8, 1e-4, 5e-3);
-  if (flying_.empty()) return wake;
-  const double started = std::max(last_landing_, flying_.front().submitted);
-  const double early = throttle_.duty < 1 || flying_.size() == 1 ? 1 : 0.98;
-  const double expected = started + early * std::min(1.1 * slice_, pacer_.expected_seconds(flying_.front().cost));
+  if (wants_to_launch_) wake = now + std::clamp((now - last_completion_) / 8, 1e-4, 5e-3);
+  if (pending_.empty()) return wake;
+  const double started = std::max(last_completion_, pending_.front().submitted);
+  const double early = throttle_.duty < 1 || pending_.size() == 1 ? 1 : 0.98;
+  const double expected = started + early * std::min(1.1 * slice_, pacer_.expected_seconds(pending_.front().cost));
   const double again = now + std::clamp((now - started) / (early < 1 ? 5 : 20), 1e-4, std::max(slice_ / 4, 1e-4));
   return std::min(wake, std::max(expected, again));
 }

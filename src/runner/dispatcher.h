@@ -1,4 +1,4 @@
-// Keeps one device busy: two launches in flight, each of the target length. Work counts once an audit vouches for it.
+// Keeps one device busy: two launches pending, each of the target length. Work counts once an audit vouches for it.
 #pragma once
 
 #include <deque>
@@ -11,9 +11,9 @@ namespace quern::runner {
 
 struct Counted {
   IntervalSet done;
-  std::vector<Hit> hits;
+  std::vector<AnyHit> hits;
   Bytes state;
-  std::optional<Big> position{};  // of a chain that may go back: replaces all that was done
+  std::optional<Big> position{};  // of a sequential job that may go back: replaces all that was done
 };
 
 class Dispatcher {
@@ -21,7 +21,7 @@ class Dispatcher {
   Dispatcher(MonitoredDevice monitored, const ThrottleOptions& throttle);
 
   const std::string& id() const { return profile_.id; }
-  void open(Job& job, const Bytes& state);
+  void open(Job& job);
   bool is_open() const { return worker_ != nullptr; }
 
   // Collects what has finished, and passes on what now counts.
@@ -32,8 +32,8 @@ class Dispatcher {
 
   double next_wake(double now) const;
   bool has_worked() const { return has_worked_; }
-  bool in_flight() const { return !flying_.empty(); }
-  bool idle() const { return flying_.empty() && !unaudited_ && !worker_->busy(); }
+  bool has_pending() const { return !pending_.empty(); }
+  bool idle() const { return pending_.empty() && !unaudited_ && !worker_->busy(); }
   // Taken from the pool, and not yet counted.
   const IntervalSet& held() const { return held_; }
   // Positions a second, while it runs.
@@ -43,12 +43,12 @@ class Dispatcher {
   const DeviceProfile& profile() const { return profile_; }
 
  private:
-  struct Flight {
+  struct PendingLaunch {
     u64 cost;
     double submitted;
   };
 
-  void record(const Completion& completion, const Flight& flight, double now);
+  void record(const Completion& completion, const PendingLaunch& launch, double now);
   void watch_for_hang(double now);
   void read_sensor(double now);
 
@@ -58,14 +58,14 @@ class Dispatcher {
   Pacer pacer_;
   std::unique_ptr<Worker> worker_;
 
-  std::deque<Flight> flying_;
+  std::deque<PendingLaunch> pending_;
   IntervalSet held_;
   Counted provisional_;
   bool unaudited_ = false;  // some work was launched after the last audit was asked for
   bool has_worked_ = false, wants_to_launch_ = false, too_hot_ = false;
 
   // By the runner's clock.
-  double last_audit_ = 0, last_landing_ = 0, last_look_ = 0, last_reading_ = -1e9, rest_until_ = 0;
+  double last_audit_ = 0, last_completion_ = 0, last_look_ = 0, last_reading_ = -1e9, rest_until_ = 0;
   double waited_ = 0, overlap_from_ = 0;
   double last_end_ = -1e18;  // by the device's clock, as is the next
   std::optional<double> steady_from_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,7 +16,7 @@ struct ThrottleOptions {
   double duty = 1;
   std::optional<double> max_celsius{};
   double audit_every = 0.5;
-  // For a job that may end at any moment, so that its launches in flight do not outlast it by much.
+  // For a job that may end at any moment, so that its pending launches do not outlast it by much.
   std::function<double(const gpu::DeviceInfo&)> expected_seconds{};
 };
 
@@ -44,12 +43,18 @@ struct Status {
 
 struct DeviceProfile {
   std::string id;
-  std::map<std::string, KernelProfile> kernels{};
+  gpu::KernelProfiles kernels{};
   // Of the launches since the first that was within 10% of the target.
   double target_seconds = 0, longest_seconds = 0;
   u64 settled_launches = 0, launches_on_target = 0;
   // From the end of the first launch that did any positions to that of the last, by the device's clock.
   double steady_positions = 0, steady_seconds = 0;
+};
+
+// A run goes on from a checkpoint.
+struct Resumed {
+  std::string job_id;
+  double seconds;  // of the earlier runs
 };
 
 enum class Command { none, show_status, pause, resume, quit };
@@ -59,9 +64,8 @@ class Listener {
  public:
   virtual ~Listener() = default;
 
-  virtual void on_hits(const std::vector<Hit>& /*hits*/) {}
+  virtual void on_resumed(const Resumed& /*resumed*/) {}
   virtual void on_status(const Status& /*status*/) {}
-  virtual void on_note(const std::string& /*note*/) {}
   virtual void on_warning(const std::string& /*warning*/) {}
   // Asked at least ten times a second.
   virtual Command next_command() { return Command::none; }

@@ -3,19 +3,19 @@
 #include <random>
 #include <utility>
 
-#include "base/text.h"
-
 namespace quern::runner {
 
-ProgressStore::ProgressStore(Job& job, const RunOptions& options, Listener& listener) : job_(job), listener_(listener) {
+ProgressStore::ProgressStore(Job& job, const RunOptions& options, Listener& listener)
+    : job_(job), sweep_(dynamic_cast<Sweep*>(&job)), listener_(listener), may_grow_(sweep_ != nullptr) {
   progress_.identity = job_identity(job, options);
   progress_.size = job.size();
   std::random_device entropy;
   progress_.seed = options.seed ? *options.seed : std::uniform_int_distribution<u64>()(entropy);
   if (options.jobs_folder) open_store(options);
+  if (std::optional<Checkpoint> saved = load()) resume(std::move(*saved));
   progress_.invocation = options.invocation;
-  job.set_seed(progress_.seed);
-  count({{}, job.take_known_hits(), progress_.state});
+  if (sweep_ != nullptr) sweep_->set_seed(progress_.seed);
+  count({{}, sweep_ != nullptr ? sweep_->take_known_hits() : std::vector<AnyHit>(), progress_.state});
 }
 
 void ProgressStore::open_store(const RunOptions& options) {
@@ -29,24 +29,37 @@ void ProgressStore::open_store(const RunOptions& options) {
     return;
   }
   if (options.fresh) store_->forget_progress();
-  if (auto saved = store_->load([&](const std::string& warning) { listener_.on_warning(warning); })) {
-    progress_ = std::move(*saved);
-    resume();
-  }
 }
 
-void ProgressStore::resume() {
+std::optional<Checkpoint> ProgressStore::load() {
+  const std::optional<IntervalSet> own = sweep_ != nullptr ? sweep_->own_progress() : std::nullopt;
+  if (!own)
+    return store_ ? store_->load([&](const std::string& warning) { listener_.on_warning(warning); }) : std::nullopt;
+  logs_hits_ = false;
+  Checkpoint saved = progress_;
+  saved.done = *own;
+  try {
+    if (store_) saved.seconds = store_->load([](const std::string&) {}).value_or(saved).seconds;
+  } catch (const Error&) {
+    // Only the count of seconds is lost.
+  }
+  return own->empty() ? std::nullopt : std::optional(std::move(saved));
+}
+
+void ProgressStore::resume(Checkpoint saved) {
+  progress_ = std::move(saved);
+  resumed_ = true;
   tested_before_ = progress_.done.size();
   seconds_before_ = progress_.seconds;
-  listener_.on_note(fmt::format("resuming job {} after {} (--fresh starts again)", job_id(progress_.identity),
-                                describe_seconds(seconds_before_)));
-  if (job_.is_chain()) job_.on_resumed(progress_.state);
-  std::vector<Hit> hits;
+  listener_.on_resumed({job_id(progress_.identity), seconds_before_});
+  job_.restore(progress_.state);
+  if (sweep_ == nullptr || !logs_hits_) return;
+  std::vector<AnyHit> hits;
   store_->log().replay(progress_.hits, [&](const Bytes& record) {
-    if (Hit hit = job_.confirm(record); job_.accept(hit)) hits.push_back(std::move(hit));
-    if (hits.size() == 4096) listener_.on_hits(std::exchange(hits, {}));
+    if (AnyHit hit = sweep_->confirm_any(record); sweep_->accept_any(hit)) hits.push_back(std::move(hit));
+    if (hits.size() == 4096) sweep_->deliver(std::exchange(hits, {}));
   });
-  listener_.on_hits(hits);
+  sweep_->deliver(std::move(hits));
 }
 
 IntervalSet ProgressStore::work_left() const {
@@ -58,7 +71,7 @@ IntervalSet ProgressStore::work_left() const {
 
 Interval ProgressStore::grow() {
   if (!may_grow_) return {};
-  may_grow_ = job_.grow();
+  may_grow_ = sweep_->grow();
   return {std::exchange(progress_.size, job_.size()), progress_.size};
 }
 
@@ -77,14 +90,14 @@ void ProgressStore::count(Counted counted) {
   progress_.done.add(counted.done);
   require(progress_.done.size() == expected, "work was counted twice");
   progress_.state = std::move(counted.state);
-  std::vector<Hit> news;
-  for (Hit& hit : counted.hits) {
-    if (!job_.accept(hit)) continue;
-    if (store_) store_->log().append(job_.record_of(hit));
+  std::vector<AnyHit> news;
+  for (AnyHit& hit : counted.hits) {
+    if (!sweep_->accept_any(hit)) continue;
+    if (store_ && logs_hits_) store_->log().append(sweep_->record_of_any(hit));
     news.push_back(std::move(hit));
   }
   if (const Interval first = progress_.done.first(); first.begin == 0) job_.on_finished(first.end);
-  if (!news.empty()) listener_.on_hits(news);
+  if (!news.empty()) sweep_->deliver(std::move(news));
 }
 
 std::optional<std::string> ProgressStore::save(double seconds_in_this_run) {
@@ -93,7 +106,8 @@ std::optional<std::string> ProgressStore::save(double seconds_in_this_run) {
   return write(progress_);
 }
 
-// Hashing and syncing tens of megabytes takes longer than the launches in flight. A chain logs no hits meanwhile.
+// Hashing and syncing tens of megabytes takes longer than the pending launches. Only sequential jobs have such states,
+// and they log no hits meanwhile.
 std::optional<std::string> ProgressStore::save_without_stalling(double seconds_in_this_run) {
   if (progress_.state.size() < (1 << 20)) return save(seconds_in_this_run);
   std::optional<std::string> problem = saving_.valid() ? saving_.get() : std::nullopt;

@@ -6,15 +6,17 @@
 #include "runner/dispatcher.h"
 #include "runner/job_store.h"
 #include "runner/runner.h"
+#include "runner/sweep.h"
 
 namespace quern::runner {
 
 class ProgressStore {
  public:
-  // Goes on from the job's checkpoint, if there is one: the job gets its seed, and the listener its earlier hits.
+  // Goes on from the job's checkpoint, if there is one: the job gets its seed, its state and its earlier hits.
   ProgressStore(Job& job, const RunOptions& options, Listener& listener);
 
   const Checkpoint& progress() const { return progress_; }
+  bool resumed() const { return resumed_; }
   IntervalSet work_left() const;
   // The positions that the job has gained since the last call.
   Interval grow();
@@ -36,17 +38,19 @@ class ProgressStore {
 
  private:
   void open_store(const RunOptions& options);
-  void resume();
+  std::optional<Checkpoint> load();
+  void resume(Checkpoint saved);
   std::optional<std::string> write(Checkpoint& checkpoint);
 
   Job& job_;
+  Sweep* sweep_;  // null for a sequential job
   Listener& listener_;
   std::optional<JobStore> store_;
   std::optional<std::string> why_unsaved_;
   Checkpoint progress_;
   Big tested_before_ = 0;
   double seconds_before_ = 0;
-  bool may_grow_ = true;
+  bool may_grow_, logs_hits_ = true, resumed_ = false;
   std::future<std::optional<std::string>> saving_;  // last, so that it is waited for first
 };
 

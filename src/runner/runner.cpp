@@ -15,7 +15,8 @@ constexpr double never = std::numeric_limits<double>::infinity();
 
 ThrottleOptions audited_in_time(const Job& job, const RunOptions& options) {
   ThrottleOptions throttle = options.throttle;
-  if (job.is_chain()) throttle.audit_every = job.seconds_between_states();
+  if (const auto* steps = dynamic_cast<const SequentialJob*>(&job))
+    throttle.audit_every = steps->seconds_between_states();
   throttle.audit_every = std::min(throttle.audit_every, options.checkpoint_every / 4);
   return throttle;
 }
@@ -24,21 +25,20 @@ class Run {
  public:
   Run(Job& job, const std::vector<MonitoredDevice>& monitored, const RunOptions& options, Listener& listener,
       Clock& clock)
-      : job_(job),
+      : sweep_(dynamic_cast<Sweep*>(&job)),
         options_(options),
         listener_(listener),
         clock_(clock),
         throttle_(audited_in_time(job, options)),
         scheduler_(job, monitored, throttle_, listener, [this](Counted work) { count(std::move(work)); }),
         progress_(job, options, listener),
-        cluster_(options.network, job, progress_.progress().seed, listener),
+        cluster_(options.network, sweep_, progress_.progress().seed, listener),
         // Work waits for its audit before it can be saved, and a crash loses both waits.
         save_every_(options.checkpoint_every - throttle_.audit_every),
         now_(clock.now()),
         next_save_(now_),
         next_status_(now_ + options.status_every) {
     scheduler_.pool() = progress_.work_left();
-    scheduler_.set_chain_state(progress_.progress().state);
   }
 
   Result run() {
@@ -50,21 +50,22 @@ class Run {
     }
     // The last launches may have done more than was asked for.
     if (error_.empty() && progress_.exhausted()) ending_ = Ending::exhausted;
-    if (error_.empty() && job_.goal_met()) ending_ = Ending::found;
+    if (error_.empty() && goal_met()) ending_ = Ending::found;
     // A device that fails its last audit has not searched for the time that was asked.
     if (ending_ == Ending::time && scheduler_.failure() && !cluster_.has_worked()) fail(*scheduler_.failure());
     const bool was_over = is_over();
     if (!was_over) save();
     deliver();
     if (is_over()) progress_.close();
-    // A chain's last state lacks what it made on the way, such as a proof, so it goes on from the one before.
-    if (was_over && !is_over() && !job_.is_chain()) save();
+    // A sequential job's last state lacks what it made on the way, such as a proof, so it goes on from the one before.
+    if (was_over && !is_over() && sweep_ != nullptr) save();
     if (ending_ == Ending::interrupted && progress_.why_unsaved())
       fail("interrupted, and progress could not be saved: " + *progress_.why_unsaved());
     return result();
   }
 
  private:
+  bool goal_met() const { return sweep_ != nullptr && sweep_->goal_met(); }
   bool is_over() const { return ending_ == Ending::found || ending_ == Ending::exhausted; }
 
   void save() {
@@ -84,7 +85,7 @@ class Run {
             error_,
             status(),
             scheduler_.profiles(),
-            progress_.progress().state,
+            progress_.resumed(),
             progress_.folder()};
   }
 
@@ -100,8 +101,8 @@ class Run {
     if (ending_ && ((scheduler_.idle() && cluster_.all_gone()) || now_ >= give_up_at_)) return false;
     if (std::pair(paused_, ending_) != mode_before) wake = now_;
 
-    // A finished chain has given its result, and would give it again from a checkpoint.
-    if (now_ >= next_save_ && !(job_.is_chain() && progress_.exhausted())) {
+    // A finished sequential job has given its result, and would give it again from a checkpoint.
+    if (now_ >= next_save_ && (sweep_ != nullptr || !progress_.exhausted())) {
       if (const auto problem = progress_.save_without_stalling(searched_)) listener_.on_warning(*problem);
       next_save_ = now_ + save_every_;
     }
@@ -110,7 +111,7 @@ class Run {
       next_status_ = std::max(next_status_ + options_.status_every, now_);
     }
 
-    const bool searching = (scheduler_.has_worked() || cluster_.has_worked()) && (!paused_ || scheduler_.in_flight());
+    const bool searching = (scheduler_.has_worked() || cluster_.has_worked()) && (!paused_ || scheduler_.has_pending());
     if (searching && options_.seconds && !ending_) wake = std::min(wake, now_ + *options_.seconds - searched_);
     clock_.sleep_until(std::min(
         {wake, next_status_ > now_ ? next_status_ : never, now_ + (cluster_.all_gone() && !ending_ ? 0.1 : 0.01)}));
@@ -120,7 +121,7 @@ class Run {
   }
 
   void count(Counted work) {
-    if (!job_.goal_met()) cluster_.share(work.hits);
+    cluster_.share(work.hits);
     progress_.count(std::move(work));
     counted_after_ = searched_;
   }
@@ -138,7 +139,7 @@ class Run {
   }
 
   void look_for_ending() {
-    if (job_.goal_met()) return end(Ending::found);
+    if (goal_met()) return end(Ending::found);
     if (progress_.exhausted()) return end(Ending::exhausted);
     if (options_.seconds && searched_ >= *options_.seconds) return end(Ending::time);
     if (const auto failure = scheduler_.failure()) {
@@ -167,7 +168,7 @@ class Run {
     return status;
   }
 
-  Job& job_;
+  const Sweep* sweep_;  // null for a sequential job
   const RunOptions& options_;
   Listener& listener_;
   Clock& clock_;
@@ -193,7 +194,7 @@ Bytes job_identity(const Job& job, const RunOptions& options) {
 
 Result run_job(Job& job, const std::vector<MonitoredDevice>& monitored, const RunOptions& options, Listener& listener,
                Clock& clock) {
-  if (job.is_chain() && options.network != nullptr)
+  if (options.network != nullptr && dynamic_cast<Sweep*>(&job) == nullptr)
     throw Error("this job is one chain of steps, which ranks cannot share");
   return Run(job, monitored, options, listener, clock).run();
 }

@@ -16,8 +16,8 @@ struct Result {
   std::string error{};
   Status status{};
   std::vector<DeviceProfile> profiles{};
-  Bytes state{};  // a chain's
-  Path folder{};  // of the checkpoint; empty if the job has none
+  bool resumed = false;  // from a checkpoint
+  Path folder{};         // of the checkpoint; empty if the job has none
 };
 
 struct RunOptions {
@@ -45,7 +45,7 @@ Bytes job_identity(const Job& job, const RunOptions& options);
 Result run_job(Job& job, const std::vector<MonitoredDevice>& monitored, const RunOptions& options, Listener& listener,
                Clock& clock);
 
-// How long an interrupted run waits for the launches in flight.
+// How long an interrupted run waits for the pending launches.
 constexpr double interrupt_grace_seconds = 0.6;
 
 }  // namespace quern::runner

@@ -1,34 +1,27 @@
 #include "runner/scheduler.h"
 
-#include <mutex>
-
 #include "base/error.h"
+#include "base/executor.h"
 
 namespace quern::runner {
 
 Scheduler::Scheduler(Job& job, const std::vector<MonitoredDevice>& monitored, const ThrottleOptions& throttle,
                      Listener& listener, std::function<void(Counted)> count)
-    : job_(job), listener_(listener), count_(std::move(count)) {
+    : job_(job), sweep_(dynamic_cast<Sweep*>(&job)), listener_(listener), count_(std::move(count)) {
   for (const MonitoredDevice& one : monitored) dispatchers_.emplace_back(one, throttle);
 }
 
-// Releasing a kernel or a buffer waits for the card, perhaps forever, so a lane with launches left is never freed.
+// Freeing a kernel or a buffer waits for the device's launches, perhaps for ever.
 Scheduler::~Scheduler() {
-  static auto& abandoned = *new std::list<Dispatcher>;
-  static std::mutex mutex;
   dispatchers_.splice(dispatchers_.end(), failed_);
-  dispatchers_.remove_if([](const Dispatcher& dispatcher) { return !dispatcher.in_flight(); });
-  const std::lock_guard lock(mutex);
-  abandoned.splice(abandoned.end(), dispatchers_);
+  dispatchers_.remove_if([](const Dispatcher& dispatcher) { return !dispatcher.has_pending(); });
+  if (!dispatchers_.empty()) Executor::release(std::make_shared<std::list<Dispatcher>>(std::move(dispatchers_)));
 }
 
 void Scheduler::step_device(Dispatcher& dispatcher, double now) {
-  if (!dispatcher.is_open()) dispatcher.open(job_, state_);
-  dispatcher.collect(now, [&](Counted counted) {
-    if (job_.is_chain() && dispatchers_.size() > 1) state_ = counted.state;  // for those that stand by
-    count_(std::move(counted));
-  });
-  dispatcher.feed(now, pool_, paused_ || ending_ || job_.goal_met());
+  if (!dispatcher.is_open()) dispatcher.open(job_);
+  dispatcher.collect(now, count_);
+  dispatcher.feed(now, pool_, paused_ || ending_ || (sweep_ != nullptr && sweep_->goal_met()));
 }
 
 double Scheduler::step(double now) {
@@ -37,7 +30,7 @@ double Scheduler::step(double now) {
     try {
       step_device(*dispatcher, now);
       wake = std::min(wake, dispatcher->next_wake(now));
-      if (job_.is_chain()) break;  // the others stand by
+      if (sweep_ == nullptr) break;  // the others stand by
       ++dispatcher;
     } catch (const DeviceError& error) {
       failure_ = fmt::format("device {} failed: {}", dispatcher->id(), error.what());
@@ -58,7 +51,7 @@ void Scheduler::wind_down() {
 
 bool Scheduler::has_worked() const { return std::ranges::any_of(dispatchers_, &Dispatcher::has_worked); }
 
-bool Scheduler::in_flight() const { return std::ranges::any_of(dispatchers_, &Dispatcher::in_flight); }
+bool Scheduler::has_pending() const { return std::ranges::any_of(dispatchers_, &Dispatcher::has_pending); }
 
 bool Scheduler::idle() const {
   return std::ranges::all_of(dispatchers_,

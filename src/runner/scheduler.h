@@ -4,6 +4,7 @@
 #include <list>
 
 #include "runner/dispatcher.h"
+#include "runner/sweep.h"
 
 namespace quern::runner {
 
@@ -15,7 +16,6 @@ class Scheduler {
   ~Scheduler();
 
   IntervalSet& pool() { return pool_; }
-  void set_chain_state(Bytes state) { state_ = std::move(state); }
 
   // Collects and launches. Returns when to call again. A device that fails gives its work back to the pool.
   double step(double now);
@@ -24,7 +24,7 @@ class Scheduler {
   void wind_down();
 
   bool has_worked() const;
-  bool in_flight() const;
+  bool has_pending() const;
   bool idle() const;
   // Why the last device failed, once none is left.
   std::optional<std::string> failure() const { return dispatchers_.empty() ? std::optional(failure_) : std::nullopt; }
@@ -37,11 +37,11 @@ class Scheduler {
   void step_device(Dispatcher& dispatcher, double now);
 
   Job& job_;
+  const Sweep* sweep_;  // null for a sequential job
   Listener& listener_;
   std::function<void(Counted)> count_;
   std::list<Dispatcher> dispatchers_, failed_;
   IntervalSet pool_;
-  Bytes state_;
   std::string failure_;
   bool paused_ = false, ending_ = false;
 };

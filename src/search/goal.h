@@ -4,7 +4,7 @@
 #include <memory>
 #include <random>
 
-#include "device/device.h"
+#include "device/launch.h"
 #include "hash/hash.h"
 
 namespace quern::search {

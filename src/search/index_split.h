@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "device/device.h"
+#include "device/launch.h"
 #include "search/enumeration_order.h"
 
 namespace quern::search {

@@ -41,16 +41,16 @@ bool MitmSearch::is_met_by(std::string_view digest) const {
   return std::ranges::binary_search(mitm_table_.keys, mitm::word_of_digest(digest) & mitm_table_.key_mask);
 }
 
-std::vector<runner::Hit> MitmSearch::hits_of(std::span<const Match> matches, Interval& candidates,
-                                             size_t maximum) const {
-  std::vector<runner::Hit> hits;
+std::vector<runner::AnyHit> MitmSearch::hits_of(std::span<const Match> matches, Interval& candidates,
+                                                size_t maximum) const {
+  std::vector<runner::AnyHit> hits;
   const hash::Salt salt = targets_->salt(0);
   Big first;
   mitm::Completer completer(mitm_table_, !all_, [&](const Bytes& candidate, const Big& ending, size_t number) {
-    runner::Hit hit{candidate, targets_->expression().reference(candidate, salt), open_[number]};
-    const bool is_hit = targets_->find(0, hit.digest) == hit.score;
+    targets::FindHit hit{candidate, targets_->expression().reference(candidate, salt), open_[number]};
+    const bool is_hit = targets_->find(0, hit.digest) == hit.target;
     require(is_hit || !mitm_table_.is_exact, "a candidate that algebra has solved for does not meet its target");
-    if (is_hit) hits.push_back(std::move(hit));
+    if (is_hit) hits.emplace_back(std::move(hit));
     if (hits.size() == maximum) candidates.end = first + ending + 1;
     return hits.size() < maximum;
   });

@@ -3,7 +3,7 @@
 
 #include "mitm/table_plan.h"
 #include "search/search_job.h"
-#include "targets/targets.h"
+#include "targets/find_hit.h"
 
 namespace quern::search {
 
@@ -28,9 +28,9 @@ class MitmSearch {
   const Passes& passes() const { return passes_; }
   bool is_met_by(std::string_view digest) const;
 
-  // The confirmed hits among these candidates, counted from the launch's first start. One start of a weak hash may have
-  // billions, so `candidates` is cut short after the `maximum`-th. Matches must be in order.
-  std::vector<runner::Hit> hits_of(std::span<const Match> matches, Interval& candidates, size_t maximum) const;
+  // The confirmed FindHits among these candidates, counted from the launch's first start. One start of a weak hash may
+  // have billions, so `candidates` is cut short after the `maximum`-th. Matches must be in order.
+  std::vector<runner::AnyHit> hits_of(std::span<const Match> matches, Interval& candidates, size_t maximum) const;
 
  private:
   mitm::MitmTable mitm_table_;

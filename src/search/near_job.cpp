@@ -4,14 +4,14 @@
 
 namespace quern::search {
 
-runner::Hit NearGoal::score(const Bytes& candidate) const {
+NearHit NearGoal::score(const Bytes& candidate) const {
   Bytes digest = hash.reference(candidate);
   const u32 bits = distance(digest, target);
   return {candidate, std::move(digest), bits};
 }
 
 NearJob::NearJob(NearGoal goal, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice, u64 memory_budget)
-    : SearchJob(goal.hash, std::move(space), std::move(slice), memory_budget), goal_(std::move(goal)) {
+    : SweepOf(goal.hash, std::move(space), std::move(slice), memory_budget), goal_(std::move(goal)) {
   require(goal_.within || !goal_.all, "reporting all hits needs a distance");
 }
 
@@ -20,9 +20,9 @@ Bytes NearJob::identity() const {
                      goal_.within ? int(*goal_.within) : -1, goal_.all, describe_slice());
 }
 
-bool NearJob::accept(const runner::Hit& hit) {
-  if (hit.score >= bound() || goal_met()) return false;
-  if (!best_ || hit.score < best_->score) best_ = hit;
+bool NearJob::accept(const NearHit& hit) {
+  if (hit.distance >= bound() || goal_met()) return false;
+  if (!best_ || hit.distance < best_->distance) best_ = hit;
   return true;
 }
 
@@ -31,14 +31,14 @@ Passes NearJob::passes() {
                                              Pass{nearer_than(goal_.hash.outer(), goal_.target, bound(), !goal_.all)});
 }
 
-std::optional<runner::Hit> NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest) const {
+runner::AnyHit NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest) const {
   const u32 bits = distance(digest, goal_.target);
-  return runner::Hit{std::move(candidate), std::move(digest), bits};
+  return NearHit{std::move(candidate), std::move(digest), bits};
 }
 
 u32 NearJob::bound() const {
   if (goal_.all) return goal_.within.value_or(0) + 1;
-  return best_ ? best_->score : u32(8 * goal_.target.size() + 1);
+  return best_ ? best_->distance : u32(8 * goal_.target.size() + 1);
 }
 
 }  // namespace quern::search

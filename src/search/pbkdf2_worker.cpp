@@ -27,7 +27,7 @@ struct Pbkdf2Unit {
   Interval positions;
   std::vector<Piece> pieces{};
   u32 candidates = 0;
-  std::vector<runner::Hit> hits{};
+  std::vector<runner::AnyHit> hits{};
   bool overflowed = false;
 };
 
@@ -92,16 +92,14 @@ class Pbkdf2Worker final : public runner::Worker {
     const Flight flight = std::move(flying_.front());
     flying_.pop_front();
     check_outcome(flight.launch, *outcome);
-    runner::Completion completion{.start = outcome->start,
-                                  .end = outcome->end,
-                                  .kernel_name = flight.compiled->name + flight.role,
-                                  .kernel = flight.compiled->kernel};
+    const device::Kernel& kernel = *flight.compiled->kernel;
+    runner::Completion completion{.start = outcome->start, .end = outcome->end};
+    completion.kernels[flight.compiled->name + flight.role] = {1, 0, kernel.registers, kernel.occupancy};
     if (flight.on_landing) flight.on_landing(*outcome, completion);
     return completion;
   }
 
   bool busy() const override { return batch_ || !redo_.empty(); }
-  void request_audit() override {}  // every batch ends with one
 
   void drop_unfinished() override {
     dropping_ = true;
@@ -237,8 +235,8 @@ class Pbkdf2Worker final : public runner::Worker {
       const Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]);
       Bytes first_block = key;
       first_block.resize(hash_.digest_bytes);
-      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), key))
-        batch.unit->hits.push_back(std::move(*hit));
+      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), key); hit.has_value())
+        batch.unit->hits.push_back(std::move(hit));
       else
         check_false_positive(sieve, launch, report, hash_.to_halves(first_block));
     }

@@ -72,8 +72,9 @@ class RecurrenceWorker : public runner::Worker {
   void submit(std::string_view role, device::Launch launch, u32 rows, Interval done, OnSnapshot on_snapshot) {
     launch.area.rows = rows;
     launch.snapshot = on_snapshot != nullptr;
-    runner::Completion completion{
-        .done = std::move(done), .kernel_name = fmt::format("{}, {}", recurrence_.name, role), .kernel = launch.kernel};
+    runner::Completion completion{.done = std::move(done),
+                                  .kernels = {{fmt::format("{}, {}", recurrence_.name, role),
+                                               {1, 0, launch.kernel->registers, launch.kernel->occupancy}}}};
     device_->submit(std::move(launch));
     flying_.push_back({rows, std::move(completion), std::move(on_snapshot)});
   }
@@ -87,11 +88,10 @@ class RecurrenceWorker : public runner::Worker {
 
 class ChainWorker final : public RecurrenceWorker {
  public:
-  ChainWorker(const Recurrence& recurrence, const std::shared_ptr<device::Device>& device, u32 rows, const Bytes& saved)
-      : RecurrenceWorker(recurrence, device), rows_(rows), scratch_(make_state(std::min(rows, 1024u))) {
-    const Words contents = from_little_endian(saved);
-    require(contents.empty() || contents.size() == size_t(rows) * words(), "a saved state has the wrong size");
-    state_ = make_state(rows, contents);
+  ChainWorker(const Recurrence& recurrence, const std::shared_ptr<device::Device>& device, u32 rows, Words& saved)
+      : RecurrenceWorker(recurrence, device), rows_(rows), saved_(saved), scratch_(make_state(std::min(rows, 1024u))) {
+    require(saved.empty() || saved.size() == size_t(rows) * words(), "a saved state has the wrong size");
+    state_ = make_state(rows, saved);
     if (saved.empty()) chores_.emplace_back([this] { begin(state_, rows_, 0); });
     add_known_answer();
   }
@@ -115,7 +115,7 @@ class ChainWorker final : public RecurrenceWorker {
   void request_audit() override {
     chores_.emplace_back([this] {
       advance("snapshot", state_, rows_, 0, {},
-              [this](const Words& snapshot, runner::Completion&) { snapshot_ = to_little_endian(snapshot); });
+              [this](const Words& snapshot, runner::Completion&) { snapshot_ = snapshot; });
     });
     add_known_answer();
   }
@@ -132,45 +132,32 @@ class ChainWorker final : public RecurrenceWorker {
       advance("audit", scratch_, scratch_->rows, u32(steps), {},
               [=, this](const Words& snapshot, runner::Completion& completion) {
                 audit(device::row_of(snapshot, scratch_->rows, row), position + row, steps);
-                completion.state = std::exchange(snapshot_, {});
-                completion.audited = !completion.state.empty();
+                completion.audited = !snapshot_.empty();
+                if (completion.audited) completion.state = to_little_endian(saved_ = std::exchange(snapshot_, {}));
               });
     });
   }
 
   u32 rows_;
+  Words& saved_;
   std::shared_ptr<device::State> scratch_, state_;
-  Bytes snapshot_;
+  Words snapshot_;
   std::deque<std::function<void()>> chores_;  // launches that come before any more steps
-};
-
-class ChainJob final : public runner::Job {
- public:
-  ChainJob(Recurrence recurrence, u32 rows, u64 steps)
-      : recurrence_(std::move(recurrence)), rows_(rows), steps_(steps) {
-    require(rows > 0 && steps > 0, "a recurrence needs positions and steps");
-  }
-
-  Bytes identity() const override {
-    return fmt::format("chain of {}: {} positions, {} steps", recurrence_.name, rows_, steps_);
-  }
-  Big size() const override { return steps_; }
-  bool is_chain() const override { return true; }
-
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override {
-    return std::make_unique<ChainWorker>(recurrence_, device, rows_, state);
-  }
-
- private:
-  Recurrence recurrence_;
-  u32 rows_;
-  u64 steps_;
 };
 
 }  // namespace
 
-std::unique_ptr<runner::Job> make_chain(Recurrence recurrence, u32 rows, u64 steps) {
-  return std::make_unique<ChainJob>(std::move(recurrence), rows, steps);
+ChainJob::ChainJob(Recurrence recurrence, u32 rows, u64 steps)
+    : recurrence_(std::move(recurrence)), rows_(rows), steps_(steps) {
+  require(rows > 0 && steps > 0, "a recurrence needs positions and steps");
+}
+
+Bytes ChainJob::identity() const {
+  return fmt::format("chain of {}: {} positions, {} steps", recurrence_.name, rows_, steps_);
+}
+
+std::unique_ptr<runner::Worker> ChainJob::open(const std::shared_ptr<device::Device>& device) {
+  return std::make_unique<ChainWorker>(recurrence_, device, rows_, state_);
 }
 
 }  // namespace quern::search

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "device/launch.h"
 #include "runner/job.h"
 
 namespace quern::search {
@@ -19,7 +20,23 @@ struct Recurrence {
 
 // A chain: the first `rows` positions take their steps together, and the steps are what is counted and saved.
 // Audits run the same kernel from a known state. They find a broken device, but not a single flipped bit.
-// The job's state is State's words, little-endian.
-std::unique_ptr<runner::Job> make_chain(Recurrence recurrence, u32 rows, u64 steps);
+class ChainJob final : public runner::SequentialJob {
+ public:
+  ChainJob(Recurrence recurrence, u32 rows, u64 steps);
+
+  Bytes identity() const override;
+  Big size() const override { return steps_; }
+  void restore(const Bytes& state) override { state_ = from_little_endian(state); }
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
+
+  // As of the last audit.
+  Words state_of(u32 row) const { return device::row_of(state_, rows_, row); }
+
+ private:
+  Recurrence recurrence_;
+  u32 rows_;
+  u64 steps_;
+  Words state_;
+};
 
 }  // namespace quern::search

@@ -1,7 +1,7 @@
 // What no sound device does. Each of these throws a DeviceError.
 #pragma once
 
-#include "device/device.h"
+#include "device/launch.h"
 
 namespace quern::search {
 

@@ -21,8 +21,7 @@ void SearchJob::set_seed(u64 seed) {
   if (slice_.starts_anywhere) origin_ = space_->mask_at(0).mask.count * (seed * 0x9e3779b97f4a7c15) >> 65;
 }
 
-std::unique_ptr<runner::Worker> SearchJob::open(const std::shared_ptr<device::Device>& device, const Bytes& state) {
-  hashed_ = std::max(hashed_, parse_big(state).value_or(0));
+std::unique_ptr<runner::Worker> SearchJob::open(const std::shared_ptr<device::Device>& device) {
   const bool is_slow = expression_.salt_use() == hash::Expression::SaltUse::pbkdf2;
   return is_slow ? make_pbkdf2_worker(*this, device) : make_search_worker(*this, device);
 }

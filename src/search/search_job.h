@@ -3,8 +3,8 @@
 
 #include "base/background.h"
 #include "keyspace/pattern_space.h"
-#include "runner/job.h"
 #include "runner/shard.h"
+#include "runner/sweep.h"
 #include "search/enumeration_order.h"
 #include "search/goal.h"
 #include "search/salts.h"
@@ -34,7 +34,7 @@ struct MitmPlan {
   Big horizon;                                                // the index in the space at which to think again
 };
 
-class SearchJob : public runner::Job {
+class SearchJob : public runner::Sweep {
  public:
   SearchJob(hash::Expression expression, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice,
             u64 memory_budget);
@@ -43,7 +43,8 @@ class SearchJob : public runner::Job {
   bool grow() override { return space_->grow(finished_); }
   void on_finished(const Big& positions) override { finished_ = positions; }
   void set_seed(u64 seed) override;
-  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device, const Bytes& state) override;
+  void restore(const Bytes& state) override { hashed_ = parse_big(state).value_or(0); }
+  std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
   const hash::Expression& expression() const { return expression_; }
   const keyspace::Space& space() const { return *space_; }
@@ -54,8 +55,8 @@ class SearchJob : public runner::Job {
   virtual EnumerationOrder order(const keyspace::Mask& mask) const = 0;
   // As they are now. There is at least one, and the one with the most salts is first.
   virtual Passes passes() = 0;
-  // What a candidate that a kernel has reported is worth. The digest is the reference's.
-  virtual std::optional<runner::Hit> judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
+  // The hit that a reported candidate makes, or nothing. The digest is the reference's.
+  virtual runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
   // For a mask from `index` on. Nothing if meeting in the middle is not worth a try.
   virtual std::optional<MitmPlan> mitm_plan(const keyspace::PlacedMask& /*placed*/, const Big& /*index*/,
                                             const gpu::DeviceInfo& /*device*/) const {

@@ -24,7 +24,7 @@ struct Unit {
   std::shared_ptr<const Compiled> compiled{};  // for the next pass, once it is ready
   size_t next_pass = 0;
   u32 next_salt = 0;
-  std::vector<runner::Hit> hits{};
+  std::vector<runner::AnyHit> hits{};
   bool overflowed = false;
 };
 
@@ -85,10 +85,10 @@ class SearchWorker final : public runner::Worker {
     const u64 cells = flight.tile.cells();
     check_outcome(flight.launch, *outcome);
 
-    runner::Completion completion{.start = outcome->start,
-                                  .end = outcome->end,
-                                  .kernel_name = flight.compiled->name + (flight.planted ? ", audit" : ""),
-                                  .kernel = flight.compiled->kernel};
+    const device::Kernel& kernel = *flight.compiled->kernel;
+    runner::Completion completion{.start = outcome->start, .end = outcome->end};
+    completion.kernels[flight.compiled->name + (flight.planted ? ", audit" : "")] = {1, 0, kernel.registers,
+                                                                                     kernel.occupancy};
     if (flight.planted) {
       const std::vector<Reported> reported = compute_again(flight, outcome->reports);
       if (std::ranges::find(reported, *flight.planted, &Reported::candidate) == reported.end())
@@ -249,9 +249,10 @@ class SearchWorker final : public runner::Worker {
       if (unit.mitm_search && unit.mitm_search->is_met_by(one.digest))
         matches.push_back({std::move(one.candidate), std::move(one.digest),
                            u64(one.report.row - area.first_row) * area.columns + one.report.column});
-      else if (auto hit = unit.mitm_search ? std::nullopt
-                                           : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest))
-        unit.hits.push_back(std::move(*hit));
+      else if (auto hit = unit.mitm_search ? runner::AnyHit()
+                                           : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest);
+               hit.has_value())
+        unit.hits.push_back(std::move(hit));
       else if (!one.is_scored)
         check_false_positive(flight.compiled->program, flight.launch, one.report);
     }

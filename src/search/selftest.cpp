@@ -87,12 +87,11 @@ void check_chain(const std::shared_ptr<device::Device>& device, const hash::Hash
   const Recurrence recurrence = iterated_hash(hash);
   runner::Listener silent;
   Clock clock;
-  const runner::Result result = run_job(*make_chain(recurrence, rows, steps), {{device}}, {}, silent, clock);
+  ChainJob job(recurrence, rows, steps);
+  const runner::Result result = run_job(job, {{device}}, {}, silent, clock);
   if (result.ending != runner::Ending::exhausted) throw DeviceError("{}", result.error);
-  const Words state = from_little_endian(result.state);
   for (u32 row = 0; row < rows; ++row)
-    if (device::row_of(state, rows, row) != recurrence.reference(row, steps))
-      throw DeviceError("row {} of a chain is wrong", row);
+    if (job.state_of(row) != recurrence.reference(row, steps)) throw DeviceError("row {} of a chain is wrong", row);
 }
 
 }  // namespace quern::search

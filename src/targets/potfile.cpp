@@ -4,17 +4,18 @@
 
 #include "base/line_file.h"
 #include "base/text.h"
+#include "targets/find_hit.h"
 
 namespace quern::targets {
 
 Path default_potfile() { return xdg_folder("XDG_DATA_HOME", ".local/share") / "quern.potfile"; }
 
-std::string potfile_line(const Targets& targets, const runner::Hit& hit) {
-  return targets.spell(hit.score, hit.digest) + ':' + as_potfile_text(hit.candidate);
+std::string potfile_line(const Targets& targets, const FindHit& hit) {
+  return targets.spell(hit.target, hit.digest) + ':' + as_potfile_text(hit.candidate);
 }
 
-std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets) {
-  std::vector<runner::Hit> hits;
+std::vector<FindHit> read_potfile(const Path& path, const Targets& targets) {
+  std::vector<FindHit> hits;
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored)) return hits;
   std::vector<bool> solved(targets.size());
@@ -25,7 +26,7 @@ std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets) 
     for (const u32 target : targets.find_all(line)) {
       if (solved[target]) continue;
       const u32 group = targets.group_of(target);
-      runner::Hit hit{from_printable(text), {}, target};
+      FindHit hit{from_printable(text), {}, target};
       hit.digest = targets.expression().reference(hit.candidate, targets.salt(group));
       solved[target] = targets.find(group, hit.digest) == target;
       if (solved[target]) hits.push_back(std::move(hit));

@@ -16,6 +16,7 @@
 #include "rainbow/draft.h"
 #include "rainbow/end_search.h"
 #include "runner/progress_store.h"
+#include "search/find_job.h"
 #include "search/near_job.h"
 
 namespace quern::fuzz {
@@ -83,7 +84,8 @@ inline void resume(Job& job, Input input) {
   const RunOptions options{.jobs_folder = input.folder};
   Checkpoint saved{
       .identity = job_identity(job, options), .size = job.size(), .done = IntervalSet::from_text(input.line())};
-  if (job.is_chain())
+  const auto* sweep = dynamic_cast<const Sweep*>(&job);
+  if (sweep == nullptr)
     saved.state = input.rest;
   else
     saved.hits.advance(input.rest);
@@ -91,10 +93,10 @@ inline void resume(Job& job, Input input) {
   make_folder(input.folder / id);
   input.write(id + "/checkpoint", encode(saved));
   input.write(id + "/hits", input.rest);
-  if (job.is_chain()) return run_to_the_end(job, options);
+  if (sweep == nullptr) return run_to_the_end(job, options);
   Listener silent;
   ProgressStore(job, options, silent).grow();
-  job.goal_met();
+  sweep->goal_met();
 }
 
 // "file" and a checkpoint without its checksum; or "journal entry" and one; or a kind of job, and what `resume` takes.

@@ -67,7 +67,8 @@ TEST(Pow, EndsWithTheLowest) {
     PowJob job({hash, Difficulty(hash.digest_bytes()), space}, Wanted::any);
     Recorder recorder;
     EXPECT_EQ(run(job, {cpu()}, recorder).ending, Ending::exhausted);
-    EXPECT_EQ(std::ranges::adjacent_find(recorder.hits, std::less_equal(), &Hit::digest), recorder.hits.end());
+    EXPECT_EQ(std::ranges::adjacent_find(recorder.hits, std::less_equal(), &Recorder::Hit::digest),
+              recorder.hits.end());
     EXPECT_EQ(recorder.hits.back().digest, lowest) << name;
   }
 }
@@ -88,7 +89,7 @@ TEST(Pow, GivesTheFirstInThePublicOrderOnAnyDevices) {
         PowJob job({hash, difficulty, in_stripes(patterns, range)}, Wanted::first);
         Recorder recorder;
         EXPECT_EQ(run(job, {cpu(), cpu()}, recorder).ending, good.empty() ? Ending::exhausted : Ending::found);
-        ASSERT_EQ(job.best().value_or(Hit{}).candidate, good.empty() ? "" : good[0]) << text << " " << prefix;
+        ASSERT_EQ(job.best().value_or(PowHit{}).candidate, good.empty() ? "" : good[0]) << text << " " << prefix;
       }
     }
   }

@@ -46,7 +46,10 @@ class Checkpoints : public OnAFakeClock {
 TEST_F(Checkpoints, CarryOverHitsCountTimeAndSeed) {
   const Result first = run_for(5);
   const u64 seed = std::exchange(job.seed, 0);
+  EXPECT_FALSE(first.resumed || recorder.resumed);
   const Result second = run_for(5);
+  EXPECT_TRUE(second.resumed);
+  EXPECT_NEAR(recorder.resumed.value().seconds, first.status.seconds, 1e-3);
   EXPECT_EQ(job.seed, seed);
   EXPECT_NEAR(second.status.seconds, first.status.seconds + 5, 0.2);
   EXPECT_NEAR(second.status.tested.get_d(), first.status.tested.get_d() + 5e9, 2e8);

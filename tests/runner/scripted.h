@@ -45,15 +45,15 @@ class ScriptedDevice final : public Device {
   void submit(Launch launch) override {
     const double start = std::max(clock_.now(), free_at_);
     free_at_ = start + 1e-5 + double(launch.area.cells()) / speed(start);
-    flying_.push_back({start, free_at_});
-    if (launch.inputs[0] == 0) launches.push_back(flying_.back());
+    pending_.push_back({start, free_at_});
+    if (launch.inputs[0] == 0) launches.push_back(pending_.back());
   }
 
   std::optional<Outcome> poll() override {
     if (clock_.now() >= dies_at) throw DeviceError("it fell off the bus");
-    const Span span = flying_.front();
+    const Span span = pending_.front();
     if (clock_.now() < span.end || span.end >= hangs_at) return std::nullopt;
-    flying_.pop_front();
+    pending_.pop_front();
     return Outcome{.reports = {}, .cells = span.end < lies_at, .start = span.start, .end = span.end, .snapshot = {}};
   }
 
@@ -70,21 +70,29 @@ class ScriptedDevice final : public Device {
 
  private:
   const Clock& clock_;
-  std::deque<Span> flying_;
+  std::deque<Span> pending_;
   double free_at_ = 0;
 };
 
+struct ScriptedHit {
+  Bytes candidate;
+};
+
 // Its hits are the multiples of a number. A lying device misses them, and its audits.
-class ScriptedJob final : public Job {
+class ScriptedJob final : public SweepOf<ScriptedHit> {
  public:
   ScriptedJob(u64 size, u64 hit_every) : size_(size), hit_every_(hit_every) {}
 
   Bytes identity() const override { return fmt::format("scripted {} {}", size_, hit_every_); }
   Big size() const override { return size_; }
   void set_seed(u64 chosen) override { seed = chosen; }
-  std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device, const Bytes&) override {
+  std::unique_ptr<Worker> open(const std::shared_ptr<Device>& device) override {
     return std::make_unique<Scripted>(*this, *device);
   }
+
+  Bytes record_of(const ScriptedHit& hit) const override { return hit.candidate; }
+  ScriptedHit confirm(const Bytes& record) const override { return {record}; }
+  bool accept(const ScriptedHit&) override { return true; }
 
   std::vector<Bytes> hits_in(u64 begin, u64 end) const {
     std::vector<Bytes> hits;
@@ -104,7 +112,7 @@ class ScriptedJob final : public Job {
       const bool audit = std::exchange(audit_wanted_, false);
       const u64 count = audit ? 0 : at_most(offer.size(), std::min<u64>(budget, ~u32(0)));
       if (!audit && count == 0) return std::nullopt;
-      flying_.push_back({.done = {offer.begin, offer.begin + count}, .audited = audit});
+      pending_.push_back({.done = {offer.begin, offer.begin + count}, .audited = audit});
       device_.submit({.kernel = nullptr, .area = {.rows = u32(count)}, .inputs = {audit}});
       return Launched{count, count};
     }
@@ -112,14 +120,14 @@ class ScriptedJob final : public Job {
     std::optional<Completion> poll() override {
       const auto outcome = device_.poll();
       if (!outcome) return std::nullopt;
-      Completion completion = std::move(flying_.front());
-      flying_.pop_front();
+      Completion completion = std::move(pending_.front());
+      pending_.pop_front();
       std::tie(completion.start, completion.end) = std::pair(outcome->start, outcome->end);
       const bool honest = outcome->cells != 0;
       if (completion.audited && !honest) throw DeviceError("it missed the known answer");
       if (honest)
         for (const Bytes& hit : job_.hits_in(completion.done.begin.get_ui(), completion.done.end.get_ui()))
-          completion.hits.push_back({hit, {}, 0});
+          completion.hits.emplace_back(ScriptedHit{hit});
       return completion;
     }
 
@@ -130,7 +138,7 @@ class ScriptedJob final : public Job {
    private:
     const ScriptedJob& job_;
     Device& device_;
-    std::deque<Completion> flying_;
+    std::deque<Completion> pending_;
     bool audit_wanted_ = false;
   };
 
@@ -146,7 +154,10 @@ class OnAFakeClock : public testing::Test {
     return *device;
   }
 
-  Result run(Job& job) { return run_job(job, monitored, options, recorder, clock); }
+  Result run(ScriptedJob& job) {
+    recorder.take_hits_of(job);
+    return run_job(job, monitored, options, recorder, clock);
+  }
 
   FakeClock clock;
   std::vector<MonitoredDevice> monitored;

@@ -21,7 +21,7 @@ NearGoal goal_of(std::optional<u32> within, bool all) {
 std::vector<Bytes> by_brute_force(const PatternSpace& space, const NearGoal& goal) {
   std::vector<Bytes> hits;
   space.list([&](std::string_view text) {
-    if (goal.score(Bytes(text)).score <= goal.within) hits.emplace_back(text);
+    if (goal.score(Bytes(text)).distance <= goal.within) hits.emplace_back(text);
   });
   std::ranges::sort(hits);
   return hits;
@@ -43,8 +43,9 @@ TEST(Near, ReportsEachImprovementAndEndsWithTheBest) {
   Recorder recorder;
   EXPECT_EQ(run(job, {cpu()}, recorder).ending, Ending::exhausted);
   ASSERT_FALSE(recorder.hits.empty());
-  EXPECT_EQ(std::ranges::adjacent_find(recorder.hits, std::less_equal(), &Hit::score), recorder.hits.end());
-  EXPECT_TRUE(by_brute_force(*space, goal_of(recorder.hits.back().score - 1, true)).empty());
+  EXPECT_EQ(std::ranges::adjacent_find(recorder.hits, std::less_equal(), &Recorder::Hit::distance),
+            recorder.hits.end());
+  EXPECT_TRUE(by_brute_force(*space, goal_of(recorder.hits.back().distance - 1, true)).empty());
 }
 
 TEST(Near, LosesNothingWhenHitsOverflowTheBuffer) {
@@ -121,32 +122,33 @@ TEST(Faults, LoseNoHitsWhileAnotherDeviceWorks) {
   }
 }
 
-void expect_chain_result(const Result& result, const Recurrence& recurrence, u32 rows, u64 steps) {
+void expect_chain_result(const Result& result, const ChainJob& chain, const Recurrence& recurrence, u32 rows,
+                         u64 steps) {
   ASSERT_EQ(result.ending, Ending::exhausted) << result.error;
   EXPECT_EQ(result.status.tested, steps);
-  for (const u32 row : {0u, rows - 1})
-    EXPECT_EQ(row_of(from_little_endian(result.state), rows, row), recurrence.reference(row, steps));
+  for (const u32 row : {0u, rows - 1}) EXPECT_EQ(chain.state_of(row), recurrence.reference(row, steps));
 }
 
 TEST(Chains, GoOnFromTheirCheckpointOnAnotherDevice) {
   const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
-  const auto chain = make_chain(recurrence, 8, 500000);
+  ChainJob chain(recurrence, 8, 500000), again(recurrence, 8, 500000);
   Recorder recorder;
   const Result first =
-      run(*chain, {open_cpu(std::nullopt)}, recorder, {.seconds = 0.02, .jobs_folder = scratch("jobs")});
+      run(chain, {open_cpu(std::nullopt)}, recorder, {.seconds = 0.02, .jobs_folder = scratch("jobs")});
   ASSERT_EQ(first.ending, Ending::time);
   ASSERT_GT(first.status.tested, 0);
-  const Result second = run(*chain, {cpu()}, recorder, {.jobs_folder = scratch("jobs")});
-  expect_chain_result(second, recurrence, 8, 500000);
+  const Result second = run(again, {cpu()}, recorder, {.jobs_folder = scratch("jobs")});
+  expect_chain_result(second, again, recurrence, 8, 500000);
 }
 
 TEST(Chains, MoveToAnotherDeviceWhenAnAuditFails) {
   const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
   const auto zeros = [](Outcome& outcome) { std::ranges::fill(outcome.snapshot, 0); };
   Recorder recorder;
-  const Result result = run(*make_chain(recurrence, 8, 500000), {std::make_shared<FaultyDevice>(zeros, 12), cpu()},
-                            recorder, {.throttle = {.slice = 0.001}, .checkpoint_every = 0.004});
-  expect_chain_result(result, recurrence, 8, 500000);
+  ChainJob chain(recurrence, 8, 500000);
+  const Result result = run(chain, {std::make_shared<FaultyDevice>(zeros, 12), cpu()}, recorder,
+                            {.throttle = {.slice = 0.001}, .checkpoint_every = 0.004});
+  expect_chain_result(result, chain, recurrence, 8, 500000);
   EXPECT_EQ(recorder.warnings.size(), 1);
 }
 

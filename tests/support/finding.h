@@ -53,12 +53,13 @@ inline std::vector<Bytes> candidates_of(const AttackSpec& spec) {
   return all;
 }
 
-inline Found found_by(FindJob& job, const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
+template <class Search>
+Found found_by(Search& job, const std::shared_ptr<Device>& device, const RunOptions& options = {}) {
   Recorder recorder;
   const Result result = run(job, {device}, recorder, options);
   EXPECT_TRUE(result.ending == Ending::exhausted || result.ending == Ending::found) << result.error;
   Found found;
-  for (const Hit& hit : recorder.hits) found.emplace(hit.score, hit.candidate);
+  for (const Recorder::Hit& hit : recorder.hits) found.emplace(hit.target, hit.candidate);
   return found;
 }
 

@@ -10,8 +10,9 @@
 
 #include "base/error.h"
 #include "base/lines.h"
-#include "device/device.h"
+#include "device/launch.h"
 #include "runner/progress.h"
+#include "runner/sweep.h"
 
 namespace quern::test {
 
@@ -89,13 +90,34 @@ class EveryBackend : public testing::TestWithParam<std::string> {
 };
 
 struct Recorder : Listener {
-  void on_hits(const std::vector<Hit>& news) override { hits.insert(hits.end(), news.begin(), news.end()); }
+  // Whichever of these a sweep's hits have.
+  struct Hit {
+    Bytes candidate{}, digest{};
+    u32 target = 0, distance = 0;
+  };
+
+  void take_hits_of(Job&) {}
+  template <class Found, class Base>
+  void take_hits_of(SweepOf<Found, Base>& job) {
+    job.deliver_to([this](std::span<const Found> news) {
+      for ([[maybe_unused]] const Found& found : news) {
+        [[maybe_unused]] Hit& hit = hits.emplace_back();
+        if constexpr (requires { found.candidate; }) hit.candidate = found.candidate;
+        if constexpr (requires { found.digest; }) hit.digest = found.digest;
+        if constexpr (requires { found.target; }) hit.target = found.target;
+        if constexpr (requires { found.distance; }) hit.distance = found.distance;
+      }
+    });
+  }
+
+  void on_resumed(const Resumed& from) override { resumed = from; }
   void on_status(const Status& status) override { statuses.push_back(status); }
   void on_warning(const std::string& warning) override { warnings.push_back(warning); }
   Command next_command() override { return command ? command() : Command::none; }
 
   std::vector<Bytes> sorted_candidates() const;
 
+  std::optional<Resumed> resumed;
   std::vector<Hit> hits;
   std::vector<Status> statuses;
   std::vector<std::string> warnings;

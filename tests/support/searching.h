@@ -38,10 +38,12 @@ inline std::vector<Bytes> walk_through(const Space& space, const std::function<E
   return texts;
 }
 
-inline Result run(Job& job, const std::vector<std::shared_ptr<Device>>& devices, Recorder& recorder,
-                  const RunOptions& options = {}) {
+template <class AnyJob>
+Result run(AnyJob& job, const std::vector<std::shared_ptr<Device>>& devices, Recorder& recorder,
+           const RunOptions& options = {}) {
   std::vector<MonitoredDevice> monitored;
   for (const auto& device : devices) monitored.push_back({device});
+  recorder.take_hits_of(job);
   Clock clock;
   return run_job(job, monitored, options, recorder, clock);
 }

@@ -1,0 +1,75 @@
+#include "search/target_search.h"
+
+#include <algorithm>
+#include <map>
+
+#include "search/equality.h"
+
+namespace quern::search {
+
+TargetSearch::TargetSearch(std::shared_ptr<const targets::Targets> targets, std::shared_ptr<keyspace::Space> space,
+                           bool all, runner::Shard shard, u64 memory_budget)
+    : SearchJob(targets->expression(), std::move(space), {.shard = shard}, memory_budget),
+      targets_(std::move(targets)),
+      all_(all),
+      is_solved_(targets_->size()),
+      open_in_group_(targets_->groups()),
+      open_groups_(targets_->groups()) {
+  for (u32 target = 0; target < targets_->size(); ++target) ++open_in_group_[targets_->group_of(target)];
+}
+
+bool TargetSearch::mark_solved(u32 target) {
+  if (is_solved_[target]) return false;
+  is_solved_[target] = true;
+  ++solved_;
+  if (--open_in_group_[targets_->group_of(target)] == 0) --open_groups_;
+  return true;
+}
+
+// A solved target costs only its reports, but a solved salt its share of the work. Making the passes anew takes
+// about a second for ten million targets.
+Passes TargetSearch::passes() {
+  const u32 open = targets_->size() - solved_;
+  const bool is_stale = 2 * u64(open) <= targets_in_passes_ || 16 * u64(open_groups_) <= 15 * u64(groups_in_passes_);
+  if (!passes_ || (is_stale && !all_ && open != 0)) {
+    passes_.reset();
+    passes_ = make_passes();
+    std::tie(targets_in_passes_, groups_in_passes_) = std::pair(open, open_groups_);
+  }
+  return passes_;
+}
+
+Passes TargetSearch::make_passes() const {
+  const bool takes_all = all_ || solved_ == targets_->size();
+  const auto passes = std::make_shared<std::vector<Pass>>();
+  std::map<std::array<size_t, 3>, u32> pass_by_form;
+  Words pass_of(targets_->groups());
+  for (u32 group = 0; group < targets_->groups(); ++group) {
+    if (open_in_group_[group] == 0 && !takes_all) continue;
+    const hash::Salt salt = targets_->salt(group);
+    const auto [place, is_new] = pass_by_form.try_emplace(
+        {targets_->kind_of(group), salt.bytes.size(), to_utf16le(salt.bytes).size()}, passes->size());
+    pass_of[group] = place->second;
+    if (is_new)
+      passes->push_back({nullptr, Salts(salt)});
+    else
+      (*passes)[place->second].salts.add(salt.bytes);
+    (*passes)[place->second].tags.push_back(group);
+  }
+
+  std::vector<std::vector<std::string_view>> digests(passes->size());
+  for (u32 target = 0; target < targets_->size(); ++target)
+    if (!is_solved_[target] || takes_all)
+      digests[pass_of[targets_->group_of(target)]].push_back(targets_->digest(target));
+  for (size_t i = 0; i < passes->size(); ++i) {
+    Pass& pass = (*passes)[i];
+    const std::string_view bit_mask = targets_->mask(pass.tags[0]);
+    const bool is_one_digest = digests[i].size() == 1 && targets::is_whole(bit_mask) && pass.salts.iterations() == 0;
+    pass.goal = is_one_digest ? equal_to(expression().outer(), Bytes(digests[i][0]))
+                              : one_of(expression().outer(), digests[i], bit_mask);
+  }
+  std::ranges::stable_sort(*passes, std::greater(), [](const Pass& pass) { return pass.salts.size(); });
+  return passes;
+}
+
+}  // namespace quern::search
