@@ -28,13 +28,13 @@ Bytes checksum_of(const DeviceMemory& memory) {
 
 }  // namespace
 
-// The runner may keep a worker for ever, so it owns nothing.
+// A worker may outlive its run, so it owns nothing.
 class OwnJob::Forwarder final : public runner::Worker {
  public:
   explicit Forwarder(OwnJob& job) : job_(job) {}
 
   std::optional<runner::Launched> launch(const Interval&, u64 budget) override { return job_.launch(budget); }
-  std::optional<runner::Completion> poll() override { return job_.poll(); }
+  std::optional<runner::Completion> poll() override { return job_.launches_.poll(); }
   bool busy() const override { return job_.wants_snapshot_; }
   void request_audit() override { job_.wants_snapshot_ = job_.queued_ != job_.snapshot_; }
   void drop_unfinished() override {}
@@ -44,11 +44,7 @@ class OwnJob::Forwarder final : public runner::Worker {
 };
 
 OwnJob::OwnJob(const v1::Device& device, Plan plan)
-    : device_(device),
-      plan_(std::move(plan)),
-      queue_(device),
-      open_queue_(inner(queue_)),
-      flights_(*open_queue_.thing) {
+    : device_(device), plan_(std::move(plan)), queue_(device), open_queue_(inner(queue_)) {
   if (!plan_.queue_range) refuse("the {} has no function that queues its work", plan_.kind);
   if (plan_.fewest == 0 || plan_.fewest > plan_.maximum) refuse("Sweep::fewest must be from 1 to 2^31");
   for (const v1::AnyBuffer& buffer : plan_.buffers) {
@@ -133,7 +129,7 @@ void OwnJob::go() {
     settle();
   } catch (const Error&) {
     // What stops a job from starting harms nothing.
-    is_sound_ = flights_.empty() && queued_ == checked_;
+    is_sound_ = stream_.empty() && queued_ == checked_;
     if (!is_sound_) open_queue_.device->is_hung = !sleep_until_finished(*open_queue_.thing->mark(), 60);
     throw;
   }
@@ -143,9 +139,9 @@ void OwnJob::go() {
 // A run that is stopped leaves long launches behind, but the buffers must be as we say.
 void OwnJob::settle() {
   while (checked_ != queued_) {
-    if (flights_.empty()) queue_snapshot();
-    if (!sleep_until_finished(flights_.next_end(), 3600)) throw Error("a launch has not finished in an hour");
-    poll();
+    if (launches_.empty()) queue_snapshot();
+    if (!stream_.finish(3600)) throw Error("a launch has not finished in an hour");
+    launches_.poll();
   }
   run_->outcome.progress.done = checked_;
   run_->outcome.progress.fraction = double(checked_) / double(plan_.size);
@@ -186,35 +182,45 @@ std::optional<runner::Launched> OwnJob::launch(u64 budget) {
   }
   if (budget == 0 || queued_ == plan_.size) return std::nullopt;
   const u64 first = queued_, end = first + std::min(std::max(budget / position_cost, plan_.fewest), plan_.size - first);
-  flights_.open();
+  stream_.begin(*open_queue_.thing);
   // Steps that queue nothing count too, so that we soon look up again.
-  for (size_t calls = 0; queued_ != end && std::max(calls, flights_.operations()) < max_operations; ++calls) {
+  for (size_t calls = 0, operations = 0; queued_ != end && std::max(calls, operations) < max_operations; ++calls) {
     const u64 count = std::min(end - queued_, plan_.maximum);
     if (count < plan_.fewest && queued_ != first) break;
-    queue_range(queued_, count, [&](const Operation& operation) { flights_.add(operation); });
+    queue_range(queued_, count, [&](const Operation& operation) {
+      ++operations;
+      stream_.run(operation.name, operation.kernel != nullptr ? operation.kernel->thing.get() : nullptr,
+                  operation.enqueue);
+    });
     queued_ += count;
   }
-  flights_.close({.done = {first, queued_}});
+  submit({.done = {first, queued_}});
   wants_snapshot_ |= queued_ == plan_.size;
   return runner::Launched{0, (queued_ - first) * position_cost};
 }
 
 void OwnJob::queue_snapshot() {
-  flights_.open();
+  stream_.begin(*open_queue_.thing);
   for (size_t k = 0; k < copies_.size(); ++k)
     if (copies_[k].size() != 0)
       open_queue_.thing->download(copies_[k].data(), *inner(plan_.buffers[k]).thing, 0, copies_[k].size());
-  flights_.close(
+  submit(
       {.audited = true, .kernels = copies_.empty() ? gpu::KernelProfiles() : gpu::KernelProfiles{{"(snapshot)", {1}}}});
   open_queue_.is_busy = true;
   snapshot_ = queued_;
   wants_snapshot_ = false;
 }
 
-std::optional<runner::Completion> OwnJob::poll() {
-  std::optional<runner::Completion> completion = flights_.poll();
-  if (completion && completion->audited) accept_snapshot(*completion);
-  return completion;
+void OwnJob::submit(runner::Completion completion) {
+  stream_.end();
+  launches_.push([this, done = std::move(completion)]() mutable -> std::optional<runner::Completion> {
+    std::optional<gpu::TimedStream::Timing> timing = stream_.poll();
+    if (!timing) return std::nullopt;
+    std::tie(done.start, done.end) = std::pair(timing->start, timing->end);
+    done.kernels.merge(timing->kernels);
+    if (done.audited) accept_snapshot(done);
+    return std::move(done);
+  });
 }
 
 void OwnJob::accept_snapshot(runner::Completion& completion) {

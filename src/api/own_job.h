@@ -1,9 +1,11 @@
-// A user's sweep or chain. To the runner both are chains that say where they stand: launches go in order through one
-// queue, so a copy of the buffers that is queued among them belongs to an exact position.
+// A user's sweep or chain. To the runner both are sequential jobs that say where they stand: launches go in order
+// through one queue, so a copy of the buffers that is queued among them belongs to an exact position.
 #pragma once
 
-#include "api/flights.h"
+#include "api/handles.h"
 #include "api/public_run.h"
+#include "gpu/timed_stream.h"
+#include "runner/launch_queue.h"
 
 namespace quern::detail {
 
@@ -43,21 +45,22 @@ class OwnJob final : public runner::SequentialJob {
 
   std::optional<runner::Launched> launch(u64 budget);
   void queue_snapshot();
-  std::optional<runner::Completion> poll();
+  void submit(runner::Completion completion);
   void accept_snapshot(runner::Completion& completion);
 
   v1::Device device_;
   Plan plan_;
   v1::Queue queue_;
   OpenQueue& open_queue_;
-  Flights flights_;
+  gpu::TimedStream stream_;
+  runner::LaunchQueue launches_;
   std::vector<v1::Pinned<char>> copies_;  // of the buffers, if they are checked or saved
   size_t state_bytes_ = 0;
   Bytes identity_;
 
   PublicRun* run_ = nullptr;
   bool saves_ = false, is_sound_ = true, wants_snapshot_ = false;
-  // Positions: checked_ <= snapshot_ <= queued_. The first two differ while a snapshot is in flight.
+  // Positions: checked_ <= snapshot_ <= queued_. The first two differ while a snapshot is pending.
   u64 checked_ = 0, snapshot_ = 0, queued_ = 0;
   u64 unknown_to_runner_ = 0;  // done by earlier runs that left no checkpoint
 };

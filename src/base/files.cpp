@@ -14,14 +14,19 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/executor.h"
 #include "base/text.h"
 
 namespace quern {
 
 File::File(Path path, int flags, unsigned permissions)
     : path_(std::move(path)),
-      descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), flags | O_CLOEXEC, permissions)) {
+      descriptor_(path_ == "-"
+                      ? dup(STDIN_FILENO)
+                      : open(path_.c_str(), flags | O_CLOEXEC | (flags == O_RDONLY ? O_NONBLOCK : 0), permissions)) {
   if (descriptor_ < 0) fail("open");
+  // A named pipe's writer is waited for only in reading, which can be cancelled.
+  if (flags == O_RDONLY && path_ != "-") fcntl(descriptor_, F_SETFL, 0);
 }
 
 File::~File() { close(descriptor_); }
@@ -40,6 +45,7 @@ Bytes File::read(size_t maximum) {
 }
 
 Bytes File::read_some(size_t maximum) {
+  while (!has_input_within(50)) stop_if_cancelled();
   Bytes bytes(maximum, '\0');
   ssize_t count = 0;
   while ((count = ::read(descriptor_, bytes.data(), maximum)) < 0)

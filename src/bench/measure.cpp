@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/error.h"
+#include "base/executor.h"
 #include "device/launch.h"
 #include "rainbow/in_parallel.h"
 
@@ -25,15 +26,15 @@ class WatchedDevice : public device::Device {
   void set_overlap(bool allowed) override { device_->set_overlap(allowed); }
 
   void submit(device::Launch launch) override {
-    flying_.push_back(launch.kernel);
+    pending_.push_back(launch.kernel);
     device_->submit(std::move(launch));
   }
 
   std::optional<device::Outcome> poll() override {
     std::optional<device::Outcome> outcome = device_->poll();
     if (!outcome) return std::nullopt;
-    seconds_[flying_.front()] += outcome->end - outcome->start;
-    flying_.pop_front();
+    seconds_[pending_.front()] += outcome->end - outcome->start;
+    pending_.pop_front();
     return outcome;
   }
 
@@ -43,7 +44,7 @@ class WatchedDevice : public device::Device {
 
  private:
   std::shared_ptr<device::Device> device_;
-  std::deque<std::shared_ptr<const device::Kernel>> flying_;
+  std::deque<std::shared_ptr<const device::Kernel>> pending_;
   std::map<std::shared_ptr<const device::Kernel>, double> seconds_;
 };
 
@@ -78,6 +79,7 @@ std::optional<Ceiling> ceiling_for(const Workload& work, const WatchedDevice& de
 // A transform times its shapes as it compiles, so it needs the card to itself.
 void compile_ahead(const std::vector<Workload>& workloads, const std::shared_ptr<device::Device>& device) {
   rainbow::in_parallel(workloads.size(), [&](size_t k) {
+    const Executor executor;
     if (workloads[k].traffic == 0)
       run_silently(*workloads[k].make_job(0), {std::make_shared<RehearsalDevice>(device)}, {});
   });

@@ -8,7 +8,7 @@ namespace quern::bench {
 
 enum class Timing {
   whole_run,  // all that audits have vouched for, over the time of the run
-  steady,  // from the first work that lands to the last, for jobs that drop a batch or copy a large state as they end
+  steady,     // from the first work completed to the last, for jobs that drop a batch or copy a large state as they end
   whole_job,  // it is made to take about the time, and runs to its end
 };
 

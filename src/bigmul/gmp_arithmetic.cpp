@@ -82,8 +82,8 @@ class GmpArithmetic final : public Arithmetic {
   }
 
   void submit() override {
-    flying_.emplace_back([all = registers_, operations = std::exchange(queued_, {}), calls = std::exchange(calls_, {}),
-                          ahead = flying_.empty() ? std::nullopt : std::optional(flying_.back())]() mutable {
+    pending_.emplace_back([all = registers_, operations = std::exchange(queued_, {}), calls = std::exchange(calls_, {}),
+                           ahead = pending_.empty() ? std::nullopt : std::optional(pending_.back())]() mutable {
       if (ahead) std::exchange(ahead, std::nullopt)->get();
       Batch batch{.start = Clock().now(), .kernels = calls};
       for (const auto& operation : operations) operation(*all);
@@ -97,9 +97,9 @@ class GmpArithmetic final : public Arithmetic {
   }
 
   std::optional<Batch> poll() override {
-    if (flying_.empty() || !flying_.front().is_ready()) return std::nullopt;
-    Batch batch = flying_.front().get();
-    flying_.pop_front();
+    if (pending_.empty() || !pending_.front().is_ready()) return std::nullopt;
+    Batch batch = pending_.front().get();
+    pending_.pop_front();
     return batch;
   }
 
@@ -110,7 +110,7 @@ class GmpArithmetic final : public Arithmetic {
   std::shared_ptr<Registers> registers_ = std::make_shared<Registers>();
   std::vector<std::function<void(Registers&)>> queued_;
   gpu::KernelProfiles calls_;
-  std::deque<Background<Batch>> flying_;
+  std::deque<Background<Batch>> pending_;
 };
 
 }  // namespace

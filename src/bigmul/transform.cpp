@@ -7,33 +7,18 @@
 
 #include "base/error.h"
 #include "bigmul/digits.h"
+#include "gpu/buffer_pool.h"
+#include "gpu/timed_stream.h"
 
 namespace quern::bigmul {
 namespace {
 
 using SharedBuffer = std::shared_ptr<gpu::GpuBuffer>;
 
-// Freeing a buffer waits for every launch, so buffers of one size are used again once nobody else holds them.
-class BufferPool {
- public:
-  BufferPool(gpu::Gpu& gpu, size_t words) : gpu_(gpu), words_(words) {}
-
-  SharedBuffer take() {
-    for (const SharedBuffer& buffer : all_)
-      if (buffer.use_count() == 1) return buffer;
-    return all_.emplace_back(gpu_.allocate(words_));
-  }
-
- private:
-  gpu::Gpu& gpu_;
-  size_t words_;
-  std::vector<SharedBuffer> all_;
-};
-
 class Transform final : public Arithmetic {
  public:
   Transform(gpu::Gpu& gpu, Modulus modulus, Shape shape, Use use)
-      : gpu_(gpu), modulus_(modulus), shape_(std::move(shape)), digits_(gpu, shape_.words()), errors_(gpu, 1) {
+      : gpu_(gpu), modulus_(modulus), shape_(std::move(shape)) {
     std::vector<Step> steps = {Step::square, Step::carry, Step::load};
     if (shape_.depth != 1) steps.insert(steps.end(), {Step::split, Step::join});
     if (use != Use::timing) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
@@ -41,6 +26,7 @@ class Transform final : public Arithmetic {
     std::vector<std::future<void>> builds;
     for (const Step step : steps) {
       Compiled& kernel = kernels_[size_t(step)];
+      kernel.name = fmt::format("{}, {}", shape_.name(), step_names[size_t(step)]);
       kernel.source = print_step(step, shape_, modulus_, gpu.limits(), gpu.info().is_gpu);
       builds.push_back(std::async(std::launch::async, [&gpu, &kernel] {
         kernel.function = gpu.build_for(kernel.source.text, kernel.source.needs);
@@ -51,6 +37,8 @@ class Transform final : public Arithmetic {
     for (auto& build : builds) build.get();
   }
 
+  ~Transform() override { stream_.finish(); }
+
   std::string describe() const override {
     return fmt::format("a transform of {} words in {} passes ({}), with {:.2f} bits a word", length(),
                        shape_.depth == 1 ? 2 : 4, shape_.name(), double(modulus_.exponent) / length());
@@ -59,16 +47,16 @@ class Transform final : public Arithmetic {
   u32 length() const override { return shape_.words(); }
 
   void load(Register to, const Big& value) override {
-    const SharedBuffer words = digits_.take();
+    const SharedBuffer words = pool_.take(length());
     to_digits(value, modulus_, to_load_);
     gpu_.write(*words, to_load_);
-    flight().held.push_back(words);
     run_columns(Step::load, to_change(to), *words);
+    stream_.hold(words);
     if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, triple_mailbox_words());
   }
 
   void copy(Register to, Register from) override {
-    flight();
+    open_batch();
     queue_->copy(to_change(to), *registers_.at(from), register_words());
   }
 
@@ -112,35 +100,31 @@ class Transform final : public Arithmetic {
   }
 
   Residue read(Register from) override {
-    Reading& reading = flight().readings.emplace_back(Reading{digits_.take(), {}});
+    Reading& reading = open_batch().readings.emplace_back(Reading{pool_.take(length()), {}});
     run_columns(Step::read, *registers_.at(from), *reading.words);
     return reading.value.get_future();
   }
 
   void submit() override {
-    Flight& last = flight();
-    last.error = errors_.take();
-    queue_->copy(*last.error, *counters_, 1);
+    open_batch().error = pool_.take(1);
+    queue_->copy(*batches_.back().error, *counters_, 1);
     queue_->copy(*counters_, *zero_, 1);
-    last.end = queue_->mark();
+    stream_.end();
   }
 
   std::optional<Batch> poll() override {
-    if (flying_.empty() || !flying_.front().end || !flying_.front().end->finished()) return std::nullopt;
-    Flight landed = std::move(flying_.front());
-    flying_.pop_front();
+    std::optional<gpu::TimedStream::Timing> timing = stream_.poll();
+    if (!timing) return std::nullopt;
+    Outputs outputs = std::move(batches_.front());
+    batches_.pop_front();
     u32 high_word = 0;
-    gpu_.read(*landed.error, 0, {&high_word, 1});
+    gpu_.read(*outputs.error, 0, {&high_word, 1});
     const auto error = std::bit_cast<double>(u64(high_word) << 32);
-    // Drivers give short differences precisely, so the clock is their running sum.
-    clock_ += landed.end->seconds_since(last_end_ ? *last_end_ : *landed.start);
-    const double seconds = landed.end->seconds_since(*landed.start);
-    last_end_ = std::move(landed.end);
     std::erase_if(fetching_,
                   [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
-    for (Reading& reading : landed.readings)
+    for (Reading& reading : outputs.readings)
       fetching_.push_back(std::async(std::launch::async, &Transform::fetch, this, std::move(reading)));
-    return Batch{clock_ - seconds, clock_, error < 0.5 ? error : 0.5, share_out(landed, seconds)};
+    return Batch{timing->start, timing->end, error < 0.5 ? error : 0.5, std::move(timing->kernels)};
   }
 
  private:
@@ -150,8 +134,7 @@ class Transform final : public Arithmetic {
   struct Compiled {
     KernelSource source{};
     std::unique_ptr<gpu::GpuFunction> function;
-    u64 launches = 0;
-    double seconds = 0;  // of the latest launch that was timed
+    std::string name;
   };
 
   struct Reading {
@@ -159,18 +142,10 @@ class Transform final : public Arithmetic {
     std::promise<Big> value;
   };
 
-  struct Sample {
-    Step step;
-    std::unique_ptr<gpu::GpuEvent> start, end;
-  };
-
-  struct Flight {
-    std::unique_ptr<gpu::GpuEvent> start, end;
-    SharedBuffer error;
-    std::vector<SharedBuffer> held;
+  // Of one batch.
+  struct Outputs {
+    SharedBuffer error;  // once it has been submitted
     std::vector<Reading> readings;
-    std::vector<Sample> samples;
-    std::array<u64, step_names.size()> calls{};
   };
 
   size_t register_words() const { return size_t(2) * length(); }
@@ -205,9 +180,9 @@ class Transform final : public Arithmetic {
     triple_mailboxes_ = gpu_.allocate(empty.size());
   }
 
-  Flight& flight() {
-    if (flying_.empty() || flying_.back().end) flying_.emplace_back().start = queue_->mark();
-    return flying_.back();
+  Outputs& open_batch() {
+    stream_.begin(*queue_);
+    return batches_.empty() || batches_.back().error ? batches_.emplace_back() : batches_.back();
   }
 
   gpu::GpuBuffer& to_change(Register x) {
@@ -218,14 +193,14 @@ class Transform final : public Arithmetic {
   }
 
   void run(Step step, int addend, std::initializer_list<const gpu::GpuBuffer*> buffers) {
-    Compiled& kernel = kernels_[size_t(step)];
-    Flight& batch = flight();
-    const bool is_timed = !recording_ && (kernel.launches < 2 || kernel.launches % 64 == 0);
-    if (is_timed) batch.samples.push_back({step, queue_->mark(), nullptr});
-    const std::array arguments = {u32(addend)};
-    queue_->launch(*kernel.function, kernel.source.blocks, kernel.source.threads, arguments, buffers);
-    if (is_timed) batch.samples.back().end = queue_->mark();
-    if (!recording_) ++kernel.launches, ++batch.calls[size_t(step)];
+    const Compiled& kernel = kernels_[size_t(step)];
+    const auto enqueue = [&] {
+      const std::array arguments = {u32(addend)};
+      queue_->launch(*kernel.function, kernel.source.blocks, kernel.source.threads, arguments, buffers);
+    };
+    if (recording_) return enqueue();
+    open_batch();
+    stream_.run(kernel.name, kernel.function.get(), std::ref(enqueue));
   }
 
   void run_rows(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& spectrum, const gpu::GpuBuffer& less) {
@@ -255,7 +230,7 @@ class Transform final : public Arithmetic {
 
   // The bits of `triplings` belong to the squarings, the lowest to the last.
   void replay(const gpu::GpuBuffer& data, u64 squarings, int addend, u64 triplings) {
-    auto& calls = flight().calls;  // first, since the event that starts a batch must not be recorded
+    open_batch();  // first, since the event that starts a batch must not be recorded
     recording_ = true;
     std::function<void()>& recorded = recordings_[{&data, squarings, addend, triplings}];
     if (!recorded)
@@ -264,25 +239,13 @@ class Transform final : public Arithmetic {
       });
     recorded();
     recording_ = false;
-    for (const Step step : {Step::square, Step::carry, Step::split, Step::join})
-      if (kernels_[size_t(step)].function) calls[size_t(step)] += squarings;
-    calls[size_t(Step::carry)] -= u64(std::popcount(triplings));
-    calls[size_t(Step::triple)] += u64(std::popcount(triplings));
-  }
-
-  // Among its kernels, in proportion to what samples of them took.
-  gpu::KernelProfiles share_out(const Flight& landed, double seconds) {
-    for (const Sample& sample : landed.samples)
-      kernels_[size_t(sample.step)].seconds = sample.end->seconds_since(*sample.start);
-    double total = 1e-12;
-    for (size_t k = 0; k < kernels_.size(); ++k) total += kernels_[k].seconds * double(landed.calls[k]);
-    gpu::KernelProfiles shares;
-    for (size_t k = 0; k < kernels_.size(); ++k)
-      if (const Compiled& kernel = kernels_[k]; landed.calls[k] != 0)
-        shares[fmt::format("{}, {}", shape_.name(), step_names[k])] = {
-            landed.calls[k], kernel.seconds * double(landed.calls[k]) * std::min(1.0, seconds / total),
-            kernel.function->registers, kernel.function->occupancy};
-    return shares;
+    const auto count = [&](Step step, u64 calls) {
+      if (const Compiled& kernel = kernels_[size_t(step)]; kernel.function)
+        stream_.count(kernel.name, kernel.function.get(), calls);
+    };
+    for (const Step step : {Step::square, Step::split, Step::join}) count(step, squarings);
+    count(Step::carry, squarings - u64(std::popcount(triplings)));
+    count(Step::triple, u64(std::popcount(triplings)));
   }
 
   void fetch(Reading reading) {
@@ -302,7 +265,7 @@ class Transform final : public Arithmetic {
   std::unique_ptr<gpu::GpuBuffer> column_roots_, middle_roots_, row_roots_, twists_, weights_, mailboxes_, counters_,
       zero_;
   std::unique_ptr<gpu::GpuBuffer> triple_mailboxes_, empty_mailboxes_;
-  BufferPool digits_, errors_;
+  gpu::BufferPool pool_{gpu_};
   std::map<Register, std::unique_ptr<gpu::GpuBuffer>> registers_;
   std::map<Slot, std::unique_ptr<gpu::GpuBuffer>> spectra_;
   std::optional<Register> prepared_;  // whose spectrum is in our own slot
@@ -310,9 +273,8 @@ class Transform final : public Arithmetic {
   std::unique_ptr<gpu::GpuQueue> queue_;
   std::map<std::tuple<const gpu::GpuBuffer*, u64, int, u64>, std::function<void()>> recordings_;
   bool recording_ = false;
-  std::deque<Flight> flying_;
-  std::unique_ptr<gpu::GpuEvent> last_end_;
-  double clock_ = 0;
+  gpu::TimedStream stream_;
+  std::deque<Outputs> batches_;
   std::mutex fetch_mutex_;
   Words fetched_ = Words(length()), to_load_ = fetched_;  // kept, since fresh pages cost more than a copy
   std::vector<std::future<void>> fetching_;               // last, so that they are waited for first

@@ -8,7 +8,7 @@ namespace quern::bigmul {
 // each length, and then cached. This waits for the device.
 std::unique_ptr<Arithmetic> open_tuned_transform(gpu::Gpu& gpu, Modulus modulus, u32 length, Use use = Use::tests);
 
-// Submits what is queued, and waits for it. No other batch may be in flight.
+// Submits what is queued, and waits for it. No other batch may be pending.
 Batch run_queued(Arithmetic& arithmetic);
 
 }  // namespace quern::bigmul

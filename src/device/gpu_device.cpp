@@ -1,12 +1,15 @@
-// Runs programs on any Gpu: fits the kernel's shape to the card, and gives each launch in flight its own queue.
+// Runs programs on any Gpu: fits the kernel's shape to the card, and gives each pending launch its own queue.
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <list>
 
 #include "base/error.h"
 #include "codegen/gpu_source.h"
 #include "device/gpu_device.h"
 #include "device/launch.h"
+#include "gpu/buffer_pool.h"
+#include "gpu/timed_stream.h"
 #include "ir/interpreter.h"
 #include "ir/passes.h"
 
@@ -32,61 +35,10 @@ struct GpuState : State {
   std::unique_ptr<gpu::GpuBuffer> buffer;
 };
 
-// A buffer that grows to what is asked of it.
-class Scratch {
- public:
-  static size_t size_for(size_t words) { return std::bit_ceil(std::max<size_t>(words, 1024)); }
-  size_t size() const { return words_; }
-
-  gpu::GpuBuffer& reserve(gpu::Gpu& gpu, size_t words) {
-    if (!buffer_ || words > words_) {
-      buffer_.reset();
-      words_ = size_for(words);
-      buffer_ = gpu.allocate(words_);
-    }
-    return *buffer_;
-  }
-
-  gpu::GpuBuffer& fill(gpu::Gpu& gpu, std::span<const u32> words) {
-    gpu::GpuBuffer& buffer = reserve(gpu, words.size());
-    if (!words.empty()) gpu.write(buffer, words);
-    return buffer;
-  }
-
- private:
-  std::unique_ptr<gpu::GpuBuffer> buffer_;
-  size_t words_ = 0;
-};
-
-// The tables that are on the card. Freeing a buffer waits for every launch, so buffers are used again instead.
-class Uploads {
- public:
-  struct Upload {
-    std::weak_ptr<const Words> source;
-    Scratch buffer;
-  };
-
-  // The buffer keeps its contents while the caller holds it.
-  std::shared_ptr<Upload> of(gpu::Gpu& gpu, const std::shared_ptr<const Words>& table) {
-    std::shared_ptr<Upload> spare;
-    for (const auto& upload : all_) {
-      if (upload->source.lock() == table) return upload;
-      const bool is_free = upload.use_count() == 1 && (upload->source.expired() || (all_.size() > 256 && !spare));
-      if (is_free && upload->buffer.size() == Scratch::size_for(table->size())) spare = upload;
-    }
-    if (!spare) spare = all_.emplace_back(std::make_shared<Upload>());
-    spare->buffer.fill(gpu, *table);
-    spare->source = table;
-    return spare;
-  }
-
- private:
-  std::vector<std::shared_ptr<Upload>> all_;
-};
-
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(std::unique_ptr<gpu::Gpu> gpu) : gpu_(std::move(gpu)), limits_(gpu_->limits()) {}
+  ~GpuDevice() override { stream_.finish(); }
 
   const gpu::DeviceInfo& info() const override { return gpu_->info(); }
   gpu::Gpu* gpu() override { return gpu_.get(); }
@@ -145,66 +97,91 @@ class GpuDevice final : public Device {
     const auto& kernel = dynamic_cast<const GpuKernel&>(*launch.kernel);
     const auto* state = dynamic_cast<const GpuState*>(launch.state.get());
     const Rectangle area = launch.area;
-    if (!ordered_queue_) ordered_queue_ = gpu_->make_queue();
-    if (idle_.empty()) idle_.emplace_back().queue = gpu_->make_queue();
-    Slot& slot = flying_.emplace_back(std::move(idle_.front()));
-    idle_.pop_front();
-
     const u32 row_groups = divide_up(area.rows, kernel.rows_at_once);
     const u32 span = choose_span(kernel, row_groups, area.columns);
     const auto header = words_of(codegen::LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span,
                                                        launch.bound, launch.improving ? 1 + u32(launch.keeps_ties) : 0,
                                                        state != nullptr ? state->rows : 0, launch.first_state_row});
     Words arguments = job_arguments(kernel.staged, launch.inputs, launch.table_views());
-    const gpu::GpuBuffer& others = slot.others.fill(*gpu_, std::span(arguments).subspan(kernel.shape.direct_arguments));
+    const SharedBuffer others = upload(std::span(arguments).subspan(kernel.shape.direct_arguments));
     arguments.resize(kernel.shape.direct_arguments + 1);
     arguments.insert(arguments.begin(), header.begin(), header.end());
 
-    gpu::GpuBuffer& out = slot.out.reserve(*gpu_, header_words + report_words * codegen::report_capacity);
-    gpu_->write(out, words_of(codegen::OutputHeader{.best = launch.bound}));
-
-    std::vector<const gpu::GpuBuffer*> buffers = {state != nullptr ? state->buffer.get() : &out, &out, &others};
+    Slot slot{launch, take_queue(), take_buffer(header_words + report_words * codegen::report_capacity), {others}};
+    gpu_->write(*slot.out, words_of(codegen::OutputHeader{.best = launch.bound}));
+    if (launch.snapshot) slot.snapshot = take_buffer(state->size());
+    std::vector<const gpu::GpuBuffer*> buffers = {state != nullptr ? state->buffer.get() : slot.out.get(),
+                                                  slot.out.get(), others.get()};
     for (const auto& table : launch.tables)
-      buffers.push_back(table ? &slot.tables.emplace_back(uploads_.of(*gpu_, table))->buffer.reserve(*gpu_, 0)
-                              : &others);
+      buffers.push_back(table ? slot.inputs.emplace_back(upload_once(table)).get() : others.get());
 
+    if (!ordered_queue_) ordered_queue_ = gpu_->make_queue();
     gpu::GpuQueue& queue = state != nullptr || !overlaps_ ? *ordered_queue_ : *slot.queue;
-    slot.start = queue.mark();
+    const Slot& pending = slots_.emplace_back(std::move(slot));
+    stream_.begin(queue);
     queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments, buffers);
-    if (state != nullptr && launch.snapshot)
-      queue.copy(slot.snapshot.reserve(*gpu_, state->size()), *state->buffer, state->size());
-    slot.end = queue.mark();
-    slot.launch = std::move(launch);
+    if (pending.snapshot) queue.copy(*pending.snapshot, *state->buffer, state->size());
+    stream_.end();
   }
 
   std::optional<Outcome> poll() override {
-    if (flying_.empty() || !flying_.front().end->finished()) return std::nullopt;
-    Slot& slot = flying_.front();
-    Outcome outcome = read_output(slot.out.reserve(*gpu_, 0));
-    if (slot.launch.snapshot) {
+    const std::optional<gpu::TimedStream::Timing> timing = stream_.poll();
+    if (!timing) return std::nullopt;
+    Slot slot = std::move(slots_.front());
+    slots_.pop_front();
+    idle_queues_.push_back(std::move(slot.queue));
+    Outcome outcome = read_output(*slot.out);
+    std::tie(outcome.start, outcome.end) = std::pair(timing->start, timing->end);
+    if (slot.snapshot) {
       outcome.snapshot.resize(slot.launch.state->size());
-      gpu_->read(slot.snapshot.reserve(*gpu_, 0), 0, outcome.snapshot);
+      gpu_->read(*slot.snapshot, 0, outcome.snapshot);
     }
-    // Drivers give short differences precisely, so the clock is their running sum.
-    clock_ += slot.end->seconds_since(last_end_ ? *last_end_ : *slot.start);
-    outcome.end = clock_;
-    outcome.start = clock_ - slot.end->seconds_since(*slot.start);
-    last_end_ = std::move(slot.end);
-    slot.launch = {};
-    slot.tables.clear();
-    idle_.push_back(std::move(slot));
-    flying_.pop_front();
     return outcome;
   }
 
  private:
+  using SharedBuffer = std::shared_ptr<gpu::GpuBuffer>;
+
+  // All that a pending launch uses.
   struct Slot {
+    Launch launch;
     std::unique_ptr<gpu::GpuQueue> queue;
-    std::unique_ptr<gpu::GpuEvent> start, end;
-    Scratch out, others, snapshot;
-    std::vector<std::shared_ptr<Uploads::Upload>> tables;
-    Launch launch;  // keeps the kernel and the state alive
+    SharedBuffer out;
+    std::vector<SharedBuffer> inputs;
+    SharedBuffer snapshot{};
   };
+
+  struct Table {
+    std::weak_ptr<const Words> source;
+    SharedBuffer buffer;
+  };
+
+  std::unique_ptr<gpu::GpuQueue> take_queue() {
+    if (idle_queues_.empty()) return gpu_->make_queue();
+    std::unique_ptr<gpu::GpuQueue> queue = std::move(idle_queues_.front());
+    idle_queues_.pop_front();
+    return queue;
+  }
+
+  // In few sizes, so that most can be used again.
+  SharedBuffer take_buffer(size_t words) { return pool_.take(std::bit_ceil(std::max<size_t>(words, 1024))); }
+
+  SharedBuffer upload(std::span<const u32> words) {
+    SharedBuffer buffer = take_buffer(words.size());
+    if (!words.empty()) gpu_->write(*buffer, words);
+    return buffer;
+  }
+
+  SharedBuffer upload_once(const std::shared_ptr<const Words>& source) {
+    tables_.remove_if([](const Table& table) { return table.source.expired(); });
+    const auto known = std::ranges::find(tables_, source, [](const Table& table) { return table.source.lock(); });
+    if (known != tables_.end())
+      tables_.splice(tables_.begin(), tables_, known);
+    else
+      tables_.push_front({source, upload(*source)});
+    if (tables_.size() > 256) tables_.pop_back();
+    return tables_.front().buffer;
+  }
 
   // Long spans spread the cost of a row over many cells, but a launch needs many waves of blocks to end evenly.
   u32 choose_span(const GpuKernel& kernel, u32 row_groups, u32 columns) const {
@@ -231,11 +208,12 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<gpu::Gpu> gpu_;
   gpu::GpuLimits limits_;
+  gpu::BufferPool pool_{*gpu_};
+  std::list<Table> tables_;  // that are on the card, the last used first
   std::unique_ptr<gpu::GpuQueue> ordered_queue_;
-  Uploads uploads_;
-  std::deque<Slot> idle_, flying_;
-  std::unique_ptr<gpu::GpuEvent> last_end_;
-  double clock_ = 0;
+  std::deque<std::unique_ptr<gpu::GpuQueue>> idle_queues_;
+  std::deque<Slot> slots_;
+  gpu::TimedStream stream_;
   bool overlaps_ = true;
 };
 

@@ -16,6 +16,9 @@ enum class Dialect { cuda, opencl, opencl_nvidia };
 // Of every kernel that is ours.
 constexpr const char* kernel_name = "quern";
 
+// A driver that takes longer to build and try a kernel has hung.
+constexpr double max_seconds_to_compile = 900;
+
 struct GpuLimits {
   Dialect dialect = Dialect::opencl;
   u32 threads_per_block = 0;

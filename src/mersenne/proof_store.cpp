@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <thread>
 
+#include "base/executor.h"
 #include "base/gcrypt.h"
 #include "mersenne/proof.h"
 
@@ -19,7 +19,7 @@ constexpr u64 max_bytes_waiting = 256 << 20;
 void ProofStore::put(u64 iteration, bigmul::Residue residue) {
   const std::lock_guard lock(mutex_);
   waiting_.emplace_back(iteration, std::move(residue));
-  if (waiting_.size() == 1) std::thread([self = shared_from_this()] { self->write_all(); }).detach();
+  if (waiting_.size() == 1) Executor::start([self = shared_from_this()] { self->write_all(); });
 }
 
 void ProofStore::write_all() {

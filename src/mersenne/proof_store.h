@@ -10,7 +10,7 @@
 
 namespace quern::mersenne {
 
-// Any thread may use it. One of its own does the writing.
+// Any thread may use it. One in the background does the writing.
 class ProofStore : public std::enable_shared_from_this<ProofStore> {
  public:
   ProofStore(Path folder, u32 exponent) : folder_(std::move(folder)), exponent_(exponent) {}

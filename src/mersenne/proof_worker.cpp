@@ -32,8 +32,7 @@ std::optional<runner::Launched> TestWorker::launch_task(u64 budget) {
   if (budget == 0) return std::nullopt;
   const u64 products = task()->advance(*arithmetic_, std::max<u64>(budget / test_.exponent, 1));
   if (products != 0) {
-    arithmetic_->submit();
-    flying_.emplace_back();
+    submit({});
     return runner::Launched{0, products * test_.exponent};
   }
   if (task()->is_done()) end_task();

@@ -20,9 +20,6 @@ constexpr u32 max_strikes = 10;
 // GMP squares a short residue in no time, and a launch that was paced by that could run for minutes.
 constexpr u64 iterations_to_full_size = 40, budget_while_short = 1 << 20;
 
-// The runner watches only launches for hangs.
-constexpr u32 max_seconds_to_open = 900;
-
 }  // namespace
 
 TestWorker::TestWorker(PrimeJob& job, std::shared_ptr<device::Device> device)
@@ -44,14 +41,16 @@ void TestWorker::open(u32 length) {
     throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
                       room() >> 20);
   arithmetic_.reset();
-  open_by_ = Clock().now() + max_seconds_to_open;
-  opening_.emplace([device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
-    return Opened{device, opener(*device, exponent, length)};
-  });
+  open_by_ = Clock().now() + gpu::max_seconds_to_compile;
+  opening_.emplace(
+      [device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
+        return Opened{device, opener(*device, exponent, length)};
+      },
+      gpu::max_seconds_to_compile);
 }
 
 bool TestWorker::is_open() {
-  if (next_length_ && !flying_.empty()) return false;
+  if (next_length_ && !launches_.empty()) return false;
   if (next_length_) open(*std::exchange(next_length_, std::nullopt));
   if (opening_ && opening_->is_ready()) {
     arithmetic_ = opening_->get().arithmetic;
@@ -59,7 +58,9 @@ bool TestWorker::is_open() {
     job_.last_length_ = arithmetic_->length();
     test_.note("squaring by " + arithmetic_->describe());
   }
-  if (opening_ && Clock().now() > open_by_) throw DeviceError("its kernels have not run in {} s", max_seconds_to_open);
+  // The runner watches only launches for hangs.
+  if (opening_ && Clock().now() > open_by_)
+    throw DeviceError("its kernels have not run in {} s", gpu::max_seconds_to_compile);
   return arithmetic_ != nullptr;
 }
 
@@ -70,9 +71,9 @@ bigmul::Arithmetic& TestWorker::queue() {
 
 std::optional<runner::Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget) {
   if (last_straw_ && making_) give_up_proof(*std::exchange(last_straw_, std::nullopt));
-  if (last_straw_ && !announcement_ && flying_.empty()) throw DeviceError("{}", *last_straw_);
+  if (last_straw_ && !announcement_ && launches_.empty()) throw DeviceError("{}", *last_straw_);
   if (announcement_ && announcement_->encoded.is_ready()) {
-    flying_.push_back({.announcement = std::exchange(announcement_, std::nullopt)});
+    launches_.push([this, ready = *std::exchange(announcement_, std::nullopt)] { return hand_over(ready); });
     return runner::Launched{};
   }
   if (last_straw_ || is_finished()) return std::nullopt;
@@ -88,7 +89,7 @@ std::optional<runner::Launched> TestWorker::launch(const Interval& /*offer*/, u6
 
 std::optional<runner::Launched> TestWorker::launch_squarings(u64 budget) {
   if (is_loaded_) settle();
-  if (is_loaded_ && is_done_with_device() && flying_.empty() && !has_queued_ && !copy_ && !is_awaiting()) {
+  if (is_loaded_ && is_done_with_device() && launches_.empty() && !has_queued_ && !copy_ && !is_awaiting()) {
     arithmetic_.reset();
     is_loaded_ = false;
     job_.has_left_device_ = true;
@@ -109,8 +110,7 @@ std::optional<runner::Launched> TestWorker::launch_squarings(u64 budget) {
   const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_ && !waits_for_disk;
   const u64 squarings = advances ? advance(std::max<u64>(budget / test_.exponent, 1)) : 0;
   if (!std::exchange(has_queued_, false)) return std::nullopt;
-  arithmetic_->submit();
-  flying_.push_back({.steps = {first, iteration_}});
+  submit({first, iteration_});
   return runner::Launched{0, squarings * test_.exponent};
 }
 
@@ -132,24 +132,24 @@ void TestWorker::settle() {
   if (is_loaded_) attend();
 }
 
-std::optional<runner::Completion> TestWorker::poll() {
-  Flight& flight = flying_.front();
-  runner::Completion completion;
-  if (flight.announcement) {
-    job_.state_ = flight.announcement->state;
-    completion.audited = true;
-    completion.state = std::move(*flight.announcement->encoded.get());
-    // The job is done only when its last iteration has been checked, and its proof made.
-    completion.position = std::min(job_.state_.iteration, last_ - u64(!flight.announcement->is_last));
-  } else {
+runner::Completion TestWorker::hand_over(const Announcement& announcement) {
+  job_.state_ = announcement.state;
+  // The job is done only when its last iteration has been checked, and its proof made.
+  return {.audited = true,
+          .state = std::move(*announcement.encoded.get()),
+          .position = std::min(job_.state_.iteration, last_ - u64(!announcement.is_last))};
+}
+
+void TestWorker::submit(const Interval& steps) {
+  arithmetic_->submit();
+  launches_.push([this, steps, restarts = restarts_]() -> std::optional<runner::Completion> {
     std::optional<bigmul::Batch> batch = poll_batch();
     if (!batch) return std::nullopt;
-    completion = {.done = flight.steps, .start = batch->start, .end = batch->end, .kernels = std::move(batch->kernels)};
-    if (!flight.steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / flight.steps.size().get_d();
-    if (batch->round_off > round_off_limit && !flight.is_void && !is_finished()) on_round_off(batch->round_off);
-  }
-  flying_.pop_front();
-  return completion;
+    if (!steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / steps.size().get_d();
+    if (batch->round_off > round_off_limit && restarts == restarts_ && !is_finished()) on_round_off(batch->round_off);
+    return runner::Completion{
+        .done = steps, .start = batch->start, .end = batch->end, .kernels = std::move(batch->kernels)};
+  });
 }
 
 std::optional<bigmul::Batch> TestWorker::poll_batch() {
@@ -242,7 +242,7 @@ void TestWorker::on_round_off(double error) {
 }
 
 void TestWorker::forget_queued() {
-  for (Flight& flight : flying_) flight.is_void = true;
+  ++restarts_;
   copy_.reset();
   points_.clear();
   then_ = nullptr;

@@ -5,6 +5,7 @@
 
 #include "base/background.h"
 #include "mersenne/prime_job.h"
+#include "runner/launch_queue.h"
 
 namespace quern::mersenne {
 
@@ -13,7 +14,7 @@ class TestWorker : public runner::Worker {
   TestWorker(PrimeJob& job, std::shared_ptr<device::Device> device);
 
   std::optional<runner::Launched> launch(const Interval& offer, u64 budget) final;
-  std::optional<runner::Completion> poll() final;
+  std::optional<runner::Completion> poll() final { return launches_.poll(); }
   bool busy() const final;
   void request_audit() final { wants_copy_ = true; }
   void drop_unfinished() final { is_stopping_ = true; }
@@ -65,12 +66,6 @@ class TestWorker : public runner::Worker {
     Background<std::shared_ptr<Bytes>> encoded;
   };
 
-  struct Flight {
-    Interval steps{};
-    bool is_void = false;  // we have gone back since
-    std::optional<Announcement> announcement{};
-  };
-
   bool is_checked() const { return state_.checked_iteration == last_; }
   bool is_finished() const { return is_checked() && task() == nullptr; }
   u64 room() const { return std::min(test_.max_memory, device_->info().memory_bytes); }
@@ -82,7 +77,9 @@ class TestWorker : public runner::Worker {
   void inject_fault();
   void on_round_off(double error);
   std::optional<runner::Launched> launch_squarings(u64 budget);
+  void submit(const Interval& steps);
   std::optional<bigmul::Batch> poll_batch();
+  runner::Completion hand_over(const Announcement& announcement);
 
   // Hands on a proof's residues as they arrive, and says whether that is done up to an iteration.
   bool keep_points(u64 until);
@@ -100,7 +97,8 @@ class TestWorker : public runner::Worker {
   std::optional<u32> next_length_;
   bool is_loaded_ = false, has_queued_ = false, wants_copy_ = false, is_stopping_ = false;
 
-  std::deque<Flight> flying_;
+  runner::LaunchQueue launches_;
+  u64 restarts_ = 0;               // launches from before the last one no longer matter
   std::optional<TestState> copy_;  // on its way to the host
   std::optional<Announcement> announcement_;
   std::vector<bigmul::Residue> awaited_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/executor.h"
 #include "mitm/step.h"
 
 namespace quern::mitm {
@@ -182,6 +183,7 @@ class TablePlanner {
     spell(between(0, next.split), 0, text);
     spell(between(cut_.split, positions_.size()), 0, text);
     for (u64 way = 0, ways = u64(ways_of(added)); way < ways; ++way) {
+      stop_if_cancelled();
       spell(added, way, text);
       read(text);
       spell(added, way, text);

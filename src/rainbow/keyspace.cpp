@@ -2,6 +2,7 @@
 
 #include "base/big.h"
 #include "base/error.h"
+#include "base/executor.h"
 #include "base/text.h"
 
 namespace quern::rainbow {
@@ -67,8 +68,10 @@ u64 Keyspace::reduce(std::string_view digest, u32 position) const {
 }
 
 u64 Keyspace::end_of(ChainSegment segment) const {
-  for (u32 step = 0; step < segment.steps; ++step)
+  for (u32 step = 0; step < segment.steps; ++step) {
+    stop_if_cancelled();
     segment.index = reduce(hash_.reference(text(segment.index)), segment.position + step);
+  }
   return segment.index;
 }
 

@@ -68,10 +68,10 @@ struct LookupBatch {
   }
 };
 
-class LookupWorker final : public runner::Worker {
+class LookupWorker final : public ChainWalker {
  public:
   LookupWorker(const TableLookupJob& job, const std::shared_ptr<device::Device>& device, u64 memory_budget)
-      : job_(job), walker_(device, Segments::listed, "walks and alarms") {
+      : ChainWalker(device, Segments::listed, "walks and alarms"), job_(job) {
     const u64 maximum =
         std::min<u64>(device->info().is_gpu ? 1 << 19 : 1 << 16, memory_budget / device_bytes_a_segment);
     max_rows_ = u32(std::max<u64>(1, at_most(job.size(), maximum)));
@@ -80,22 +80,18 @@ class LookupWorker final : public runner::Worker {
   std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
     for (auto unit = units_.begin(); unit != units_.end(); ++unit) {
       if (!go_on(*unit)) continue;
-      walker_.pass_through({.done = (*unit)->positions, .hits = std::move((*unit)->lookup->hits), .audited = true});
+      add_done((*unit)->positions, std::move((*unit)->lookup->hits));
       units_.erase(unit);
       return runner::Launched{};
     }
-    if (budget == 0) return std::nullopt;
-    const u64 taken = !walker_.has_work() && units_.size() < 3 && !offer.empty() ? take(offer) : 0;
-    if (walker_.has_work()) return runner::Launched{taken, walker_.launch(budget)};
-    return taken != 0 ? std::optional(runner::Launched{taken, 0}) : std::nullopt;
+    return ChainWalker::launch(offer, budget);
   }
 
-  std::optional<runner::Completion> poll() override { return walker_.poll(); }
   bool busy() const override { return !units_.empty(); }
 
   void drop_unfinished() override {
     units_.clear();
-    walker_.drop_waiting();
+    ChainWalker::drop_unfinished();
   }
 
  private:
@@ -105,21 +101,22 @@ class LookupWorker final : public runner::Worker {
     std::optional<Background<std::vector<ChainSegment>>> on_host{};
   };
 
-  u64 take(const Interval& offer) {
+  Big plan(const Interval& offer, u64) override {
+    if (units_.size() >= 3 || offer.empty()) return 0;
     const auto& family = *std::ranges::partition_point(
         job_.families(), [&](const TableLookupJob::Family& one) { return one.positions.end <= offer.begin; });
     const TableSpec& spec = family.spec();
-    const std::optional<u32> wave = walker_.wave(spec.keyspace);
-    if (!wave) return 0;
-    walker_.reserve(max_rows_);
+    const std::optional<u32> rows_at_once = wave(spec.keyspace);
+    if (!rows_at_once) return 0;
+    reserve(max_rows_);
 
     const auto lookup = std::make_shared<LookupBatch>(LookupBatch{job_.targets(), family.tables, job_.is_solved()});
     const Big& first = family.positions.begin;
     const u64 taken =
-        choose_walks(*lookup, {offer.begin - first, std::min(offer.end, family.positions.end) - first}, *wave);
+        choose_walks(*lookup, {offer.begin - first, std::min(offer.end, family.positions.end) - first}, *rows_at_once);
     const Interval positions{offer.begin, offer.begin + taken};
     if (lookup->walks.empty()) {
-      walker_.pass_through({.done = positions, .audited = true});
+      add_stage([=, this] { return add_done(positions), true; });
       return taken;
     }
     std::vector<ChainSegment> segments;
@@ -168,7 +165,7 @@ class LookupWorker final : public runner::Worker {
         return lookup->answer(ends, maximum);
       });
     };
-    walker_.add({unit->lookup->tables[0]->spec().keyspace, std::move(segments), rows, {}, on_end});
+    add_batch({unit->lookup->tables[0]->spec().keyspace, std::move(segments), rows, {}, on_end});
   }
 
   // Takes a unit back from the host, if that is done with it, and says whether it is over.
@@ -181,7 +178,6 @@ class LookupWorker final : public runner::Worker {
   }
 
   const TableLookupJob& job_;
-  ChainWalker walker_;
   u32 max_rows_;
   std::list<std::shared_ptr<Unit>> units_;
 };

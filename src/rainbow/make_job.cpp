@@ -8,58 +8,47 @@
 namespace quern::rainbow {
 namespace {
 
-class MakeWorker final : public runner::Worker {
+class MakeWorker final : public ChainWalker {
  public:
   MakeWorker(const TableSpec& spec, const std::shared_ptr<device::Device>& device, u64 memory_budget)
-      : spec_(spec),
+      : ChainWalker(device, Segments::counted, "chains"),
+        spec_(spec),
         first_start_(first_start(spec)),
-        is_gpu_(device->info().is_gpu),
-        max_rows_(std::clamp<u64>(memory_budget / device_bytes_a_segment, 1, spec.chains)),
-        walker_(device, Segments::counted, "chains") {}
-
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
-    const std::optional<u32> wave = walker_.wave(spec_.keyspace);
-    if (budget == 0 || !wave || (!busy() && offer.empty())) return std::nullopt;
-    const u64 taken = busy() ? 0 : take(offer, *wave);
-    return runner::Launched{taken, busy() ? walker_.launch(budget) : 0};
-  }
-
-  std::optional<runner::Completion> poll() override { return walker_.poll(); }
-  bool busy() const override { return walker_.has_work(); }
-  void drop_unfinished() override { walker_.drop_waiting(); }
+        max_rows_(std::clamp<u64>(memory_budget / device_bytes_a_segment, 1, spec.chains)) {}
 
  private:
   // Whole waves, and more of them for short chains or a CPU, so that the host's share of a batch stays small.
   u32 batch_rows(u32 wave) const {
-    const u32 steps_a_row = is_gpu_ ? 1 << 18 : 1 << 14;
-    const u32 waves = std::max(std::min(steps_a_row / spec_.length, (1u << 21) / wave), is_gpu_ ? 1u : 2u);
+    const bool is_gpu = device_->info().is_gpu;
+    const u32 steps_a_row = is_gpu ? 1 << 18 : 1 << 14;
+    const u32 waves = std::max(std::min(steps_a_row / spec_.length, (1u << 21) / wave), is_gpu ? 1u : 2u);
     return u32(std::min<u64>(u64(wave) * waves, max_rows_));
   }
 
-  u64 take(const Interval& offer, u32 wave) {
-    walker_.reserve(batch_rows(wave));
+  Big plan(const Interval& offer, u64) override {
+    const std::optional<u32> rows_at_once = wave(spec_.keyspace);
+    if (!rows_at_once || offer.empty()) return 0;
+    const u32 capacity = reserve(batch_rows(*rows_at_once));
     const auto chain_at = [&](const Big& position) {
       return Big((position + spec_.steps() - 1) / spec_.steps()).get_ui();
     };
     const u64 first = chain_at(offer.begin);
-    const auto rows = u32(std::min<u64>(chain_at(offer.end) - first, walker_.capacity()));
+    const auto rows = u32(std::min<u64>(chain_at(offer.end) - first, capacity));
     const Interval positions{offer.begin, std::min<Big>(offer.end, Big(first + rows) * spec_.steps())};
     const auto on_end = [first](std::vector<u64> ends, runner::Completion& completion) {
       completion.hits.emplace_back(ChainEnds{first, std::move(ends)});
       completion.audited = true;
     };
     if (rows == 0)
-      walker_.pass_through({.done = positions, .audited = true});
+      add_stage([=, this] { return add_done(positions), true; });
     else
-      walker_.add({spec_.keyspace, {spec_.chain_from(first_start_ + first)}, rows, positions, on_end});
-    return positions.size().get_ui();
+      add_batch({spec_.keyspace, {spec_.chain_from(first_start_ + first)}, rows, positions, on_end});
+    return positions.size();
   }
 
   const TableSpec& spec_;
   u64 first_start_;
-  bool is_gpu_;
   u64 max_rows_;
-  ChainWalker walker_;
 };
 
 }  // namespace

@@ -3,15 +3,14 @@
 // meanwhile.
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <utility>
 
 #include "codegen/gpu_source.h"
-
 #include "hash/pbkdf2.h"
 #include "runner/interval_set.h"
 #include "search/planner.h"
 #include "search/reports.h"
+#include "search/stepping_worker.h"
 #include "search/workers.h"
 
 namespace quern::search {
@@ -39,6 +38,7 @@ struct Batch {
 
   const Pass& pass() const { return (*unit->passes)[pass_number]; }
   u32 rows() const { return unit->candidates * salts; }
+  bool is_first() const { return pass_number == 0 && first_salt == 0; }
   bool is_last() const { return pass_number + 1 == unit->passes->size() && first_salt + salts == pass().salts.size(); }
 
   std::pair<Bytes, u32> cell(u32 row) const {
@@ -57,12 +57,12 @@ ir::Program start_program(const hash::Hash& hash, const Shape& shape) {
   return program;
 }
 
-class Pbkdf2Worker final : public runner::Worker {
+class Pbkdf2Worker final : public SteppingWorker {
  public:
   Pbkdf2Worker(SearchJob& job, const std::shared_ptr<device::Device>& device)
-      : job_(job),
+      : SteppingWorker(device),
+        job_(job),
         hash_(job.expression().outer()),
-        device_(device),
         planner_(job, device),
         iterate_(compile_in_background(device, job.expression().name(),
                                        [&hash = hash_] { return pbkdf2_iterations(hash); })) {
@@ -72,66 +72,43 @@ class Pbkdf2Worker final : public runner::Worker {
     state_ = device->make_state(max_rows_, pbkdf2_state_words(hash_), {});
   }
 
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
-    if (flying_.size() > 12) return std::nullopt;
-    if (budget != 0 && (!batch_ || step_ == Step::gather))
-      if (const auto gathered = gather(offer); gathered || !batch_ || step_ == Step::gather) return gathered;
-    if (!batch_) return std::nullopt;
-    switch (step_) {
-      case Step::start: return start_next_piece();
-      case Step::iterate: return iterate(budget);
-      case Step::sift: return sift();
-      case Step::audit: return audit();
-      default: return std::nullopt;
-    }
-  }
-
-  std::optional<runner::Completion> poll() override {
-    std::optional<device::Outcome> outcome = device_->poll();
-    if (!outcome) return std::nullopt;
-    const Flight flight = std::move(flying_.front());
-    flying_.pop_front();
-    check_outcome(flight.launch, *outcome);
-    const device::Kernel& kernel = *flight.compiled->kernel;
-    runner::Completion completion{.start = outcome->start, .end = outcome->end};
-    completion.kernels[flight.compiled->name + flight.role] = {1, 0, kernel.registers, kernel.occupancy};
-    if (flight.on_landing) flight.on_landing(*outcome, completion);
-    return completion;
-  }
-
-  bool busy() const override { return batch_ || !redo_.empty(); }
+  bool busy() const override { return SteppingWorker::busy() || batch_ || !redo_.empty(); }
 
   void drop_unfinished() override {
+    SteppingWorker::drop_unfinished();
     dropping_ = true;
     redo_ = {};
-    if (batch_ && (!batch_->is_last() || step_ < Step::sift)) batch_.reset();
+    batch_.reset();
   }
 
  private:
-  enum class Step { gather, start, iterate, sift, audit };
-  struct Flight {
-    std::shared_ptr<const Compiled> compiled;
-    const char* role;
-    device::Launch launch;
-    std::function<void(const device::Outcome&, runner::Completion&)> on_landing;
-  };
+  Big plan(const Interval& offer, u64) override {
+    if (!batch_ || batch_->is_first()) return gather(offer);
+    for (u32 rows = 0; const Piece& piece : batch_->unit->pieces) {
+      add_start(*batch_, piece, rows);
+      rows += u32(piece.range.area.cells()) * batch_->salts;
+    }
+    add_rest_of_batch();
+    return 0;
+  }
 
-  // Takes one more piece, and starts it with the first batch's salts. Moves on to the next step if there is none.
-  std::optional<runner::Launched> gather(const Interval& offer) {
+  // Takes one more piece, and starts it with the first batch's salts. If there is none, the unit is complete.
+  u64 gather(const Interval& offer) {
     const bool redoing = !redo_.empty();
     const Interval wanted = redoing ? redo_.first() : offer;
-    if ((!batch_ && wanted.empty()) || !iterate_.is_ready()) return std::nullopt;
+    if ((!batch_ && wanted.empty()) || !iterate_.is_ready()) return 0;
     const Batch batch = batch_ ? *batch_ : first_batch(wanted.begin);
     const u32 wanted_candidates = std::max(1u, rows_for(batch.pass()) / batch.salts);
     const u32 room = wanted_candidates - std::min(wanted_candidates, batch.unit->candidates);
     if (batch_ && (room <= wanted_candidates / 64 || wanted.empty() || wanted.begin != batch.unit->positions.end)) {
-      finish_starting();
-      return std::nullopt;
+      add_rest_of_batch();
+      return 0;
     }
     const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
-    if (!stretch) return std::nullopt;
+    if (!stretch) return 0;
     const Piece piece{stretch->layout, stretch->range(room)};
-    if (!start(batch, piece, batch.rows())) return std::nullopt;
+    if (!start_kernel(batch, piece)) return 0;
+    add_start(batch, piece, batch.rows());
 
     const u64 cells = piece.range.area.cells();
     Pbkdf2Unit& unit = *batch.unit;
@@ -140,8 +117,7 @@ class Pbkdf2Worker final : public runner::Worker {
     unit.positions.end += cells;
     redo_.remove(unit.positions);
     batch_ = batch;
-    step_ = Step::gather;
-    return runner::Launched{.taken = redoing ? 0 : cells};
+    return redoing ? 0 : cells;
   }
 
   // With many iterations one wave will do, and a unit that is interrupted loses less.
@@ -158,50 +134,24 @@ class Pbkdf2Worker final : public runner::Worker {
             std::min(passes->front().salts.size(), rows_for(passes->front()))};
   }
 
-  bool start(const Batch& batch, const Piece& piece, u32 first_state_row) {
+  void next_batch() {
+    if (batch_->is_last()) return batch_.reset();
+    Batch& batch = *batch_;
+    batch.first_salt += batch.salts;
+    if (batch.first_salt == batch.pass().salts.size())
+      std::tie(batch.pass_number, batch.first_salt) = std::pair(batch.pass_number + 1, 0);
+    batch.salts = std::clamp(max_rows_ / batch.unit->candidates, 1u, batch.pass().salts.size() - batch.first_salt);
+  }
+
+  // Null until it is compiled, and the batch's sieve too.
+  std::shared_ptr<const Compiled> start_kernel(const Batch& batch, const Piece& piece) {
     const Shape shape = piece.layout->general_shape(batch.pass().salts);
     const auto compiled = planner_.kernel(shape, {job_.expression().name()},
                                           [&hash = hash_, shape] { return start_program(hash, shape); });
-    if (!sieve_for(batch) || !compiled) return false;
-    device::Launch launch{.first_state_row = first_state_row};
-    piece.layout->fill(launch, {piece.range, batch.first_salt, batch.salts}, batch.pass().salts);
-    submit(std::move(launch), compiled, ", start");
-    return true;
+    return sieve_for(batch).is_ready() ? compiled : nullptr;
   }
 
-  std::optional<runner::Launched> start_next_piece() {
-    const Piece& piece = batch_->unit->pieces[pieces_started_];
-    if (!start(*batch_, piece, rows_started_)) return std::nullopt;
-    rows_started_ += u32(piece.range.area.cells()) * batch_->salts;
-    if (++pieces_started_ == batch_->unit->pieces.size()) finish_starting();
-    return runner::Launched{};
-  }
-
-  void finish_starting() {
-    step_ = Step::iterate;
-    iterations_left_ = batch_->pass().salts.iterations() - 1;
-    planted_row_ = u32(random_() % batch_->rows());
-    const auto [candidate, number] = batch_->cell(planted_row_);
-    hash::Salt salt = batch_->pass().salts[number];
-    salt.key_bytes = u32(hash_.digest_bytes);
-    planted_.emplace(
-        [expression = job_.expression(), text = candidate, salt] { return expression.reference(text, salt); });
-  }
-
-  // A few rows take no less time than one group on each compute unit.
-  std::optional<runner::Launched> iterate(u64 budget) {
-    if (budget == 0) return std::nullopt;
-    const u64 rows = std::max(batch_->rows(), device_->info().compute_units * iterate_.get()->kernel->rows_at_once);
-    const u64 cost = rows * count_nodes(iterate_.get()->kernel->staged[ir::Stage::row].code) / 2;
-    const u64 launches = std::max<u64>(1, u64(0.9 + double(iterations_left_) * double(cost) / double(budget)));
-    const auto iterations = u32(divide_up<u64>(iterations_left_, launches));
-    submit({.area = {0, batch_->rows()}, .inputs = {iterations}}, iterate_.get(), "");
-    iterations_left_ -= iterations;
-    if (iterations_left_ == 0) step_ = Step::sift;
-    return runner::Launched{.cost = cost * (iterations + 1)};
-  }
-
-  std::shared_ptr<const Compiled> sieve_for(const Batch& batch) {
+  const Compiling& sieve_for(const Batch& batch) {
     const std::string key = batch.pass().goal->kernel_key();
     if (!sieves_.contains(key))
       sieves_.emplace(
@@ -210,22 +160,53 @@ class Pbkdf2Worker final : public runner::Worker {
             goal->record(program, pbkdf2_result(hash, program.graph));
             return program;
           }));
-    return sieves_.at(key).is_ready() ? sieves_.at(key).get() : nullptr;
+    return sieves_.at(key);
   }
 
-  runner::Launched sift() {
-    device::Launch launch{.area = {0, batch_->rows()}};
-    batch_->pass().goal->aim(launch);
-    const auto sieve = sieve_for(*batch_);
-    submit(launch, sieve, ", sift",
-           [this, launch, sieve, batch = *batch_](const device::Outcome& outcome, runner::Completion&) {
-             batch.unit->overflowed |= outcome.overflowed;
-             if (!outcome.overflowed) return confirm(batch, launch, sieve->program, outcome.reports);
+  device::Launch on_rows(const Batch& batch, const Compiled& compiled) const {
+    return {.kernel = compiled.kernel, .area = {0, batch.rows()}, .state = state_};
+  }
 
-             max_rows_ = std::min(max_rows_, codegen::report_capacity);
-           });
-    step_ = Step::audit;
-    return {};
+  void add_start(const Batch& batch, const Piece& piece, u32 first_state_row) {
+    add_stage([=, this] {
+      const auto start = start_kernel(batch, piece);
+      if (!start) return false;
+      device::Launch launch{.kernel = start->kernel, .state = state_, .first_state_row = first_state_row};
+      piece.layout->fill(launch, {piece.range, batch.first_salt, batch.salts}, batch.pass().salts);
+      queue_.submit(launch, start->name + ", start");
+      return true;
+    });
+  }
+
+  void add_rest_of_batch() {
+    const Batch batch = *batch_;
+    next_batch();
+    add_steps({iterate_.get()->name, on_rows(batch, *iterate_.get()), batch.pass().salts.iterations() - 1});
+    add_stage([this, batch] { return sift(batch), true; });
+
+    const u32 row = random_below(batch.rows());
+    const auto [candidate, number] = batch.cell(row);
+    hash::Salt salt = batch.pass().salts[number];
+    salt.key_bytes = u32(hash_.digest_bytes);
+    const Background<Bytes> key(
+        [expression = job_.expression(), text = candidate, salt] { return expression.reference(text, salt); });
+    add_stage([=, this] { return key.is_ready() && (audit(batch, row, key.get()), true); });
+  }
+
+  void sift(const Batch& batch) {
+    const auto sieve = sieve_for(batch).get();
+    device::Launch launch = on_rows(batch, *sieve);
+    batch.pass().goal->aim(launch);
+    queue_.submit(launch, sieve->name + ", sift", [=, this](const device::Outcome& outcome, runner::Completion&) {
+      if (fits(outcome, *batch.unit)) confirm(batch, launch, sieve->program, outcome.reports);
+    });
+  }
+
+  // A unit whose reports did not all fit is done again, in smaller batches.
+  bool fits(const device::Outcome& outcome, Pbkdf2Unit& unit) {
+    unit.overflowed |= outcome.overflowed;
+    if (outcome.overflowed) max_rows_ = std::min(max_rows_, codegen::report_capacity);
+    return !unit.overflowed;
   }
 
   void confirm(const Batch& batch, const device::Launch& launch, const ir::Program& sieve,
@@ -242,65 +223,37 @@ class Pbkdf2Worker final : public runner::Worker {
     }
   }
 
-  std::optional<runner::Launched> audit() {
-    if (!planted_ || !planted_->is_ready()) return std::nullopt;
-    device::Launch launch{.area = {0, batch_->rows()}};
-    batch_->pass().goal->met_by(planted_->get(), random_)->aim(launch);
-    submit(std::move(launch), sieve_for(*batch_), ", audit",
-           [this, batch = *batch_, row = planted_row_](const device::Outcome& outcome, runner::Completion& completion) {
-             Pbkdf2Unit& unit = *batch.unit;
-             unit.overflowed |= outcome.overflowed;  // a list may repeat one word that often
-             if (unit.overflowed) max_rows_ = std::min(max_rows_, codegen::report_capacity);
-             if (!unit.overflowed && std::ranges::count(outcome.reports, row, &device::Report::row) == 0)
-               throw DeviceError("it missed the known answer in an audit");
-             if (!batch.is_last()) return;
-             completion.audited = true;
-             if (!unit.overflowed)
-               std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
-             else if (!dropping_)
-               redo_.add(unit.positions);
-           });
-    next_batch();
-    return runner::Launched{};
-  }
-
-  void next_batch() {
-    if (batch_->is_last()) return batch_.reset();
-    Batch& batch = *batch_;
-    batch.first_salt += batch.salts;
-    if (batch.first_salt == batch.pass().salts.size())
-      std::tie(batch.pass_number, batch.first_salt) = std::pair(batch.pass_number + 1, 0);
-    batch.salts = std::clamp(max_rows_ / batch.unit->candidates, 1u, batch.pass().salts.size() - batch.first_salt);
-    step_ = Step::start;
-    pieces_started_ = rows_started_ = 0;
-  }
-
-  void submit(device::Launch launch, const std::shared_ptr<const Compiled>& compiled, const char* role,
-              std::function<void(const device::Outcome&, runner::Completion&)> on_landing = {}) {
-    launch.kernel = compiled->kernel;
-    launch.state = state_;
-    device_->submit(launch);
-    flying_.push_back({compiled, role, std::move(launch), std::move(on_landing)});
+  // The sieve looks for the key that the host has computed for one row. So it is audited too, and no state is copied.
+  void audit(const Batch& batch, u32 row, const Bytes& key) {
+    const auto sieve = sieve_for(batch).get();
+    device::Launch launch = on_rows(batch, *sieve);
+    batch.pass().goal->met_by(key, random_)->aim(launch);
+    queue_.submit(launch, sieve->name + ", audit",
+                  [=, this](const device::Outcome& outcome, runner::Completion& completion) {
+                    Pbkdf2Unit& unit = *batch.unit;
+                    // A list may repeat one word so often that even these reports do not fit.
+                    if (fits(outcome, unit))
+                      check_known_answer(std::ranges::count(outcome.reports, row, &device::Report::row) != 0);
+                    if (!batch.is_last()) return;
+                    completion.audited = true;
+                    if (!unit.overflowed)
+                      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
+                    else if (!dropping_)
+                      redo_.add(unit.positions);
+                  });
   }
 
   SearchJob& job_;
   const hash::Hash& hash_;
-  std::shared_ptr<device::Device> device_;
   Planner planner_;
   Compiling iterate_;
   std::map<std::string, Compiling> sieves_;
   std::shared_ptr<device::State> state_;
   u32 max_rows_ = 0;
 
-  std::optional<Batch> batch_;  // while it has launches to come
-  Step step_ = Step::gather;
-  u32 pieces_started_ = 0, rows_started_ = 0, iterations_left_ = 0, planted_row_ = 0;
-  std::optional<Background<Bytes>> planted_;
-
-  std::deque<Flight> flying_;
-  runner::IntervalSet redo_;  // units whose hits did not fit
+  std::optional<Batch> batch_;  // the next of the unit in hand
+  runner::IntervalSet redo_;    // units whose hits did not fit
   bool dropping_ = false;
-  std::mt19937_64 random_{std::random_device()()};
 };
 
 }  // namespace

@@ -7,15 +7,6 @@
 
 namespace quern::search {
 
-Compiling compile_in_background(const std::shared_ptr<device::Device>& device, std::string name,
-                                std::function<ir::Program()> record) {
-  return Compiling([device, name = std::move(name), record = std::move(record)] {
-    const auto compiled = std::make_shared<Compiled>(Compiled{name, record(), nullptr});
-    compiled->kernel = device->compile(compiled->program);
-    return std::shared_ptr<const Compiled>(compiled);
-  });
-}
-
 ir::Program search_program(const hash::Expression& expression, const Shape& shape, const Goal& goal) {
   ir::Program program;
   goal.record(program, expression.record(record_sources(program, shape)));
@@ -70,7 +61,7 @@ std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   if (layout_mask_ != first || mitm_search_ != mitm_search || !layout_->place().contains(cell)) {
     keyspace::PlacedMask placed{mitm_search ? mitm_search->mitm_table().starts : cached_plan->placed.mask, first};
     EnumerationOrder order = job_.order(placed.mask);
-    // A few masks are in flight, each with a few parts, in buffers of up to twice their size.
+    // A few masks have launches pending, each with a few parts, in buffers of up to twice their size.
     narrow(placed, order, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
     layout_ = std::make_shared<Layout>(std::move(placed), std::move(order),
                                        mitm_search ? mitm_search->expression() : job_.expression());

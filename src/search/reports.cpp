@@ -25,6 +25,10 @@ void check_outcome(const device::Launch& launch, device::Outcome& outcome) {
       throw DeviceError("it reported a hit that its launch could not have had");
 }
 
+void check_known_answer(bool was_given) {
+  if (!was_given) throw DeviceError("it missed the known answer in an audit");
+}
+
 void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
                           std::span<const u32> state) {
   if (interpret(sieve, {launch.inputs, launch.table_views(), state, report.row, report.column})[0] != report.score)

@@ -9,6 +9,9 @@ namespace quern::search {
 // order from the worst to the best, and other reports in the order of their cells.
 void check_outcome(const device::Launch& launch, device::Outcome& outcome);
 
+// An audit gives the device work whose answer the host knows.
+void check_known_answer(bool was_given);
+
 // A sieve lets a false positive through now and then. Its program says whether this report is one.
 void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
                           std::span<const u32> state = {});

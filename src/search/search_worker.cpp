@@ -1,10 +1,8 @@
 // A unit of work is a range of candidates. It takes a launch for each pass, or several if the pass has many salts.
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "codegen/gpu_source.h"
-
 #include "runner/interval_set.h"
 #include "search/planner.h"
 #include "search/reports.h"
@@ -28,14 +26,12 @@ struct Unit {
   bool overflowed = false;
 };
 
-struct Flight {
+struct UnitLaunch {
   std::shared_ptr<Unit> unit;
   const Pass* pass;
   std::shared_ptr<const Compiled> compiled;
   std::shared_ptr<const Goal> goal;
   Tile tile;
-  bool is_last = false;            // of its unit, or of a round of audits
-  std::optional<Bytes> planted{};  // the candidate that an audit must find
   device::Launch launch{};
 
   // After each change to the tile or the goal.
@@ -56,7 +52,7 @@ struct Reported {
 class SearchWorker final : public runner::Worker {
  public:
   SearchWorker(SearchJob& job, const std::shared_ptr<device::Device>& device)
-      : job_(job), device_(device), planner_(job, device) {}
+      : job_(job), queue_(device), planner_(job, device) {}
 
   std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
     if (unaudited_.size() > 16) request_audit();  // each keeps its tables
@@ -68,7 +64,7 @@ class SearchWorker final : public runner::Worker {
     const Interval wanted = redoing ? redo_.first() : offer;
     if (wanted.empty() || !begin_unit(wanted, budget)) return std::nullopt;
     if (!std::exchange(has_audited_, true)) {
-      audit(*next_flight(0), true);
+      audit(*next_launch(0), true);
       unit_.reset();
       return runner::Launched{};
     }
@@ -77,44 +73,7 @@ class SearchWorker final : public runner::Worker {
     return runner::Launched{taken, go_on(budget).value_or(runner::Launched{}).cost};
   }
 
-  std::optional<runner::Completion> poll() override {
-    std::optional<device::Outcome> outcome = device_->poll();
-    if (!outcome) return std::nullopt;
-    const Flight flight = std::move(flying_.front());
-    flying_.pop_front();
-    const u64 cells = flight.tile.cells();
-    check_outcome(flight.launch, *outcome);
-
-    const device::Kernel& kernel = *flight.compiled->kernel;
-    runner::Completion completion{.start = outcome->start, .end = outcome->end};
-    completion.kernels[flight.compiled->name + (flight.planted ? ", audit" : "")] = {1, 0, kernel.registers,
-                                                                                     kernel.occupancy};
-    if (flight.planted) {
-      const std::vector<Reported> reported = compute_again(flight, outcome->reports);
-      if (std::ranges::find(reported, *flight.planted, &Reported::candidate) == reported.end())
-        throw DeviceError("it missed the known answer in an audit");
-      completion.audited = flight.is_last;
-      completion.state = job_.hashed().get_str();
-      return completion;
-    }
-    Unit& unit = *flight.unit;
-    job_.add_hashed(cells);
-    if (outcome->overflowed) {
-      max_cells_ = std::min(max_cells_, std::max<u64>(cells / 8, codegen::report_capacity));
-      unit.overflowed = true;
-    } else {
-      if (const u64 hits = outcome->reports.size(); hits > codegen::report_capacity / 2 || 2 * cells > max_cells_)
-        max_cells_ = std::min(cells * (codegen::report_capacity / 2) / (hits + 1), 2 * cells) + 1;
-      confirm(flight, compute_again(flight, outcome->reports));
-    }
-    if (!flight.is_last) return completion;
-    if (!unit.overflowed)
-      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
-    else if (!dropping_)
-      redo_.add(unit.positions);
-    return completion;
-  }
-
+  std::optional<runner::Completion> poll() override { return queue_.poll(); }
   bool busy() const override { return audit_wanted_ || unit_ || !redo_.empty(); }
   void request_audit() override { audit_wanted_ = !unaudited_.empty(); }
 
@@ -138,7 +97,7 @@ class SearchWorker final : public runner::Worker {
                                         mitm_search,
                                         stretch->candidates,
                                         max_cells_});
-    const std::optional<Flight> sample = next_flight(~u64(0));
+    const std::optional<UnitLaunch> sample = next_launch(~u64(0));
     if (!sample) {
       unit_.reset();
       return false;
@@ -155,21 +114,21 @@ class SearchWorker final : public runner::Worker {
   }
 
   // With as many salts as fit the budget. Nothing while the kernel compiles.
-  std::optional<Flight> next_flight(u64 budget) {
+  std::optional<UnitLaunch> next_launch(u64 budget) {
     const Pass& pass = (*unit_->passes)[unit_->next_pass];
     if (!unit_->compiled) unit_->compiled = planner_.search_kernel(*unit_->layout, pass);
     if (!unit_->compiled) return std::nullopt;
-    Flight flight{unit_, &pass, unit_->compiled, pass.goal, {unit_->range, unit_->next_salt}};
+    UnitLaunch part{unit_, &pass, unit_->compiled, pass.goal, {unit_->range, unit_->next_salt}};
     const device::Rectangle& area = unit_->range.area;
     const u64 left = std::min<u64>(
         {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->max_cells / area.cells()});
-    flight.tile.salts = u32(std::max<u64>(1, left));
-    flight.prepare();
-    if (left <= 1) return flight;
-    const u64 launches = std::max<u64>(1, u64(0.75 + double(cost_of(flight.launch)) / double(budget + (budget == 0))));
-    flight.tile.salts = u32(divide_up(left, launches));
-    flight.prepare();
-    return flight;
+    part.tile.salts = u32(std::max<u64>(1, left));
+    part.prepare();
+    if (left <= 1) return part;
+    const u64 launches = std::max<u64>(1, u64(0.75 + double(cost_of(part.launch)) / double(budget + (budget == 0))));
+    part.tile.salts = u32(divide_up(left, launches));
+    part.prepare();
+    return part;
   }
 
   static u64 cost_of(const device::Launch& launch) {
@@ -177,63 +136,89 @@ class SearchWorker final : public runner::Worker {
   }
 
   std::optional<runner::Launched> go_on(u64 budget) {
-    std::optional<Flight> flight = next_flight(budget);
-    if (!flight) return std::nullopt;
-    unit_->next_salt += flight->tile.salts;
-    if (unit_->next_salt == flight->pass->salts.size())
+    std::optional<UnitLaunch> part = next_launch(budget);
+    if (!part) return std::nullopt;
+    unit_->next_salt += part->tile.salts;
+    if (unit_->next_salt == part->pass->salts.size())
       std::tie(unit_->next_pass, unit_->next_salt, unit_->compiled) = std::tuple(unit_->next_pass + 1, 0, nullptr);
-    flight->is_last = unit_->next_pass == unit_->passes->size();
-    if (flight->is_last) unit_.reset();
+    const bool is_last = unit_->next_pass == unit_->passes->size();
+    if (is_last) unit_.reset();
 
-    const device::Launch& launch = flight->launch;
+    const device::Launch& launch = part->launch;
     if (launch.tables[table::goal] && 4 * launch.tables[table::goal]->size() > planner_.memory_bytes() / 2)
       throw DeviceError("it has too little memory for these targets; raise --max-memory, or split them");
-    const u64 cost = cost_of(launch);
-    device_->submit(launch);
-    unaudited_.insert_or_assign(flight->compiled.get(), *flight);
-    flying_.push_back(std::move(*flight));
-    return runner::Launched{0, cost};
+    queue_.submit(launch, part->compiled->name,
+                  [this, part = *part, is_last](const device::Outcome& outcome, runner::Completion& completion) {
+                    take_outcome(part, outcome);
+                    if (is_last) finish(*part.unit, completion);
+                  });
+    unaudited_.insert_or_assign(part->compiled.get(), *part);
+    return runner::Launched{0, cost_of(launch)};
+  }
+
+  void finish(Unit& unit, runner::Completion& completion) {
+    if (!unit.overflowed)
+      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
+    else if (!dropping_)
+      redo_.add(unit.positions);
   }
 
   // An audit vouches only for the kernel that it ran.
   runner::Launched audit_next_kernel() {
-    Flight flight = std::move(unaudited_.extract(unaudited_.begin()).mapped());
+    UnitLaunch part = std::move(unaudited_.extract(unaudited_.begin()).mapped());
     audit_wanted_ = !unaudited_.empty();
-    audit(std::move(flight), !audit_wanted_);
+    audit(std::move(part), !audit_wanted_);
     return {};
   }
 
   // Runs the same kernel on a random corner of some real work, with a goal that one of its cells meets.
-  void audit(Flight flight, bool is_last) {
+  void audit(UnitLaunch part, bool is_last) {
     const auto below = [&](u64 limit) { return u32(random_() % limit); };
     const auto cut = [&](u32& first, u32& count, u32 maximum) {
       if (count <= maximum) return;
       first += below(count - maximum + 1);
       count = maximum;
     };
-    Tile& tile = flight.tile;
+    Tile& tile = part.tile;
     device::Rectangle& area = tile.range.area;
-    cut(area.first_row, area.rows, flight.compiled->kernel->rows_at_once);
+    cut(area.first_row, area.rows, part.compiled->kernel->rows_at_once);
     cut(area.first_column, area.columns, 16);
     cut(tile.first_salt, tile.salts, 2);
     auto [candidate, salt] =
-        flight.unit->layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
-    flight.goal =
-        flight.goal->met_by(flight.unit->layout->expression().reference(candidate, flight.pass->salts[salt]), random_);
-    flight.planted = std::move(candidate);
-    flight.is_last = is_last;
-    flight.prepare();
-    device_->submit(flight.launch);
-    flying_.push_back(std::move(flight));
+        part.unit->layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
+    part.goal =
+        part.goal->met_by(part.unit->layout->expression().reference(candidate, part.pass->salts[salt]), random_);
+    part.prepare();
+    queue_.submit(
+        part.launch, part.compiled->name + ", audit",
+        [this, part, is_last, planted = candidate](const device::Outcome& outcome, runner::Completion& completion) {
+          check_known_answer(std::ranges::count(compute_again(part, outcome.reports), planted, &Reported::candidate) !=
+                             0);
+          completion.audited = is_last;
+          completion.state = job_.hashed().get_str();
+        });
   }
 
-  static std::vector<Reported> compute_again(const Flight& flight, const std::vector<device::Report>& reports) {
+  void take_outcome(const UnitLaunch& part, const device::Outcome& outcome) {
+    const u64 cells = part.tile.cells(), hits = outcome.reports.size();
+    job_.add_hashed(cells);
+    if (outcome.overflowed) {
+      max_cells_ = std::min(max_cells_, std::max<u64>(cells / 8, codegen::report_capacity));
+      part.unit->overflowed = true;
+      return;
+    }
+    if (hits > codegen::report_capacity / 2 || 2 * cells > max_cells_)
+      max_cells_ = std::min(cells * (codegen::report_capacity / 2) / (hits + 1), 2 * cells) + 1;
+    confirm(part, compute_again(part, outcome.reports));
+  }
+
+  static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
     std::vector<Reported> checked;
     for (const device::Report& report : reports) {
-      const Layout& layout = *flight.unit->layout;
-      auto [candidate, salt] = layout.cell(flight.tile, report.row, report.column);
-      Bytes digest = layout.expression().reference(candidate, flight.pass->salts[salt]);
-      const std::optional<u32> score = flight.goal->score_of(digest);
+      const Layout& layout = *part.unit->layout;
+      auto [candidate, salt] = layout.cell(part.tile, report.row, report.column);
+      Bytes digest = layout.expression().reference(candidate, part.pass->salts[salt]);
+      const std::optional<u32> score = part.goal->score_of(digest);
       if (score && *score != report.score)
         throw DeviceError("it gave a candidate the score {}, but the host says {}", report.score, *score);
       checked.push_back({report, std::move(candidate), std::move(digest), salt, score.has_value()});
@@ -241,8 +226,8 @@ class SearchWorker final : public runner::Worker {
     return checked;
   }
 
-  void confirm(const Flight& flight, std::vector<Reported> reported) {
-    Unit& unit = *flight.unit;
+  void confirm(const UnitLaunch& part, std::vector<Reported> reported) {
+    Unit& unit = *part.unit;
     const device::Rectangle& area = unit.range.area;
     std::vector<MitmSearch::Match> matches;
     for (Reported& one : reported) {
@@ -250,11 +235,11 @@ class SearchWorker final : public runner::Worker {
         matches.push_back({std::move(one.candidate), std::move(one.digest),
                            u64(one.report.row - area.first_row) * area.columns + one.report.column});
       else if (auto hit = unit.mitm_search ? runner::AnyHit()
-                                           : job_.judge(*flight.pass, one.salt, std::move(one.candidate), one.digest);
+                                           : job_.judge(*part.pass, one.salt, std::move(one.candidate), one.digest);
                hit.has_value())
         unit.hits.push_back(std::move(hit));
       else if (!one.is_scored)
-        check_false_positive(flight.compiled->program, flight.launch, one.report);
+        check_false_positive(part.compiled->program, part.launch, one.report);
     }
     if (!unit.mitm_search) return;
     unit.hits = unit.mitm_search->hits_of(matches, unit.candidates, codegen::report_capacity);
@@ -264,13 +249,12 @@ class SearchWorker final : public runner::Worker {
   }
 
   SearchJob& job_;
-  std::shared_ptr<device::Device> device_;
+  KernelQueue queue_;
   Planner planner_;
-  std::shared_ptr<Unit> unit_;  // while it has launches to come
-  std::deque<Flight> flying_;
-  std::map<const Compiled*, Flight> unaudited_;  // each kernel's latest launch, unless an audit follows it
-  runner::IntervalSet redo_;                     // units whose hits did not fit
-  u64 max_cells_ = ~u64(0);                      // so that they do
+  std::shared_ptr<Unit> unit_;                       // while it has launches to come
+  std::map<const Compiled*, UnitLaunch> unaudited_;  // each kernel's latest launch, unless an audit follows it
+  runner::IntervalSet redo_;                         // units whose hits did not fit
+  u64 max_cells_ = ~u64(0);                          // so that they do
   bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };

@@ -230,7 +230,7 @@ TEST(Table, OutlivesAFaultyDevice) {
     const auto stalled = std::make_shared<FaultyDevice>([](Outcome&) {}, 0);
     stalled->is_stalled = [&] { return recorder.warnings.empty(); };
     EXPECT_TRUE(read_file(table_made(spec, {stalled, faulty()}, false, &recorder, 2000)) == sound);
-    recorder.warnings.clear();
+    recorder = {};
     EXPECT_TRUE(texts_found({table}, {stalled, faulty()}, 40000, &recorder) == texts_held(*table));
   }
 }

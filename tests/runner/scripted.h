@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "runner/launch_queue.h"
 #include "runner/runner.h"
 #include "support/harness.h"
 
@@ -112,16 +113,16 @@ class ScriptedJob final : public SweepOf<ScriptedHit> {
       const bool audit = std::exchange(audit_wanted_, false);
       const u64 count = audit ? 0 : at_most(offer.size(), std::min<u64>(budget, ~u32(0)));
       if (!audit && count == 0) return std::nullopt;
-      pending_.push_back({.done = {offer.begin, offer.begin + count}, .audited = audit});
+      queue_.push([=, this] { return complete({.done = {offer.begin, offer.begin + count}, .audited = audit}); });
       device_.submit({.kernel = nullptr, .area = {.rows = u32(count)}, .inputs = {audit}});
       return Launched{count, count};
     }
 
-    std::optional<Completion> poll() override {
+    std::optional<Completion> poll() override { return queue_.poll(); }
+
+    std::optional<Completion> complete(Completion completion) {
       const auto outcome = device_.poll();
       if (!outcome) return std::nullopt;
-      Completion completion = std::move(pending_.front());
-      pending_.pop_front();
       std::tie(completion.start, completion.end) = std::pair(outcome->start, outcome->end);
       const bool honest = outcome->cells != 0;
       if (completion.audited && !honest) throw DeviceError("it missed the known answer");
@@ -138,7 +139,7 @@ class ScriptedJob final : public SweepOf<ScriptedHit> {
    private:
     const ScriptedJob& job_;
     Device& device_;
-    std::deque<Completion> pending_;
+    LaunchQueue queue_;
     bool audit_wanted_ = false;
   };
 

@@ -1,0 +1,98 @@
+#include "search/stepping_worker.h"
+
+#include <algorithm>
+
+#include "search/reports.h"
+
+namespace quern::search {
+
+std::optional<runner::Launched> SteppingWorker::launch(const Interval& offer, u64 budget) {
+  if (queue_.size() > 12) return std::nullopt;  // short launches are not paced, and each keeps its tables
+  runner::Launched launched{stages_.empty() && budget != 0 ? plan(offer, budget) : 0};
+  if (stages_.empty()) return std::nullopt;
+  if (Loop* const loop = std::get_if<Loop>(&stages_.front())) {
+    if (budget == 0 && loop->is_paced) return std::nullopt;
+    launched.cost = launch_steps(*loop, budget);
+    if (loop->taken != loop->count) return launched;
+  } else if (!std::get<0>(stages_.front())()) {
+    return std::nullopt;
+  }
+  stages_.pop_front();
+  return launched;
+}
+
+void SteppingWorker::drop_unfinished() {
+  const auto is_paced = [](const auto& stage) { return stage.index() == 1 && std::get<Loop>(stage).is_paced; };
+  if (std::ranges::any_of(stages_, is_paced)) stages_.clear();
+}
+
+void SteppingWorker::add_launch(device::Launch launch, std::string name, KernelQueue::OnOutcome then) {
+  add_stage([this, launch = std::move(launch), name = std::move(name), then = std::move(then)] {
+    queue_.submit(launch, name, then);
+    return true;
+  });
+}
+
+void SteppingWorker::add_steps(Steps steps) {
+  Loop loop{std::move(steps)};
+  if (loop.reference) {
+    // Any row may be audited, but only the longest is in every launch.
+    Words rows = {random_below(loop.launch.area.rows)};
+    if (!loop.row_counts.empty() && loop.row_counts[rows[0]] != loop.count) rows.push_back(0);
+    for (const u32 row : rows)
+      loop.audited_rows.emplace_back(row,
+                                     Background<Words>([row, reference = loop.reference] { return reference(row); }));
+  }
+  stages_.emplace_back(std::move(loop));
+}
+
+// Few rows take as long as a block on each compute unit. On a GPU it may be half as long again, since each step waits
+// for the one before.
+u64 SteppingWorker::occupied_rows(const device::Kernel& kernel, u32 rows) const {
+  const u64 block_each = u64(device_->info().compute_units) * kernel.rows_at_once;
+  return std::max(round_up<u64>(rows, block_each), device_->info().is_gpu ? block_each * 3 / 2 : 0);
+}
+
+u64 SteppingWorker::step_cost(const device::Kernel& kernel, u32 rows) const {
+  return occupied_rows(kernel, rows) * count_nodes(kernel.staged[ir::Stage::row].code);
+}
+
+u64 SteppingWorker::launch_steps(Loop& loop, u64 budget) {
+  device::Launch launch = loop.launch;
+  const u32 before = loop.taken, left = loop.count - before;
+  const Words& counts = loop.row_counts;
+  u32& rows = launch.area.rows;
+  if (!counts.empty() && before != 0)
+    rows = u32(std::ranges::partition_point(counts, [&](u32 count) { return count > before; }) - counts.begin());
+  const bool are_few = occupied_rows(*launch.kernel, rows) == occupied_rows(*launch.kernel, 1);
+  const u64 cost = step_cost(*launch.kernel, rows);
+
+  u64 steps = loop.is_paced ? std::max<u64>(budget / cost, 1) : left;
+  if (counts.empty() && left > steps)  // launches of one length, which may be a little over the budget
+    steps = divide_up<u64>(left, u64(0.9 + double(left) / double(steps)));
+  else if (!counts.empty() && !are_few)  // a row that ends idles, so stop when a sixteenth of them have
+    steps = std::clamp<u64>(counts[rows - 1 - rows / 16] - before, divide_up<u64>(steps, 8), steps);
+  steps = std::min<u64>(steps, left);
+  loop.taken += u32(steps);
+
+  launch.inputs = loop.inputs(before, u32(steps));
+  launch.snapshot = loop.reference && loop.taken == loop.count;
+  const auto reached = [&](u32 taken) -> Big {
+    return loop.positions.begin + loop.positions.size() * taken / std::max(loop.count, 1u);
+  };
+  const auto audited = launch.snapshot ? loop.audited_rows : decltype(loop.audited_rows)();
+  const auto then = [audited, done = Interval{reached(before), reached(loop.taken)}, on_end = loop.on_end,
+                     state_rows = launch.state->rows](const device::Outcome& outcome, runner::Completion& completion) {
+    completion.done = done;
+    for (const auto& [row, expected] : audited)
+      check_known_answer(device::row_of(outcome.snapshot, state_rows, row) == expected.get());
+    if (!audited.empty()) on_end(outcome.snapshot, completion);
+  };
+  queue_.submit(launch, loop.name, then, [audited] {
+    return std::ranges::all_of(audited, [](const auto& one) { return one.second.is_ready(); });
+  });
+  // Few rows may take only a third of what was allowed for. Counted in full, they would make the next launch too long.
+  return !loop.is_paced ? 0 : divide_up<u64>(std::max<u64>(steps, 1) * cost, are_few && device_->info().is_gpu ? 3 : 1);
+}
+
+}  // namespace quern::search
