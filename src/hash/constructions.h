@@ -75,10 +75,11 @@ Hash merkle_damgard(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Def
 template <class Definition>
 Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>) {
   constexpr size_t rate = 200 - 2 * Definition::digest_bytes;
+  constexpr unsigned word_bits = Definition::digest_bytes % 8 == 0 ? 64 : 32;  // 224 bits end within a lane
   return {Definition::name,
           Definition::digest_bytes,
           rate,
-          64,
+          word_bits,
           std::endian::little,
           false,
           false,
@@ -92,7 +93,8 @@ Hash sponge(Bytes (*reference)(std::string_view, u32) = by_libgcrypt<Definition>
             };
             Digest digest{absorb(text, {rate, Definition::marker, 0}, {25, constant(text.graph(), 0, 64)}, take),
                           std::endian::little};
-            digest.words.resize(Definition::digest_bytes / 8);
+            if (word_bits == 32) digest.words = digest.halves();
+            digest.words.resize(8 * Definition::digest_bytes / word_bits);
             return digest;
           },
           reference};

@@ -61,8 +61,8 @@ struct Recorder {
   Digest digest(const Term& term, std::optional<Value> seed = {}) const {
     const SymbolicBytes first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
-    return term.hash->record(first,
-                             {seed.value_or(constant(first.graph(), term.seed.value_or(0))), {}, term.first_constant});
+    const Value fixed = constant(first.graph(), term.seed.value_or(0), unsigned(8 * term.hash->seed_bytes));
+    return term.hash->record(first, {seed.value_or(fixed), {}, term.first_constant});
   }
 
   SymbolicBytes text(const Term& term, bool wide) const {
@@ -87,7 +87,7 @@ struct Recorder {
 struct Reference {
   std::string_view candidate, salt;
 
-  Bytes digest(const Term& term, u32 seed = 0) const {
+  Bytes digest(const Term& term, u64 seed = 0) const {
     const Bytes first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return reference_hmac(*term.hash, first, text(term.parts[1], false));
     return term.hash->reference(first, term.seed.value_or(seed));
@@ -115,7 +115,10 @@ struct Reference {
 
 }  // namespace
 
-Expression::Expression(std::string_view text) : Expression(parse_expression(text)) {}
+Expression::Expression(std::string_view text)
+    : Expression(parse_expression(hashcat_mode(text).expression.empty() ? text : hashcat_mode(text).expression)) {
+  mode_ = &hashcat_mode(text);
+}
 
 Expression::Expression(const Hash& of_x)
     : Expression(Term{.kind = Kind::hash, .parts = {{Kind::candidate}}, .hash = &of_x}) {}
@@ -153,16 +156,19 @@ Digest Expression::record(const Sources& sources) const {
     for (size_t k = 1; 4 * k < blocks_->midstate.size(); ++k) start.midstate.push_back(sources.salt.word(k));
     return outer().record(sources.candidate, start);
   }
-  return Recorder{sources}.digest(*root_,
-                                  salt_use_ == SaltUse::seed ? std::optional(sources.salt.word(0)) : std::nullopt);
+  if (salt_use_ != SaltUse::seed) return Recorder{sources}.digest(*root_);
+  Value seed = sources.salt.word(0);
+  if (outer().seed_bytes == 8) seed = resize(sources.salt.word(1), 64) << 32 | resize(seed, 64);
+  return Recorder{sources}.digest(*root_, seed);
 }
 
 Bytes Expression::reference(std::string_view candidate, const Salt& salt) const {
   if (salt_use_ == SaltUse::pbkdf2)
     return reference_pbkdf2(outer(), candidate, salt.bytes, salt.iterations, salt.key_bytes);
   if (blocks_) return outer().reference(blocks_->bytes + Bytes(candidate), 0);
-  const bool is_seed = salt_use_ == SaltUse::seed && !salt.bytes.empty();
-  return Reference{candidate, salt.bytes}.digest(*root_, is_seed ? from_little_endian(salt.bytes)[0] : 0);
+  u64 seed = 0;
+  for (size_t i = salt_use_ == SaltUse::seed ? salt.bytes.size() : 0; i-- > 0;) seed = seed << 8 | u8(salt.bytes[i]);
+  return Reference{candidate, salt.bytes}.digest(*root_, seed);
 }
 
 }  // namespace quern::hash

@@ -5,10 +5,11 @@
 #include <string>
 
 #include "hash/hash.h"
+#include "hash/hashcat_modes.h"
 
 namespace quern::hash {
 
-constexpr size_t longest_salt = 1024;
+constexpr size_t longest_salt = 16384;
 
 struct Salt {
   Bytes bytes{};
@@ -26,7 +27,7 @@ class Expression {
   enum class SaltUse {
     none,
     text,
-    seed,    // four little-endian bytes, or none for 0
+    seed,    // four or eight little-endian bytes, or none for 0
     pbkdf2,  // `record` is of no use: see pbkdf2.h
   };
   struct Term;
@@ -41,6 +42,8 @@ class Expression {
   // One spelling for each expression. A lone hash of x is just the hash's name.
   const std::string& name() const { return name_; }
   const Hash& outer() const;
+  // If it was given by number; it changes how targets are written, and not what is computed.
+  const Mode& mode() const { return *mode_; }
   size_t digest_bytes() const { return outer().digest_bytes; }
   SaltUse salt_use() const { return salt_use_; }
   bool needs_salt() const { return salt_use_ == SaltUse::text || salt_use_ == SaltUse::pbkdf2; }
@@ -66,6 +69,7 @@ class Expression {
   std::shared_ptr<const Hash> own_hash_;
   std::shared_ptr<const Blocks> blocks_;
   std::shared_ptr<Words> constants_;
+  const Mode* mode_ = &hashcat_mode("");
   std::string name_;
   SaltUse salt_use_ = SaltUse::none;
   bool widens_candidate_ = false;
@@ -78,7 +82,7 @@ struct Expression::Term {
   std::vector<Term> parts{};
   Bytes literal{};
   const Hash* hash = nullptr;
-  std::optional<u32> seed{};
+  std::optional<u64> seed{};
   size_t first_constant = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 #include <utility>
 
 #include "base/big.h"
@@ -18,57 +17,6 @@ namespace {
 
 using Term = Expression::Term;
 using Kind = Term::Kind;
-
-// hashcat's numbers.
-const std::map<std::string, std::string>& modes() {
-  static const auto all = [] {
-    std::map<std::string, std::string> known = {{"300", "sha1(raw(sha1(x)))"},
-                                                {"900", "md4"},
-                                                {"1000", "ntlm"},
-                                                {"1100", "md4(raw(ntlm(x)) + utf16le(lower(salt)))"},
-                                                {"1300", "sha224"},
-                                                {"2600", "md5(md5(x))"},
-                                                {"2611", "md5(md5(x) + salt)"},
-                                                {"2711", "md5(md5(x) + salt)"},
-                                                {"2811", "md5(md5(salt) + md5(x))"},
-                                                {"3500", "md5(md5(md5(x)))"},
-                                                {"3710", "md5(salt + md5(x))"},
-                                                {"3800", "md5(salt + x + salt)"},
-                                                {"4300", "md5(upper(md5(x)))"},
-                                                {"4400", "md5(sha1(x))"},
-                                                {"4500", "sha1(sha1(x))"},
-                                                {"4510", "sha1(sha1(x) + salt)"},
-                                                {"4520", "sha1(salt + sha1(x))"},
-                                                {"4700", "sha1(md5(x))"},
-                                                {"4900", "sha1(salt + x + salt)"},
-                                                {"10800", "sha384"},
-                                                {"10900", "pbkdf2-sha256"},
-                                                {"11500", "crc32"},
-                                                {"11900", "pbkdf2-md5"},
-                                                {"12000", "pbkdf2-sha1"},
-                                                {"12100", "pbkdf2-sha512"},
-                                                {"17400", "sha3-256"},
-                                                {"17600", "sha3-512"},
-                                                {"17800", "keccak-256"},
-                                                {"18700", "java"},
-                                                {"20800", "sha256(md5(x))"},
-                                                {"21400", "sha256(raw(sha256(x)))"},
-                                                {"27800", "murmur3"}};
-    constexpr std::array forms = {"{}",
-                                  "{}(x + salt)",
-                                  "{}(salt + x)",
-                                  "{}(utf16le(x) + salt)",
-                                  "{}(salt + utf16le(x))",
-                                  "hmac-{}(x, salt)",
-                                  "hmac-{}(salt, x)",
-                                  "{}(utf16le(x))"};
-    for (const auto& [first, hash] : {std::pair(0, "md5"), {100, "sha1"}, {1400, "sha256"}, {1700, "sha512"}})
-      for (int mode = first; const char* form : forms)
-        known[std::to_string(std::exchange(mode, mode + 10))] = fmt::format(fmt::runtime(form), hash);
-    return known;
-  }();
-  return all;
-}
 
 bool is_digest(const Term& term) { return term.kind == Kind::hash || term.kind == Kind::hmac; }
 
@@ -178,13 +126,14 @@ class Parser {
     return {.kind = Kind::literal, .literal = std::move(bytes)};
   }
 
-  u32 seed() {
+  u64 seed(size_t bytes) {
     const std::string digits = word();
     const size_t prefix = digits.starts_with("0x") ? 2 : 0;
-    u32 value = 0;
+    u64 value = 0;
     const auto [end, error] =
         std::from_chars(digits.data() + prefix, digits.data() + digits.size(), value, prefix != 0 ? 16 : 10);
-    if (error != std::errc() || end != digits.data() + digits.size()) fail("a seed is a number of 32 bits");
+    if (error != std::errc() || end != digits.data() + digits.size() || (bytes == 4 && value > ~0u))
+      fail(fmt::format("a seed is a number of {} bits", 8 * bytes));
     return value;
   }
 
@@ -228,7 +177,7 @@ class Parser {
       expect(',');
       term.parts.push_back(joined(depth, false));
     }
-    if (term.hash->is_seeded && skip(',')) term.seed = seed();
+    if (term.hash->is_seeded && skip(',')) term.seed = seed(term.hash->seed_bytes);
     return term;
   }
 
@@ -239,10 +188,6 @@ class Parser {
 
 }  // namespace
 
-Term parse_expression(std::string_view text) {
-  const std::optional<Big> number = parse_big(trim_spaces(text));
-  const auto mode = modes().find(number ? number->get_str() : "");
-  return Parser(mode != modes().end() ? mode->second : text).whole();
-}
+Term parse_expression(std::string_view text) { return Parser(text).whole(); }
 
 }  // namespace quern::hash

@@ -39,11 +39,12 @@ struct Hash {
   bool is_seeded;
   bool reads_utf16;  // its text is converted before it gets it
   std::function<Digest(const SymbolicBytes& text, const Start& start)> record;
-  std::function<Bytes(std::string_view message, u32 seed)> reference;
+  std::function<Bytes(std::string_view message, u64 seed)> reference;
   // The state after some whole blocks. Null for a hash that cannot start from one.
   Words (*midstate)(std::string_view blocks) = nullptr;
   // Only a hash from source has this: the words that its kernels look up. It is recorded length by length.
   std::function<Words()> constants{};
+  size_t seed_bytes = 4;  // or 8
 
   // Between a digest's bytes and Digest::halves.
   Words to_halves(std::string_view bytes) const;

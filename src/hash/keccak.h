@@ -1,4 +1,4 @@
-// Keccak-f[1600], as FIPS 202 section 3 gives it, and three sponges on it. Lane (x, y) is at x + 5y.
+// Keccak-f[1600], as FIPS 202 section 3 gives it, and the sponges on it. Lane (x, y) is at x + 5y.
 #pragma once
 
 #include <array>
@@ -39,22 +39,24 @@ struct Keccak {
   }
 };
 
-struct Sha3_256 : Keccak {
-  static constexpr const char* name = "sha3-256";
-  static constexpr size_t digest_bytes = 32;
-  static constexpr u8 marker = 0x06;
-};
-
-struct Sha3_512 : Keccak {
-  static constexpr const char* name = "sha3-512";
-  static constexpr size_t digest_bytes = 64;
+template <size_t Bits>
+struct Sha3 : Keccak {
+  static constexpr const char* name = Bits == 224   ? "sha3-224"
+                                      : Bits == 256 ? "sha3-256"
+                                      : Bits == 384 ? "sha3-384"
+                                                    : "sha3-512";
+  static constexpr size_t digest_bytes = Bits / 8;
   static constexpr u8 marker = 0x06;
 };
 
 // As submitted, before the standard added two bits to the padding.
-struct Keccak256 : Keccak {
-  static constexpr const char* name = "keccak-256";
-  static constexpr size_t digest_bytes = 32;
+template <size_t Bits>
+struct OldKeccak : Keccak {
+  static constexpr const char* name = Bits == 224   ? "keccak-224"
+                                      : Bits == 256 ? "keccak-256"
+                                      : Bits == 384 ? "keccak-384"
+                                                    : "keccak-512";
+  static constexpr size_t digest_bytes = Bits / 8;
   static constexpr u8 marker = 0x01;
 };
 

@@ -101,12 +101,35 @@ u32 hash(const u32* words, u32 length, u32 seed) {
 constexpr const char* murmur64a = R"(
 const u64 m = 0xc6a4a7935bd1e995;
 u64 fold(u64 x) { return x ^ x >> 47; }
-u64 hash(const u64* words, u64 length, u64 seed) {
+u64 murmur(const u64* words, u64 length, u64 seed) {
   u64 h = seed ^ length * m;
   for (; length >= 8; length -= 8) h = (h ^ fold(*words++ * m) * m) * m;
   if (length != 0) h = (h ^ *words) * m;
   return fold(fold(h) * m);
 })";
+
+// The first of the family, with this multiplier and start.
+constexpr const char* murmur = R"(
+u32 mix(u32 h, int shift) { return h * 0x7fd652ad ^ h * 0x7fd652ad >> shift; }
+u32 hash(const u32* words, i32 length, u32 seed) {
+  u32 h = seed + 0xdeadbeef;
+  for (; length > 0; length -= 4) h = mix(h + *words++, 16);
+  return mix(mix(h, 10), 17);
+})";
+
+// A CRC that takes the lowest bit first. The seed is the CRC of what came before.
+std::string reflected_crc(int bits, std::string_view polynomial, std::string_view inversion) {
+  return fmt::format(R"(
+u{0} hash(bytes text, u{0} seed) {{
+  u{0} crc = {2}seed;
+  for (u8 c : text) {{
+    crc ^= c;
+    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (i{0}(crc << {0} - 1) >> {0} - 1 & {1});
+  }}
+  return {2}crc;
+}})",
+                     bits, polynomial, inversion);
+}
 
 constexpr const char* xxh64 = R"(
 const u64 A = 0x9e3779b185ebca87, B = 0xc2b2ae3d27d4eb4f, C = 0x165667b19e3779f9, D = 0x85ebca77c2b2ae63,
@@ -175,6 +198,12 @@ std::vector<NameSource> name_sources() {
       {"xxh64", 8, given(xxh64), true},
       {"murmur2", 4, given(murmur2), true},
       {"murmur64a", 8, given(murmur64a), true},
+      {"murmur64a-high", 4,
+       given(std::string(murmur64a) +
+             "u32 hash(const u64* words, u64 length) { return murmur(words, length, 0) >> 32; }")},
+      {"murmur", 4, given(murmur), true},
+      {"crc32c", 4, given(reflected_crc(32, "0x82f63b78", "~")), true},
+      {"crc64-jones", 8, given(reflected_crc(64, "0x95ac9329ac4bc9b5", "")), true},
       {"hitman", 8, [] { return md5_sines() + hitman; }},
   };
   for (size_t which = 0; const char* name : {"mpq-slot", "mpq-a", "mpq-b", "mpq-key"})

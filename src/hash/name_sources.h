@@ -11,7 +11,7 @@ struct NameSource {
   std::string name;
   size_t digest_bytes;  // the low ones of its result
   std::function<std::string()> text;
-  bool is_seeded = false;
+  bool is_seeded = false;  // with a seed as wide as its digest
 };
 
 std::vector<NameSource> name_sources();

@@ -32,17 +32,18 @@ Bytes pbkdf2_without_salt(const Hash& hash, std::string_view password, u32 itera
 
 }  // namespace
 
-Bytes keccak256_by_nettle(std::string_view message, u32) {
+Bytes keccak_by_nettle(std::string_view message, size_t digest_bytes) {
+  const size_t rate = 200 - 2 * digest_bytes;
   Bytes padded = Bytes(message) + '\x01';
-  padded.resize(round_up<size_t>(padded.size(), SHA3_256_BLOCK_SIZE));
+  padded.resize(round_up<size_t>(padded.size(), rate));
   padded.back() ^= '\x80';
   sha3_state state{};
   for (size_t i = 0; i < padded.size(); ++i) {
-    state.a[i % SHA3_256_BLOCK_SIZE / 8] ^= u64(u8(padded[i])) << i % 8 * 8;
-    if ((i + 1) % SHA3_256_BLOCK_SIZE == 0) sha3_permute(&state);
+    state.a[i % rate / 8] ^= u64(u8(padded[i])) << i % 8 * 8;
+    if ((i + 1) % rate == 0) sha3_permute(&state);
   }
   Bytes digest;
-  for (size_t i = 0; i < SHA3_256_DIGEST_SIZE; ++i) digest += char(state.a[i / 8] >> i % 8 * 8);
+  for (size_t i = 0; i < digest_bytes; ++i) digest += char(state.a[i / 8] >> i % 8 * 8);
   return digest;
 }
 

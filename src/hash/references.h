@@ -5,7 +5,7 @@
 
 namespace quern::hash {
 
-Bytes keccak256_by_nettle(std::string_view message, u32 seed);
+Bytes keccak_by_nettle(std::string_view message, size_t digest_bytes);
 Bytes crc32_by_zlib(std::string_view message, u32 seed);
 
 // By libgcrypt, which must know the hash.

@@ -23,6 +23,11 @@ std::string without_hyphens(std::string_view name) {
   return plain;
 }
 
+template <size_t Bits>
+Hash old_keccak() {
+  return sponge<OldKeccak<Bits>>([](std::string_view message, u32) { return keccak_by_nettle(message, Bits / 8); });
+}
+
 }  // namespace
 
 // Never destroyed, since a compiler may still be running as the process ends.
@@ -36,9 +41,14 @@ std::span<const Hash> all_hashes() {
       merkle_damgard<Sha256>(),
       merkle_damgard<Sha384>(),
       merkle_damgard<Sha512>(),
-      sponge<Sha3_256>(),
-      sponge<Sha3_512>(),
-      sponge<Keccak256>(keccak256_by_nettle),
+      sponge<Sha3<224>>(),
+      sponge<Sha3<256>>(),
+      sponge<Sha3<384>>(),
+      sponge<Sha3<512>>(),
+      old_keccak<224>(),
+      old_keccak<256>(),
+      old_keccak<384>(),
+      old_keccak<512>(),
       stepwise<Crc32>(crc32_by_zlib),
       stepwise<Fnv1>(),
       stepwise<Fnv1a>(),

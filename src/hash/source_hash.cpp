@@ -4,8 +4,8 @@
 #include <future>
 #include <mutex>
 
+#include "base/error.h"
 #include "base/gcrypt.h"
-#include "base/lines.h"
 #include "base/text.h"
 #include "hash/name_sources.h"
 #include "lang/evaluator.h"
@@ -39,33 +39,37 @@ Digest record(const lang::Source& source, size_t digest_bytes, const SymbolicByt
   return {{resize(value >> 32, 32), resize(value, 32)}, std::endian::big, digest_bytes};
 }
 
-Hash hash_of(std::string name, size_t digest_bytes, bool is_seeded, const LazySource& source) {
+Hash hash_of(std::string name, size_t digest_bytes, size_t seed_bytes, const LazySource& source) {
   return {.name = std::move(name),
           .digest_bytes = digest_bytes,
           .block_bytes = 0,
           .word_bits = 32,
           .byte_order = std::endian::big,
-          .is_seeded = is_seeded,
+          .is_seeded = seed_bytes != 0,
           .reads_utf16 = false,
           .record = [=](const SymbolicBytes& text,
                         const Start& start) { return record(source.get(), digest_bytes, text, start); },
           .reference =
-              [=](std::string_view message, u32 seed) {
+              [=](std::string_view message, u64 seed) {
                 const u64 value = lang::evaluate(source.get(), source.get().main, message, seed);
                 return to_little_endian({__builtin_bswap32(u32(value >> 32)), __builtin_bswap32(u32(value))})
                     .substr(8 - digest_bytes);
               },
-          .constants = [=] { return source.get().table_words; }};
+          .constants = [=] { return source.get().table_words; },
+          .seed_bytes = std::max<size_t>(seed_bytes, 4)};
 }
 
 }  // namespace
 
 const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved) {
   std::string text;
-  for_each_line(as_saved, [&](std::string_view line, size_t) { text.append(line) += '\n'; });
+  for (size_t i = 0; i < as_saved.size(); ++i)  // a lone CR ends a comment too, as it does for a C compiler
+    if (!as_saved.substr(i).starts_with("\r\n")) text += as_saved[i] == '\r' ? '\n' : as_saved[i];
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
   const LazySource source = std::async(std::launch::deferred, lang::parse, file_name, text);
   const size_t digest_bytes = source.get().main.result.bits / 8;
-  Hash hash = hash_of("source-" + to_hex(checksum(text)).substr(0, 16), digest_bytes, source.get().is_seeded, source);
+  const size_t seed_bytes = source.get().is_seeded ? source.get().main.variables[0].bits / 8 : 0;
+  Hash hash = hash_of("source-" + to_hex(checksum(text)).substr(0, 16), digest_bytes, seed_bytes, source);
   // A loop that the bytes could keep going for ever is better refused now than in the middle of a search.
   for (const size_t length : {0u, 1u, 13u}) {
     ir::Graph graph;
@@ -81,7 +85,7 @@ std::span<const Hash> name_hashes() {
   static const auto& all = *new std::vector<Hash>([] {
     std::vector<Hash> hashes;
     for (const NameSource& one : name_sources())
-      hashes.push_back(hash_of(one.name, one.digest_bytes, one.is_seeded,
+      hashes.push_back(hash_of(one.name, one.digest_bytes, one.is_seeded ? one.digest_bytes : 0,
                                std::async(std::launch::deferred, [one] { return lang::parse(one.name, one.text()); })));
     return hashes;
   }());

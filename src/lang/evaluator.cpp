@@ -140,7 +140,7 @@ class Evaluator {
 
 }  // namespace
 
-u64 evaluate(const Source& source, const Function& function, std::string_view text, u32 seed) {
+u64 evaluate(const Source& source, const Function& function, std::string_view text, u64 seed) {
   return Evaluator(source, text).call(function, {seed});
 }
 

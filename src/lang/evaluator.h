@@ -6,6 +6,6 @@
 namespace quern::lang {
 
 // The function takes no parameter, or only a seed.
-u64 evaluate(const Source& source, const Function& function, std::string_view text, u32 seed);
+u64 evaluate(const Source& source, const Function& function, std::string_view text, u64 seed);
 
 }  // namespace quern::lang

@@ -83,7 +83,7 @@ class Parser : ExpressionReader {
     variables_.clear();
     std::vector<TypedValue> given = {number(text_address, {64, false})};
     if (lengths == 1) given.push_back(convert(make(Expression::Kind::length, {{64, false}}), wanted[1]));
-    const TypedValue seed = new_variable({{32, false}});
+    const TypedValue seed = new_variable({{u8(entry.is_seeded && wanted.back().type.bits == 64 ? 64 : 32), false}});
     if (entry.is_seeded) given.push_back(convert(seed, wanted.back()));
     const TypedValue call =
         make(Expression::Kind::call, entry.function.result, std::move(given), entry.function.number);

@@ -216,7 +216,7 @@ class Recorder {
 }  // namespace
 
 Value record(const Source& source, const Inputs& inputs) {
-  return Recorder(source, inputs).call(source.main, {inputs.seed});
+  return Recorder(source, inputs).call(source.main, {resize(inputs.seed, source.main.variables[0].bits)});
 }
 
 }  // namespace quern::lang

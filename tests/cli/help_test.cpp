@@ -106,7 +106,7 @@ void expect_completion(const std::string& shell, const Arguments& typing) {
                                                                   {"table check --s --sa", "--sample"},
                                                                   {"prime work --w", "--wait"},
                                                                   {"prime 127 --w", "--wagstaff"},
-                                                                  {"find -m kec", "keccak-256"},
+                                                                  {"find -m keccak-25", "keccak-256"},
                                                                   {"hash --hash=xx", "--hash=xxh64"},
                                                                   {"table make ntl", "ntlm"},
                                                                   {"near --device op", "opencl"},
