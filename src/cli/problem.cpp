@@ -51,8 +51,8 @@ targets::Problem read_problem(const Options& options, bool has_names) {
   return problem;
 }
 
-std::vector<runner::Hit> hits_in_potfile(const std::optional<Path>& potfile, const targets::Targets& targets) {
-  return potfile ? read_potfile(*potfile, targets) : std::vector<runner::Hit>();
+std::vector<targets::FindHit> hits_in_potfile(const std::optional<Path>& potfile, const targets::Targets& targets) {
+  return potfile ? read_potfile(*potfile, targets) : std::vector<targets::FindHit>();
 }
 
 }  // namespace quern::cli

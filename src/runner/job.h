@@ -6,13 +6,7 @@
 #include "device/device.h"
 #include "runner/worker.h"
 
-namespace quern::targets {
-struct FindHit;
-}
-
 namespace quern::runner {
-
-using Hit = targets::FindHit;  // for targets/potfile.h
 
 class Job {
  public:

@@ -1,6 +1,7 @@
 #include "targets/identify.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/big.h"
@@ -8,12 +9,14 @@
 #include "base/text.h"
 #include "hash/expression.h"
 #include "hash/source_hash.h"
-#include "targets/name_list.h"
+#include "targets/list_reader.h"
+#include "targets/numerals.h"
 
 namespace quern::targets {
 namespace {
 
 constexpr size_t max_pairs = 200;
+constexpr std::array foldings = {"{}", "{}(lower(x))", "{}(upper(x))"};
 
 struct Pair {
   std::vector<Big> readings;
@@ -25,29 +28,9 @@ std::vector<Big> readings_of(std::string_view number, bool only_decimal) {
   const bool is_negative = number.starts_with('-');
   if (const auto decimal = parse_big(number.substr(is_negative ? 1 : 0)))
     readings.push_back(is_negative ? Big(-*decimal) : *decimal);
-  const std::string digits = ascii_lower(number).substr(number.starts_with("0x") || number.starts_with("0X") ? 2 : 0);
-  if (!only_decimal && !digits.empty() && digits.find_first_not_of("0123456789abcdef") == std::string::npos)
-    readings.emplace_back(digits, 16);
+  const std::string digits = ascii_lower(number).substr(has_hex_prefix(number) ? 2 : 0);
+  if (!only_decimal && is_all(digits, hex_digits)) readings.emplace_back(digits, 16);
   return readings;
-}
-
-// Spread over the whole file, since lists are often sorted and their first names are alike.
-std::vector<Pair> read_pairs(const Path& path, bool only_decimal, const Warn& warn) {
-  std::vector<Pair> pairs;
-  size_t seen = 0, stride = 1;
-  for_each_row(path, false, warn, [&](const NameRow& row) {
-    Pair pair{readings_of(row.number, only_decimal), row.name};
-    if (pair.readings.empty())
-      throw BadLine("'{:.40}' does not start with a number", printable(row.number.empty() ? row.name : row.number));
-    if (pair.name.empty() || seen++ % stride != 0) return;
-    pairs.push_back(std::move(pair));
-    if (pairs.size() < max_pairs) return;
-    for (size_t i = 1; i < max_pairs / 2; ++i) pairs[i] = std::move(pairs[2 * i]);
-    pairs.resize(max_pairs / 2);
-    stride *= 2;
-  });
-  if (pairs.empty()) throw Error("{} has no pairs; a line should be like 0x846bc2dc,quern_mill", name_of(path));
-  return pairs;
 }
 
 size_t count_fitting(const hash::Expression& hash, const std::vector<Pair>& pairs) {
@@ -59,6 +42,38 @@ size_t count_fitting(const hash::Expression& hash, const std::vector<Pair>& pair
     ++(std::ranges::any_of(pair->readings, is_it) ? fitting : failing);
   }
   return fitting;
+}
+
+bool fits_any_hash(std::string_view number, std::string_view name) {
+  const std::vector<Pair> pair = {{readings_of(number, false), Bytes(name)}};
+  for (const auto list : {hash::all_hashes, hash::name_hashes})
+    for (const hash::Hash& hash : list())
+      for (const char* form : foldings)
+        if (name.size() <= longest_name &&
+            count_fitting(hash::Expression(fmt::format(fmt::runtime(form), hash.name)), pair) != 0)
+          return true;
+  return false;
+}
+
+// Spread over the whole file, since lists are often sorted and their first names are alike.
+std::vector<Pair> read_pairs(const Path& path, bool only_decimal, const Warn& warn) {
+  std::vector<Pair> pairs;
+  size_t seen = 0, stride = 1;
+  for_each_row(path, {.holds = Holds::pairs, .fits = fits_any_hash}, warn, [&](const Row& row) {
+    if (row.target.empty()) return;
+    Pair pair{readings_of(row.target, only_decimal), Bytes(row.name)};
+    if (rounded_length(row.target) != 0)
+      throw BadLine("a spreadsheet has rounded a digest to {:.40}", printable(row.target));
+    if (pair.readings.empty()) throw BadLine("'{:.40}' is not a number", printable(row.target));
+    if (pair.name.empty() || seen++ % stride != 0) return;
+    pairs.push_back(std::move(pair));
+    if (pairs.size() < max_pairs) return;
+    for (size_t i = 1; i < max_pairs / 2; ++i) pairs[i] = std::move(pairs[2 * i]);
+    pairs.resize(max_pairs / 2);
+    stride *= 2;
+  });
+  if (pairs.empty()) throw Error("{} has no pairs; a line should be like 0x846bc2dc,quern_mill", name_of(path));
+  return pairs;
 }
 
 }  // namespace
@@ -73,7 +88,7 @@ Identified identify(const Path& path, bool only_decimal, const Warn& warn) {
       const bool is_variant = hash.name.ends_with("-signed") || hash.name.ends_with("-cod");
       const std::string family = hash.name.substr(0, is_variant ? hash.name.rfind('-') : std::string::npos);
       size_t& best = best_by_family.try_emplace(family, (pairs.size() - 1) / 2).first->second;
-      for (const char* form : {"{}", "{}(lower(x))", "{}(upper(x))"}) {
+      for (const char* form : foldings) {
         const hash::Expression expression(fmt::format(fmt::runtime(form), hash.name));
         const size_t fitting = count_fitting(expression, pairs);
         if (fitting > best) fits.push_back({expression.name(), best = fitting});

@@ -17,8 +17,8 @@ struct Identified {
   std::vector<Fit> fits;  // the best first; each fits at least half of them
 };
 
-// A line is a hash, then a comma, colon, semicolon, tab or space, and then a name. The hash is in hex or in decimal,
-// unless `only_decimal`. A row without a name is passed over, and so is a header.
+// From a list of names with their hashes, which are in hex or in decimal unless `only_decimal`. A row without a name
+// is passed over.
 Identified identify(const Path& path, bool only_decimal, const Warn& warn);
 
 }  // namespace quern::targets

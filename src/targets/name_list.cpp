@@ -1,97 +1,79 @@
 #include "targets/name_list.h"
 
 #include <algorithm>
-#include <utility>
+#include <map>
+#include <tuple>
 
 #include "base/text.h"
+#include "targets/csv.h"
+#include "targets/numerals.h"
 
 namespace quern::targets {
-namespace {
 
-std::string_view unquoted(std::string_view field) {
-  field = trim_spaces(field);
-  const bool is_quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
-  return is_quoted ? field.substr(1, field.size() - 2) : field;
-}
-
-bool is_all(std::string_view text, std::string_view characters) {
-  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
-}
-
-constexpr std::string_view hex_digits = "0123456789abcdefABCDEF", between_columns = ",;\t";
-
-bool has_hex_prefix(std::string_view field) { return field.starts_with("0x") || field.starts_with("0X"); }
-
-bool is_numeral(std::string_view field) {
-  return has_hex_prefix(field)    ? is_all(field.substr(2), "_" + Bytes(hex_digits))
-         : field.starts_with('-') ? is_all(field.substr(1), hex_digits.substr(0, 10))
-                                  : is_all(field, hex_digits);
-}
-
-bool is_surely_a_hash(std::string_view field) {
-  return is_numeral(field) && (has_hex_prefix(field) || field.size() >= 8);
-}
-
-class RowSplitter {
- public:
-  explicit RowSplitter(bool seeded) : seeded_(seeded) {}
-
-  // A name may hold commas, unless a header says that more columns follow it.
-  void note_header(std::string_view line) {
-    for (const char separator : between_columns)
-      if (std::ranges::count(line, separator) > 1) after_name_ = separator;
+NameSplitter::NameSplitter(const std::vector<std::string>& first_lines, const ListFormat& format) : format_(format) {
+  std::map<char, size_t> marks;
+  size_t lines = 0, sure = 0, tried = 0;
+  for (const std::string& line : first_lines) {
+    if (line.starts_with('#') || is_filler(line)) continue;
+    ++lines;
+    const auto [row, mark] = read(line);
+    if (row.number.empty()) continue;
+    if (!row.name.empty() || is_sure(row.number)) ++marks[mark];
+    if (!is_sure(row.number)) continue;
+    ++sure;
+    if (format.hash != nullptr && !has_fitting_rows_ && !row.name.empty() && tried++ < 8)
+      has_fitting_rows_ = format.fits(row.number, row.name);
   }
+  for (const auto& [mark, count] : marks)
+    if (2 * count > lines) usual_mark_ = mark;
+  has_sure_rows_ = 2 * sure > lines;
+}
 
-  // "1942 menu" is a name, unless it follows a row.
-  NameRow split(std::string_view line) {
-    line = trim_spaces(line);
-    size_t end = std::min(line.find_first_of(",:;\t "), line.size());
-    const std::string_view first = unquoted(line.substr(0, end));
-    const size_t last_column = line.find_last_of(between_columns);
-    const std::string_view last = unquoted(line.substr(last_column + 1));
-    if (!is_surely_a_hash(first) && last_column != std::string_view::npos && is_surely_a_hash(last))
-      return {last, from_printable(unquoted(line.substr(0, last_column)))};
+bool NameSplitter::is_sure(std::string_view number) const {
+  number = number.substr(0, number.find(':'));
+  return is_long_numeral(number) || rounded_length(number) != 0 ||
+         (!format_.syntax.decimal && is_numeral(number) && format_.is_target(number));
+}
 
-    const bool is_a_field = end < line.size()
-                                ? line[end] != ' ' || follows_a_row_
-                                : follows_a_row_ && first.find_first_of("0123456789") != std::string_view::npos;
-    follows_a_row_ = is_surely_a_hash(first) || (is_numeral(first) && is_a_field);
-    if (!follows_a_row_) return {"", from_printable(unquoted(line))};
+std::pair<NameRow, char> NameSplitter::read(std::string_view line) const {
+  line = trim_spaces(line);
+  size_t end = std::min(line.find_first_of(",:;\t ", rounded_length(line)), line.size());
+  std::string first = unquoted(line.substr(0, end));
+  if (const size_t last_column = line.find_last_of(csv_separators);
+      !is_long_numeral(first) && last_column != std::string_view::npos)
+    if (std::string last = unquoted(line.substr(last_column + 1)); is_long_numeral(last))
+      return {{std::move(last), from_printable(unquoted(line.substr(0, last_column)))}, ','};
+  if (!is_numeral(first)) return {};
 
-    const std::string_view seed = line.substr(end, 10);
-    const bool has_seed = seeded_ && seed.starts_with(':') && seed.size() >= 9 &&
-                          is_all(seed.substr(1, 8), hex_digits) && (seed.size() == 9 || seed.ends_with(':'));
-    if (has_seed) end += 9;
-    std::string_view name = trim_spaces(line.substr(end));
-    if (name.find_first_of(",:;") == 0) name.remove_prefix(1);
-    if (after_name_ == '\t' && line.substr(end).starts_with("\t\t")) name = "";
-    if (after_name_) name = name.substr(0, name.find(*after_name_, name.starts_with('"') ? name.find('"', 1) : 0));
-    return {has_seed ? line.substr(0, end) : first, from_printable(unquoted(name))};
+  const char mark = end < line.size() ? line[end] : ',';
+  if (mark == ':' && format_.hash != nullptr && format_.hash->salt_use() == hash::Expression::SaltUse::seed) {
+    const std::string_view seed = line.substr(end + 1, line.find_first_of(":,", end + 1) - end - 1);
+    if (is_all(seed, hex_digits) && (seed.size() == 8 || seed.size() == 2 * format_.hash->outer().seed_bytes))
+      first = line.substr(0, end += seed.size() + 1);
   }
+  std::string_view name = trim_spaces(line.substr(end));
+  if (name.find_first_of(",:;") == 0) name.remove_prefix(1);
+  return {{std::move(first), is_all(name, csv_separators) ? "" : from_printable(unquoted(name))}, mark};
+}
 
- private:
-  bool seeded_, follows_a_row_ = true;
-  std::optional<char> after_name_;
-};
-
-}  // namespace
-
-void for_each_row(const Path& path, bool seeded, const Warn& warn, const std::function<void(const NameRow&)>& take) {
-  RowSplitter splitter(seeded);
-  std::optional<Bytes> header;  // the first line, while it may yet turn out to be a name
-  bool is_first = true;
-  take_good_lines(path, warn, [&](std::string_view line) {
-    const NameRow row = splitter.split(line);
-    if (std::exchange(is_first, false) && row.number.empty()) {
-      splitter.note_header(line);
-      header = row.name;
-      return;
-    }
-    if (const std::optional<Bytes> before = std::exchange(header, std::nullopt); before && row.number.empty())
-      take({"", *before});
-    take(row);
-  });
-  if (header) take({"", *header});
+// "25 To Life" and "EA::Reflection" start with numerals too. The hash settles that, or else the other lines do.
+NameRow NameSplitter::split(std::string_view line) const {
+  NameRow row;
+  char mark = '\0';
+  std::tie(row, mark) = read(line);
+  const auto is_row = [&] {
+    const bool is_usual = mark == usual_mark_, has_cells = mark != ' ' && mark != ':';
+    if (format_.holds == Holds::pairs || has_hex_prefix(row.number)) return true;
+    if (is_sure(row.number) && (has_cells || has_sure_rows_ || format_.holds != Holds::names)) return true;
+    if (row.name.empty())
+      return format_.holds != Holds::names ||
+             ((is_usual || has_sure_rows_) && row.number.find_first_of(decimal_digits) != Bytes::npos);
+    return (is_usual && !has_fitting_rows_ && (has_cells || has_sure_rows_)) || format_.fits(row.number, row.name);
+  };
+  if (!row.number.empty() && is_row()) return row;
+  // A spreadsheet fills a short row up with separators.
+  line = trim_spaces(line);
+  return {"", from_printable(unquoted(line.substr(0, line.find_last_not_of(csv_separators) + 1)))};
 }
 
 }  // namespace quern::targets

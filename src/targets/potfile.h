@@ -2,18 +2,17 @@
 // computed again.
 #pragma once
 
-#include "runner/job.h"
-#include "targets/targets.h"
+#include "targets/find_hit.h"
 
 namespace quern::targets {
 
 Path default_potfile();
 
-// "digest[:salt]:text". A hit's score is its target's number.
-std::string potfile_line(const Targets& targets, const runner::Hit& hit);
+// "digest[:salt]:text", with colons whatever the separator of the targets is.
+std::string potfile_line(const Targets& targets, const FindHit& hit);
 
 // One hit for each target that the file solves. A file that is not there solves none.
-std::vector<runner::Hit> read_potfile(const Path& path, const Targets& targets);
+std::vector<FindHit> read_potfile(const Path& path, const Targets& targets);
 
 // Lines, each with its ending. They are on the disk when this returns.
 void append_to_potfile(const Path& path, std::string_view lines);

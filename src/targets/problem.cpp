@@ -1,81 +1,125 @@
 #include "targets/problem.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/text.h"
-#include "targets/name_list.h"
+#include "targets/list_reader.h"
+#include "targets/numerals.h"
 
 namespace quern::targets {
 namespace {
 
+// The hashes beside known names may be in either base, whatever the targets are in.
+bool gives(std::string_view name, std::string_view number, const Targets& targets, bool decimal) {
+  const hash::Expression& hash = targets.expression();
+  if (hash.needs_salt() || name.size() > longest_name) return false;
+  const size_t digits = std::min(number.find(':'), number.size()), wanted = 2 * hash.digest_bytes();
+  const std::string zeros(decimal || has_hex_prefix(number) || digits > wanted ? 0 : wanted - digits, '0');
+  const TargetLine target =
+      parse_target(zeros + std::string(number), hash, {.decimal = decimal, .mask = targets.syntax().mask});
+  if (!target.problem.empty()) return false;
+  Bytes digest = hash.reference(name, target.salt);
+  std::ranges::transform(digest, target.mask, digest.begin(), std::bit_and<char>());
+  return digest == target.digest;
+}
+
+ListFormat format_of(const Targets& targets, Holds holds) {
+  return {holds, &targets.expression(), targets.syntax(), [&targets](std::string_view number, std::string_view name) {
+            return gives(name, number, targets, false) || gives(name, number, targets, true);
+          }};
+}
+
+ListFormat format_of_targets(const Targets& targets, bool has_names) {
+  const bool has_rows = has_names && !targets.expression().needs_salt();
+  return format_of(targets, has_rows ? Holds::targets_and_names : Holds::targets);
+}
+
 class ProblemReader {
  public:
-  ProblemReader(const ProblemRequest& request, const TargetSyntax& syntax, const Warn& to_warn)
-      : hash_(request.hash),
-        only_whole_(request.only_whole),
-        warn(to_warn),
-        targets_(std::make_shared<Targets>(hash_, syntax)) {}
+  ProblemReader(const ProblemRequest& request, const TargetSyntax& syntax, const Warn& warn)
+      : request_(request), warn_(warn), targets_(std::make_shared<Targets>(request.hash, syntax)) {}
 
-  void read_targets(const Path& operand, bool has_names) {
-    if (has_names && !hash_.needs_salt())
-      read_rows(operand, true);
-    else
-      take_good_lines(operand, warn, [&](std::string_view line) {
-        ++skipped_;
-        add_target(line);
-        --skipped_;
-      });
-    if (targets_->size() == 0)
-      throw Error("{} has no target for {}{}", name_of(operand), hash_.name(),
-                  names_.size() != 0 ? "; a target is a row with no name" : "");
-  }
-
-  // Some rows are checked, since a wrong choice of hash would otherwise look like bad luck.
-  void read_rows(const Path& path, bool has_targets) {
-    size_t named = 0, checked = 0, wrong = 0;
-    for_each_row(path, hash_.salt_use() == hash::Expression::SaltUse::seed, warn, [&](const NameRow& row) {
-      if (row.name.empty() && has_targets) targets_->add(row.number);
-      if (row.name.empty()) return;
-      if (row.number.empty() && has_targets) return targets_->add(row.name);
-      if (row.name.size() > longest_name) throw BadLine("a name may have {} bytes", longest_name);
-      names_.add(row.name);
-      if (row.number.empty() || hash_.needs_salt() || (++named > 64 && named % 256 != 0)) return;
-      ++checked;
-      wrong += size_t(!fits(row));
-    });
-    if (2 * wrong > checked)
-      warn(fmt::format("most names in {} do not give their hashes with {}; see `quern hash --identify`", name_of(path),
-                       hash_.name()));
-  }
-
-  Problem problem(bool has_names) { return {targets_, std::move(names_), has_names, skipped_}; }
-
-  void add_target(std::string_view text) {
-    if (only_whole_) {
-      const TargetLine line = parse_target(text, hash_, targets_->syntax());
-      const bool is_seeded = line.salt.bytes.find_first_not_of('\0') != Bytes::npos;
-      if (line.problem.empty() && (!is_whole(line.mask) || is_seeded))
-        throw BadLine("a table needs a whole digest, with no seed");
+  Problem read() {
+    for (const std::string& line : request_.lines) add_target(line);
+    for (const Path& path : request_.files) {
+      const u32 before = targets_->size();
+      read_list(path, format_of_targets(*targets_, request_.has_names));
+      refuse_decimals(path, before);
+      if (targets_->size() == 0)
+        throw Error("{} has no target for {}{}", name_of(path), request_.hash.name(),
+                    problem_.names.size() != 0 ? "; a target is a row with no name" : "");
     }
-    targets_->add(text);
+    for (const Path& path : request_.known) read_list(path, format_of(*targets_, Holds::names));
+    return std::move(problem_);
   }
 
  private:
-  bool fits(const NameRow& row) const {
-    for (const bool decimal : {false, true}) {
-      const TargetLine target = parse_target(row.number, hash_, {.decimal = decimal, .mask = targets_->syntax().mask});
-      if (!target.problem.empty()) continue;
-      Bytes digest = hash_.reference(row.name, target.salt);
-      std::ranges::transform(digest, target.mask, digest.begin(), std::bit_and<char>());
-      if (digest == target.digest) return true;
+  void add_target(std::string_view text) {
+    const TargetLine line = parse_target(text, request_.hash, targets_->syntax());
+    if (!line.problem.empty() && !targets_->syntax().decimal && request_.hash.digest_bytes() <= 8) {
+      TargetSyntax in_decimal = targets_->syntax();
+      in_decimal.decimal = true;
+      counts_.only_decimal += size_t(parse_target(text, request_.hash, in_decimal).problem.empty());
     }
-    return false;
+    if (request_.only_whole && line.problem.empty() &&
+        (!is_whole(line.mask) || line.salt.bytes.find_first_not_of('\0') != Bytes::npos))
+      throw BadLine("a table needs a whole digest, with no seed");
+    counts_.with_0x += size_t(has_hex_prefix(text));
+    targets_->add(line);
   }
 
-  const hash::Expression& hash_;
-  bool only_whole_;
-  const Warn& warn;
-  size_t skipped_ = 0;
+  // Some rows are checked, since a wrong choice of hash would otherwise look like bad luck.
+  void add_name(const Row& row) {
+    if (row.name.size() > longest_name) {
+      ++counts_.too_long;
+      throw BadLine("a name may have {} bytes", longest_name);
+    }
+    problem_.names.add(row.name);
+    if (row.target.empty() || request_.hash.needs_salt() || (++counts_.named > 64 && counts_.named % 256 != 0)) return;
+    ++(gives(row.name, row.target, *targets_, false)  ? counts_.in_hex
+       : gives(row.name, row.target, *targets_, true) ? counts_.in_decimal
+                                                      : counts_.wrong);
+  }
+
+  void read_list(const Path& path, const ListFormat& format) {
+    counts_ = {};
+    const size_t bad = for_each_row(path, format, warn_, [&](const Row& row) {
+      if (!row.name.empty()) return add_name(row);
+      if (format.holds != Holds::names) add_target(row.target);
+    });
+    if (counts_.wrong > counts_.in_hex + counts_.in_decimal)
+      warn_(fmt::format("most names in {} do not give their hashes with {}; see `quern hash --identify`", name_of(path),
+                        request_.hash.name()));
+    const size_t names = format.holds == Holds::names ? bad : counts_.too_long;
+    problem_.skipped_names += names;
+    problem_.skipped_targets += bad - names;
+  }
+
+  // Some numbers of a decimal list have just as many digits as a digest in hex, and would be searched as such.
+  void refuse_decimals(const Path& path, u32 first) const {
+    if (targets_->syntax().decimal || counts_.only_decimal + counts_.in_decimal == 0) return;
+    size_t only_hex = counts_.in_hex + counts_.with_0x;
+    for (u32 target = first; target < targets_->size(); ++target) {
+      const std::string digits = to_hex(targets_->digest(target));
+      only_hex += size_t(digits[0] == '0' || !is_all(digits, decimal_digits));
+    }
+    if (counts_.only_decimal > only_hex || (only_hex == 0 && targets_->size() > first))
+      throw Error("the hashes in {} look decimal; give --decimal, or if they are hex, write each with 0x",
+                  name_of(path));
+  }
+
+  struct Counts {
+    size_t named = 0, too_long = 0, in_hex = 0, in_decimal = 0,
+           wrong = 0;                      // rows with names, and what checking some has shown
+    size_t with_0x = 0, only_decimal = 0;  // targets that cannot be decimal, or only that
+  };
+
+  const ProblemRequest& request_;
+  const Warn& warn_;
   std::shared_ptr<Targets> targets_;
-  StringList names_;
+  Problem problem_{.targets = targets_, .has_names = request_.has_names};
+  Counts counts_;  // of one file
 };
 
 }  // namespace
@@ -83,16 +127,23 @@ class ProblemReader {
 Problem read_problem(const ProblemRequest& request, const Warn& warn) {
   TargetSyntax syntax = request.syntax;
   if (request.digest_mask) syntax.mask = parse_digest(*request.digest_mask, hash::Expression(request.hash.outer()));
-  ProblemReader reader(request, syntax, warn);
-  for (const std::string& line : request.lines) reader.add_target(line);
-  for (const Path& path : request.files) reader.read_targets(path, request.has_names);
-  for (const Path& path : request.known) reader.read_rows(path, false);
-  return reader.problem(request.has_names);
+  return ProblemReader(request, syntax, warn).read();
 }
 
 void for_each_target_line(const Path& path, const Problem& problem,
                           const std::function<void(std::string_view, std::optional<u32>)>& visit) {
-  for_each_line_of(path, [&](std::string_view line, size_t) { visit(line, problem.targets->number_of(line)); });
+  std::optional<u32> target;
+  std::vector<std::optional<u32>> held;
+  for_each_row(
+      path, format_of_targets(*problem.targets, problem.has_names), [](const std::string&) {},
+      [&](const Row& row) { target = row.name.empty() ? problem.targets->number_of(row.target) : std::nullopt; },
+      [&](size_t lines) { held.insert(held.end(), lines, std::exchange(target, std::nullopt)); });
+  size_t next = 0;
+  for_each_line_of(path, [&](std::string_view line, size_t) {
+    const auto returns = size_t(std::ranges::count(line, '\r'));
+    visit(line, returns == 0 && next < held.size() ? held[next] : std::nullopt);
+    next += returns + 1;
+  });
 }
 
 }  // namespace quern::targets

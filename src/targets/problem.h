@@ -28,7 +28,7 @@ struct Problem {
 Problem read_problem(const ProblemRequest& request, const Warn& warn);
 
 // Visits every line of one of the problem's files of targets, in order, with the target that it holds. Headers,
-// comments, known names and bad lines hold none.
+// comments, known names and bad lines hold none, and nor does a line that CRs part into several.
 void for_each_target_line(const Path& path, const Problem& problem,
                           const std::function<void(std::string_view line, std::optional<u32> target)>& visit);
 

@@ -18,16 +18,21 @@ struct TargetSyntax {
 struct TargetLine {
   Bytes digest, mask;  // the digest has no bit outside the mask
   hash::Salt salt{};
-  std::string user{};
-  std::string label{};    // the line without its user, unless `spell_target` would give as good a one
+  Bytes user{};
+  std::string label{};    // its digits, unless the digest in hex is as good; for PBKDF2, the line without its user
   std::string problem{};  // if it is not a target
 };
 
 TargetLine parse_target(std::string_view line, const hash::Expression& expression, const TargetSyntax& syntax);
 
-// "digest" or "digest:salt", in lower-case hex.
+// "digits", "digits:salt" or the mode's own form. A salt that is text goes through `quote`.
+std::string spell_digits(std::string digits, const hash::Salt& salt, const hash::Expression& expression,
+                         const TargetSyntax& syntax, std::string (*quote)(std::string_view));
+// Likewise in lower-case hex, and safe to print.
 std::string spell_target(std::string_view digest, const hash::Salt& salt, const hash::Expression& expression,
                          const TargetSyntax& syntax);
+// Safe to print, and read back as the same user.
+std::string spell_user(std::string_view user, const TargetSyntax& syntax);
 
 // A whole digest with no salt. Throws an Error if it is not one.
 Bytes parse_digest(std::string_view text, const hash::Expression& expression);

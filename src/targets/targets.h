@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
 #include "base/lines.h"
 #include "base/string_list.h"
@@ -17,7 +18,8 @@ class Targets {
       : expression_(std::move(expression)), syntax_(std::move(syntax)) {}
 
   // Throws a BadLine if it is not a target.
-  void add(std::string_view line);
+  void add(std::string_view line) { add(parse_target(line, expression_, syntax_)); }
+  void add(const TargetLine& parsed);
 
   const hash::Expression& expression() const { return expression_; }
   const TargetSyntax& syntax() const { return syntax_; }
@@ -38,9 +40,12 @@ class Targets {
   // Those that a whole digest meets, in any group with its salt.
   Words find_all(const TargetLine& whole) const;
 
-  // As the start of a potfile line. A partial target is spelled as the digest that met it, if one is given.
+  // Safe to print, and read back as the same target. A partial target is spelled as the digest that met it, if one is
+  // given.
   std::string spell(u32 target, std::string_view met_by = {}) const;
-  // Each target once, or with --username once for each of its users.
+  // As hashcat reads it: in hex, with a colon, and with the salt as it is if a line can hold it.
+  std::string spell_for_potfile(u32 target, std::string_view met_by) const;
+  // Each target once, or with --username once for each of its users, as `spell_user` gives them.
   void for_each_line(const std::function<void(u32 target, std::string_view user)>& visit) const;
 
   size_t bits(u32 target) const { return bits_of(group_of(target)); }  // that a hit must match
@@ -57,8 +62,9 @@ class Targets {
   StringSet kinds_, groups_,
       targets_;  // each is a number and then bytes: iterations and mask, kind and salt, group and digest
   Words partial_kinds_;
-  StringList labels_;  // by target
-  StringSet users_;    // a target's number, and a user
+  std::unordered_multimap<Bytes, u32> groups_by_lower_key_;  // those with capitals, where their case does not count
+  StringList labels_;                                        // by target
+  StringSet users_;                                          // a target's number, and a user
 };
 
 }  // namespace quern::targets

@@ -5,14 +5,18 @@
 #include <map>
 
 #include "file_targets.h"
+#include "list_target.h"
 #include "text_targets.h"
 
 namespace quern::fuzz {
 
 // By the names of their folders of seeds.
 inline const std::map<std::string, void (*)(Input)> all_targets = {
-    {"patterns", patterns}, {"expressions", expressions}, {"sources", sources}, {"rules", rules},  {"targets", targets},
-    {"work", work_lines},   {"checkpoints", checkpoints}, {"tables", tables},   {"proofs", proofs}};
+    {"patterns", patterns},       {"expressions", expressions},
+    {"sources", sources},         {"rules", rules},
+    {"targets", targets},         {"work", work_lines},
+    {"checkpoints", checkpoints}, {"tables", tables},
+    {"proofs", proofs},           {"lists", lists}};
 
 // The Error that the input gets, or "". The target's files go into a folder of its name in `scratch`.
 inline std::string objection(const std::string& target, std::string_view input, const Path& scratch) {

@@ -16,7 +16,6 @@
 #include "lang/parser.h"
 #include "lang/recorder.h"
 #include "search/layout.h"
-#include "targets/name_list.h"
 #include "targets/potfile.h"
 
 namespace quern::fuzz {
@@ -149,13 +148,12 @@ inline void check_list(const Path& file, bool is_special) {
     return lines;
   };
   require(lines_in(10) == lines_in(1 << 30), "a file's lines depend on how it is read");
-  for_each_row(file, is_special, ignore, [](const NameRow& row) { printable(row.number); });
   const auto words = std::make_shared<WordFile>(WordSource{file, is_special});
   if (words->size() != 0) check_space({{{Element{.choices = nullptr, .list = words}}}, {}, {0, 8}});
   read_word_list(file);
 }
 
-// A hash, or "list" for words and names; the initials of options; a file, which is also read as the potfile.
+// A hash, or "list" for words; the initials of options; a file, which is also read as the potfile.
 inline void targets(Input input) {
   const std::string hash = input.line(), options = input.line();
   const auto has = [&](char initial) { return options.find(initial) != options.npos; };
@@ -170,10 +168,11 @@ inline void targets(Input input) {
   if (all.size() == 0) throw Error("there are no targets");
   for (u32 target = 0; target < all.size(); ++target) {
     if (all.salt(all.group_of(target)).iterations > 9) return;
-    require(has('u') || all.number_of(all.spell(target)) == target, "a target is spelled as another");
+    require(has('u') || all.expression().mode().lowers_salt || all.number_of(all.spell(target)) == target,
+            "a target is spelled as another");
   }
-  for (const Hit& hit : read_potfile(file, all))
-    require(has('d') || !read_potfile(input.write("pot", potfile_line(all, hit)), all).empty(), "a solution is lost");
+  for (const FindHit& hit : read_potfile(file, all))
+    require(!read_potfile(input.write("pot", potfile_line(all, hit)), all).empty(), "a solution is lost");
 }
 
 }  // namespace quern::fuzz

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "guess/guess_job.h"
 #include "support/finding.h"
-#include "targets/name_list.h"
 
 namespace quern::test {
 namespace {
@@ -198,13 +197,6 @@ TEST(GuessCli, ReadsEveryListFormat) {
         fmt::format("{},{},old\n", int(std::stoul(joaat_of(name), nullptr, 16)), name == hidden[0] ? "" : name);
   EXPECT_EQ(guess({write_scratch("list", signed_list), "--decimal"}).out,
             fmt::format("{},{}\n", int(std::stoul(joaat_of(hidden[0]), nullptr, 16)), hidden[0]));
-}
-
-TEST(GuessCli, TellsNamesFromNumbers) {
-  std::string rows;
-  for_each_row(write_scratch("list", "face\n1942 menu\nd4f24a95:00000000:fig\n7 rye\nbeef_01\n0xff,a,b\ndeadbeef\n"),
-               true, nullptr, [&](const NameRow& row) { rows += fmt::format("{}={} ", row.number, row.name); });
-  EXPECT_EQ(rows, "=face =1942 menu d4f24a95:00000000=fig 7=rye =beef_01 0xff=a,b deadbeef= ");
 }
 
 TEST(GuessCli, SaysWhatIsWrongAndLeavesThePotfileAlone) {
