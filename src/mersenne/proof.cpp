@@ -1,12 +1,12 @@
 #include "mersenne/proof.h"
 
 #include <fcntl.h>
+#include <nettle/sha3.h>
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "base/gcrypt.h"
 #include "base/text.h"
 #include "mersenne/number.h"
 
@@ -14,8 +14,12 @@ namespace quern::mersenne {
 namespace {
 
 Bytes sha3(std::string_view bytes) {
-  static const int algorithm = gcrypt_algorithm("SHA3-256");
-  return gcrypt_digest(algorithm, bytes);
+  sha3_256_ctx context{};
+  sha3_256_init(&context);
+  sha3_256_update(&context, bytes.size(), reinterpret_cast<const u8*>(bytes.data()));
+  Bytes digest(SHA3_256_DIGEST_SIZE, '\0');
+  sha3_256_digest(&context, digest.size(), reinterpret_cast<u8*>(digest.data()));
+  return digest;
 }
 
 class ProofHeader {

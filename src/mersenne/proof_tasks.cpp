@@ -1,13 +1,26 @@
 #include "mersenne/proof_tasks.h"
 
 #include <fcntl.h>
+#include <nettle/md5.h>
 
 #include <utility>
 
-#include "base/gcrypt.h"
 #include "base/text.h"
 
 namespace quern::mersenne {
+namespace {
+
+// By Nettle, since libgcrypt refuses MD5 in FIPS mode.
+std::string md5_in_hex(std::string_view bytes) {
+  md5_ctx context{};
+  md5_init(&context);
+  md5_update(&context, bytes.size(), reinterpret_cast<const u8*>(bytes.data()));
+  Bytes digest(MD5_DIGEST_SIZE, '\0');
+  md5_digest(&context, digest.size(), reinterpret_cast<u8*>(digest.data()));
+  return to_hex(digest);
+}
+
+}  // namespace
 
 // The claim a^(2^t) = b, with m half way, becomes (a^h m)^(2^(t/2)) = m^h b.
 void ProofTask::fold(const std::shared_ptr<const Proof>& proof, u64 squarings, std::function<void(const Claim&)> then) {
@@ -79,7 +92,7 @@ void ProofMaker::write() {
   writing_.emplace([proof = proof_, folder = folder_] {
     const Bytes bytes = encode(*proof);
     const Path path = folder / fmt::format("{}-{}.proof", proof->exponent, proof->power());
-    MadeProof made{proof->power(), to_hex(gcrypt_digest(gcrypt_algorithm("MD5"), bytes)), Path(path) += ".draft", path};
+    MadeProof made{proof->power(), md5_in_hex(bytes), Path(path) += ".draft", path};
     std::error_code ignored;  // opening the file names the cause
     std::filesystem::create_directories(folder, ignored);
     try {
