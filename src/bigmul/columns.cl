@@ -132,11 +132,24 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
 #if IS_NVIDIA
 #define POST(box, carry) (*(volatile GLOBAL Carry*)(box) = (carry))
 #define PEEK(box) (*(volatile GLOBAL Carry*)(box))
-#else
+#elif defined(cl_khr_int64_base_atomics)
 #pragma OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define POST atom_xchg
 #define PEEK(box) atom_add(box, (Carry)0)
+#else
+// A wide carry goes in two halves, and each is its own flag.
+FUNCTION void POST(GLOBAL Carry* box, i64 carry) {
+  GLOBAL i32* words = (GLOBAL i32*)box;
+  atomic_xchg(words, (i32)(sizeof(Carry) == 4 || carry == EMPTY ? carry : (carry & 0xffffff) + 1));
+  if (sizeof(Carry) == 8) atomic_xchg(words + 1, (i32)(carry >> (carry == EMPTY ? 32 : 24)));
+}
+FUNCTION Carry PEEK(GLOBAL Carry* box) {
+  const i32 low = atomic_add((GLOBAL i32*)box, 0);
+  if (sizeof(Carry) == 4) return low;
+  const i32 high = atomic_add((GLOBAL i32*)box + 1, 0);
+  return low == 0 || high == INT_MIN ? EMPTY : (i64)high * 0x1000000 + low - 1;
+}
 #endif
 
 FUNCTION void take(Carry* carries, GLOBAL Carry* boxes, u32 count, u32 stride) {
