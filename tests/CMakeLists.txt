@@ -25,6 +25,17 @@ if(AARCH64_CXX)
   add_dependencies(test_support neon_host_program)
 endif()
 
+# Stand-ins for drivers. The one for OpenCL passes most calls on to the real loader.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_library(mock_cuda MODULE gpu/mock_cuda.cpp)
+add_dependencies(test_support mock_cuda)
+find_library(OPENCL_LOADER libOpenCL.so.1)
+if(OPENCL_LOADER)
+  add_library(mock_opencl MODULE gpu/mock_opencl.cpp)
+  target_link_libraries(mock_opencl PRIVATE -Wl,--no-as-needed ${OPENCL_LOADER} ${CMAKE_DL_LIBS})
+  add_dependencies(test_support mock_opencl)
+endif()
+
 file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM layers REPLACE "/.*" "")
 list(REMOVE_DUPLICATES layers)

@@ -1,6 +1,4 @@
 // Devices and their memory.
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
@@ -9,12 +7,13 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "device/discovery.h"
+#include "gpu/sensors.h"
 
 namespace quern::detail {
 namespace {
 
-gpu::DeviceInfo first_with_a_driver(std::string_view id) {
-  std::vector<gpu::DeviceInfo> chosen = device::choose_devices(id).devices;
+gpu::DeviceInfo first_with_a_driver(std::string_view id, const std::set<std::string>& failed) {
+  std::vector<gpu::DeviceInfo> chosen = device::choose_devices(id, failed).devices;
   std::erase_if(chosen, [](const gpu::DeviceInfo& one) { return one.id == "cpu"; });
   if (!chosen.empty()) return chosen.front();
   constexpr const char* remedy = "for a processor, install PoCL (pocl-opencl-icd) and use the device opencl";
@@ -23,6 +22,19 @@ gpu::DeviceInfo first_with_a_driver(std::string_view id) {
     return device::choose_devices("opencl").devices.front();
   } catch (const Error&) {
     throw Error("there is no CUDA or OpenCL device; {}", remedy);
+  }
+}
+
+std::unique_ptr<device::Device> open_first_that_works(std::string_view id) {
+  for (std::set<std::string> failed;;) {
+    const gpu::DeviceInfo info = first_with_a_driver(id, failed);
+    try {
+      std::unique_ptr<device::Device> opened = device::open_device(info);
+      if (id.empty()) device::try_kernel(*opened);
+      return opened;
+    } catch (const DeviceError&) {
+      if (!id.empty() || !failed.insert(info.id).second) throw;
+    }
   }
 }
 
@@ -51,7 +63,7 @@ void check_range(size_t first, size_t count, size_t size) {
 }
 
 OpenDevice::OpenDevice(std::string_view id)
-    : device(device::open_device(first_with_a_driver(id))),
+    : device(open_first_that_works(id)),
       gpu(dynamic_cast<gpu::GeneralGpu&>(*device->gpu())),
       transfers(gpu.make_general_queue()) {}
 
@@ -122,8 +134,7 @@ void AnyBuffer::read_elements(void* to, size_t count, size_t first) const {
 AnyPinned::AnyPinned(const Device& device, size_t size, detail::ElementType type) : size_(size) {
   detail::at_boundary([&] {
     const auto& owner = detail::Access::inner(device);
-    const u64 host_bytes = u64(sysconf(_SC_PHYS_PAGES)) * u64(sysconf(_SC_PAGESIZE));
-    const size_t bytes = detail::bytes_of(size, type, host_bytes, "the host");
+    const size_t bytes = detail::bytes_of(size, type, gpu::host_memory_bytes(), "the host");
     inner_ = std::make_shared<detail::HostMemory>(owner, owner->gpu.pin(std::max<size_t>(bytes, 1)));
     inner_->element_bytes = type.bytes;
     start_ = std::memset(inner_->thing->start, 0, bytes);

@@ -4,7 +4,7 @@
 namespace quern::cli {
 
 int run_devices(const Options& options) {
-  const device::Inventory all = device::list_devices();
+  const device::Inventory all = device::list_working_devices();
   for (const gpu::DeviceInfo& device : all.devices) {
     if (options.json)
       print(event("device")

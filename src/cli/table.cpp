@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/controls.h"
 #include "device/cpu.h"
+#include "gpu/sensors.h"
 #include "rainbow/chain_program.h"
 #include "rainbow/check.h"
 
@@ -78,7 +79,9 @@ std::vector<Path> table_paths(const Path& operand) {
   return paths;
 }
 
-u64 table_sort_memory(const Options& options) { return std::min(options.max_memory, rainbow::SortOptions().memory); }
+u64 table_sort_memory(const Options& options) {
+  return std::min({options.max_memory, rainbow::SortOptions().memory, gpu::host_memory_bytes() / 2});
+}
 
 void print_table(const rainbow::SortedTable& table, const Options& options) {
   const Json object = event("table").text("path", table.path.string()).count("chains", table.spec.chains);

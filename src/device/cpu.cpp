@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "gpu/sensors.h"
 
 namespace quern::device {
 namespace {
@@ -183,7 +184,7 @@ gpu::DeviceInfo describe_cpu(std::optional<codegen::Isa> isa) {
       .id = "cpu",
       .name = fmt::format("{} {}, {}", cores, cores == 1 ? "thread" : "threads", isa ? name_of(*isa) : "interpreter"),
       .compute_units = cores,
-      .memory_bytes = u64(sysconf(_SC_PHYS_PAGES)) * u64(sysconf(_SC_PAGESIZE)),
+      .memory_bytes = gpu::host_memory_bytes(),
       .specialize_from = u64(cores) << 19};
 }
 

@@ -53,7 +53,8 @@ class GpuDevice final : public Device {
 
     codegen::KernelShape& shape = kernel->shape;
     shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(codegen::tile_bytes_per_column(staged), 96)));
-    const size_t room = (std::min(limits_.argument_bytes, 4096u) - sizeof(codegen::LaunchHeader)) / 4 - 16;
+    constexpr size_t other_bytes = sizeof(codegen::LaunchHeader) + sizeof(u32) + sizeof(u64) * (3 + ir::launch_tables);
+    const size_t room = (std::min(limits_.argument_bytes, 4096u) / 8 * 8 - other_bytes) / 4;
     shape.direct_arguments = u32(std::min(room, staged.exported_words(ir::Stage::job)));
     // A thread's own memory is written through to the second-level cache, which then limits the rate.
     const size_t scratch_bytes =

@@ -1,6 +1,7 @@
 #include <array>
 #include <future>
 #include <mutex>
+#include <optional>
 
 #include "base/text.h"
 #include "gpu/cuda_api.h"
@@ -132,8 +133,8 @@ struct Card {
     cu().DeviceGetPCIBusId(address.data(), int(address.size()), device);
     size_t memory = 0;
     cu().DeviceTotalMem(&memory, device);
-    capability = int(10 * attribute(capability_major) + attribute(capability_minor));
-    compiler = nvrtc_version(capability);
+    const auto capability = int(10 * attribute(capability_major) + attribute(capability_minor));
+    cu().DriverGetVersion(&driver_version);
     info = {.id = fmt::format("cuda:{}", index),
             .name = name.data(),
             .pci_address = ascii_lower(address.data()),
@@ -141,7 +142,13 @@ struct Card {
             .has_watchdog = attribute(kernel_exec_timeout) != 0 || drives_a_display(ascii_lower(address.data())),
             .compute_units = attribute(multiprocessor_count),
             .memory_bytes = memory,
-            .specialize_from = u64(attribute(multiprocessor_count)) << 29};
+            .specialize_from = u64(attribute(multiprocessor_count)) << 29,
+            .driver = "cuda"};
+    try {
+      compiler.emplace(capability, driver_version);
+    } catch (const Error& error) {
+      info.problem = error.what();
+    }
   }
 
   u32 attribute(DeviceAttribute which) const {
@@ -158,28 +165,29 @@ struct Card {
     return context;
   }
 
-  int device = 0, capability = 0;
-  std::string compiler;
+  int device = 0, driver_version = 0;
+  std::optional<Nvrtc> compiler;
   DeviceInfo info;
 };
 
 class Cuda final : public GeneralGpu {
  public:
-  explicit Cuda(size_t index) : card_(index), context_(std::async(std::launch::async, &Card::open, card_)) {}
+  explicit Cuda(size_t index) : card_(index), context_(std::async(std::launch::async, &Card::open, card_)) {
+    if (!card_.compiler) throw DeviceError("{}", card_.info.problem);
+  }
 
   const DeviceInfo& info() const override { return card_.info; }
 
   GpuLimits limits() const override {
-    int version = 0;
-    cu().DriverGetVersion(&version);
     const u32 shared_bytes = card_.attribute(max_shared_memory_per_block);
-    return {.dialect = Dialect::cuda,
-            .threads_per_block = card_.attribute(max_threads_per_block),
-            .shared_bytes = shared_bytes,
-            .argument_bytes = 4096,
-            .max_shared_bytes = std::max(shared_bytes, card_.attribute(max_shared_memory_on_request)),
-            .has_doubles = true,
-            .starts_early = card_.capability >= 90 && version >= 12030};  // from then on, in graphs too
+    return {
+        .dialect = Dialect::cuda,
+        .threads_per_block = card_.attribute(max_threads_per_block),
+        .shared_bytes = shared_bytes,
+        .argument_bytes = 4096,
+        .max_shared_bytes = std::max(shared_bytes, card_.attribute(max_shared_memory_on_request)),
+        .has_doubles = true,
+        .starts_early = card_.compiler->architecture() >= 90 && card_.driver_version >= 12030};  // then in graphs too
   }
 
   u64 free_bytes() const override {
@@ -189,9 +197,15 @@ class Cuda final : public GeneralGpu {
   }
 
   std::unique_ptr<GpuFunction> build_named(const std::string& source, const char* name, KernelNeeds needs) override {
-    const Bytes binary = cached_binary(card_.compiler, source, [&] { return nvrtc_compile(source, card_.capability); });
-    auto function = std::make_unique<Function>(context());
-    context()->ModuleLoadData(&function->handle, binary.data());
+    std::unique_ptr<Function> function;
+    const auto load = [&](const Bytes& binary) {
+      Handle module = nullptr;
+      context()->ModuleLoadData(&module, binary.data());
+      function = std::make_unique<Function>(context());
+      function->handle = module;
+    };
+    cached_binary(
+        card_.compiler->name(), source, [&] { return card_.compiler->compile(source); }, load);
     context()->ModuleGetFunction(&function->entry, function->handle, name);
     function->needs = needs;
     if (needs.shared_bytes != 0)
@@ -257,7 +271,14 @@ std::vector<DeviceInfo> list_cuda() {
   cu().Init(0);
   cu().DeviceGetCount(&count);
   std::vector<DeviceInfo> cards;
-  for (size_t index = 0; index < size_t(count); ++index) cards.push_back(Card(index).info);
+  for (size_t index = 0; index < size_t(count); ++index) {
+    try {
+      cards.push_back(Card(index).info);
+    } catch (const DeviceError& error) {
+      cards.push_back(
+          {.id = fmt::format("cuda:{}", index), .name = "unknown", .is_gpu = true, .problem = error.what()});
+    }
+  }
   return cards;
 }
 

@@ -1,24 +1,36 @@
 #include "gpu/nvrtc.h"
 
+#include <fmt/format.h>
+#include <glob.h>
+
 #include <algorithm>
-#include <memory>
+#include <array>
+#include <set>
 
 #include "base/files.h"
 #include "base/shared_library.h"
+#include "base/text.h"
+#include "gpu/driver_signals.h"
 
 namespace quern::gpu {
-namespace {
 
-std::vector<std::string> library_names() {
-  if (const std::string chosen = environment("QUERN_LIBNVRTC"); !chosen.empty()) return {chosen};
-  std::vector<std::string> names;
-  for (const std::string folder : {"", "/usr/local/cuda/lib64/", "/opt/cuda/lib64/"})
-    for (const char* ending : {"", ".13", ".12", ".11.2"}) names.push_back(folder + "libnvrtc.so" + ending);
-  return names;
-}
+struct NvrtcLibrary {
+  explicit NvrtcLibrary(const std::string& name) : library({name}) {
+    int count = 0;
+    Version(&major, &minor);
+    GetNumSupportedArchs(&count);
+    architectures.resize(size_t(count));
+    GetSupportedArchs(architectures.data());
+  }
 
-struct Nvrtc {
-  SharedLibrary library{library_names()};
+  // NVRTC opens this by its bare name, which fails in a folder that the loader does not search.
+  void load_builtins() const {
+    if (Dl_info own{}; dladdr(reinterpret_cast<void*>(Version), &own) != 0)
+      dlopen(Path(own.dli_fname).replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(),
+             RTLD_NOW);
+  }
+
+  SharedLibrary library;
 #define FUNCTION(name, ...) int (*name)(__VA_ARGS__) = library.function<int(__VA_ARGS__)>("nvrtc" #name)
   FUNCTION(Version, int*, int*);
   FUNCTION(GetNumSupportedArchs, int*);
@@ -30,32 +42,80 @@ struct Nvrtc {
   FUNCTION(GetProgramLog, void*, char*);
   FUNCTION(GetCUBINSize, void*, size_t*);
   FUNCTION(GetCUBIN, void*, char*);
+  FUNCTION(GetPTXSize, void*, size_t*);
+  FUNCTION(GetPTX, void*, char*);
 #undef FUNCTION
+  int major = 0, minor = 0;
+  std::vector<int> architectures;
 };
 
-const Nvrtc& nvrtc() {
-  static const Nvrtc loaded;
-  return loaded;
+namespace {
+
+// Those that the loader knows, and then the toolkits: the default one, and the others from the newest.
+std::vector<std::string> nvrtc_names() {
+  std::vector<std::string> names;
+  if (const std::string chosen = environment("QUERN_LIBNVRTC"); !chosen.empty()) {
+    for (const std::string_view name : split(chosen, ':')) names.emplace_back(name);
+    return names;
+  }
+  names = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
+  for (const char* pattern : {"/usr/local/cuda*/lib64/libnvrtc.so*", "/opt/cuda*/lib64/libnvrtc.so*"}) {
+    glob_t found{};
+    glob(pattern, GLOB_NOSORT, nullptr, &found);
+    const std::set<std::string, std::greater<>> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    globfree(&found);
+    names.insert(names.end(), paths.begin(), paths.end());
+  }
+  return names;
 }
 
 }  // namespace
 
-std::string nvrtc_version(int capability) {
-  int major = 0, minor = 0, count = 0;
-  nvrtc().Version(&major, &minor);
-  nvrtc().GetNumSupportedArchs(&count);
-  std::vector<int> known(size_t(count), 0);
-  nvrtc().GetSupportedArchs(known.data());
-  if (std::ranges::count(known, capability) == 0)
-    throw Error("NVRTC {}.{} cannot compile for sm_{}", major, minor, capability);
-  return fmt::format("NVRTC {}.{} for sm_{}", major, minor, capability);
+// A driver loads the machine code of any NVRTC up to its own major version, but PTX only up to its minor version.
+// Each library is large, so the search ends at the first that makes machine code for the card.
+Nvrtc::Nvrtc(int capability, int driver_version) {
+  std::set<std::string> reasons;
+  std::string why_none;
+  for (const std::string& name : nvrtc_names()) {
+    std::shared_ptr<const NvrtcLibrary> one;
+    try {
+      load_without_signal_handlers([&] { one = std::make_shared<NvrtcLibrary>(name); });
+    } catch (const Error& error) {
+      if (why_none.empty()) why_none = error.what();
+      continue;
+    }
+    int nearest = 0;
+    for (const int known : one->architectures)
+      if (known <= capability) nearest = std::max(nearest, known);
+    const bool is_exact = nearest == capability;
+    if (nearest == 0) {
+      reasons.insert(fmt::format("NVRTC {}.{} no longer compiles for sm_{}", one->major, one->minor, capability));
+    } else if (1000 * one->major + (is_exact ? 0 : 10 * one->minor) > driver_version) {
+      reasons.insert(fmt::format("NVRTC {}.{} is too new for the driver, which has CUDA {}.{}", one->major, one->minor,
+                                 driver_version / 1000, driver_version % 1000 / 10));
+    } else if (nearest > architecture_) {
+      std::tie(library_, architecture_, makes_ptx_) = std::tuple(one, nearest, !is_exact);
+      if (is_exact) return;
+    }
+  }
+  if (library_) return;
+  if (reasons.empty()) throw Error("NVRTC 11.2 or later is not installed: {}", why_none);
+  throw Error("{}; install an older NVRTC", fmt::join(reasons, ", and "));
 }
 
-Bytes nvrtc_compile(const std::string& source, int capability) {
+std::string Nvrtc::target() const { return fmt::format("{}_{}", makes_ptx_ ? "compute" : "sm", architecture_); }
+
+std::string Nvrtc::name() const {
+  return fmt::format("NVRTC {}.{} for {}", library_->major, library_->minor, target());
+}
+
+Bytes Nvrtc::compile(const std::string& source) const {
+  const NvrtcLibrary& nvrtc = *library_;
+  nvrtc.load_builtins();
   void* program = nullptr;
-  if (nvrtc().CreateProgram(&program, source.c_str(), "quern.cu", 0, nullptr, nullptr) != 0)
+  if (nvrtc.CreateProgram(&program, source.c_str(), "quern.cu", 0, nullptr, nullptr) != 0)
     throw DeviceError("NVRTC could not start");
-  const std::unique_ptr<void*, int (*)(void**)> owner(&program, nvrtc().DestroyProgram);
+  const std::unique_ptr<void*, int (*)(void**)> owner(&program, nvrtc.DestroyProgram);
   const auto fetch = [&](auto get_size, auto get) {
     size_t size = 0;
     get_size(program, &size);
@@ -63,11 +123,11 @@ Bytes nvrtc_compile(const std::string& source, int capability) {
     get(program, bytes.data());
     return bytes;
   };
-  const std::string architecture = fmt::format("-arch=sm_{}", capability);
-  const char* option = architecture.c_str();
-  if (nvrtc().CompileProgram(program, 1, &option) != 0)
-    throw DeviceError("NVRTC refused a kernel: {:.2000}", fetch(nvrtc().GetProgramLogSize, nvrtc().GetProgramLog));
-  return fetch(nvrtc().GetCUBINSize, nvrtc().GetCUBIN);
+  const std::string architecture = "-arch=" + target();
+  const std::array options = {architecture.c_str(), "--std=c++17"};  // the default only from NVRTC 12 on
+  if (nvrtc.CompileProgram(program, int(options.size()), options.data()) != 0)
+    throw DeviceError("NVRTC refused a kernel: {:.2000}", fetch(nvrtc.GetProgramLogSize, nvrtc.GetProgramLog).c_str());
+  return makes_ptx_ ? fetch(nvrtc.GetPTXSize, nvrtc.GetPTX) : fetch(nvrtc.GetCUBINSize, nvrtc.GetCUBIN);
 }
 
 }  // namespace quern::gpu

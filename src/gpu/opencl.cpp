@@ -1,78 +1,15 @@
-#include <algorithm>
 #include <array>
 
 #include "base/text.h"
+#include "gpu/driver_signals.h"
 #include "gpu/general_gpu.h"
 #include "gpu/kernel_cache.h"
-#include "gpu/opencl_api.h"
-#include "gpu/sensors.h"
+#include "gpu/opencl_devices.h"
 
 namespace quern::gpu {
 namespace {
 
 using namespace opencl;
-
-// From the vendors' extensions.
-constexpr cl_uint nvidia_vendor = 0x10de;
-constexpr cl_device_info pci_bus_info_khr = 0x410f, topology_amd = 0x4037, kernel_exec_timeout_nv = 0x4005,
-                         pci_bus_id_nv = 0x4008, pci_slot_id_nv = 0x4009, pci_domain_id_nv = 0x400a;
-
-template <class T>
-T property(cl_device_id device, cl_device_info which) {
-  return query<T>(cl().GetDeviceInfo, device, which);
-}
-
-bool is_nvidia(cl_device_id device) {
-  return property<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") !=
-             std::string::npos &&
-         property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor;
-}
-
-std::vector<cl_device_id> all_devices() {
-  // Otherwise PoCL compiles each kernel again inside its first launches, for seconds.
-  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-  std::array<cl_platform_id, 64> platforms{};
-  cl_uint count = 0;
-  cl().GetPlatformIDs(platforms.size(), platforms.data(), &count);
-  std::vector<cl_device_id> devices;
-  for (size_t i = 0; i < std::min<size_t>(count, platforms.size()); ++i) {
-    std::array<cl_device_id, 256> found{};
-    cl().GetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, found.size(), found.data(), nullptr);
-    devices.insert(devices.end(), found.begin(), std::ranges::find(found, nullptr));
-  }
-  if (devices.empty()) throw Error("no OpenCL driver offers a device");
-  return devices;
-}
-
-std::string pci_address(cl_device_id device) {
-  auto place = property<std::array<cl_uint, 4>>(device, pci_bus_info_khr);
-  if (is_nvidia(device)) {
-    place = {property<cl_uint>(device, pci_domain_id_nv), property<cl_uint>(device, pci_bus_id_nv),
-             property<cl_uint>(device, pci_slot_id_nv), 0};
-  } else if (const auto topology = property<std::array<u8, 24>>(device, topology_amd); topology[0] == 1) {
-    place = {place[0], topology[21], topology[22], topology[23]};
-  } else if (place == std::array<cl_uint, 4>{}) {
-    return "";
-  }
-  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
-}
-
-DeviceInfo describe(cl_device_id device, size_t index) {
-  const bool is_gpu = (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
-  const u32 units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
-  const std::string address = pci_address(device);
-  // Only NVIDIA says whether a watchdog is on. Elsewhere, a card that we cannot place may well have a display.
-  const bool watched = is_gpu && (address.empty() || drives_a_display(address) ||
-                                  (is_nvidia(device) && property<cl_bool>(device, kernel_exec_timeout_nv) != 0));
-  return {.id = fmt::format("opencl:{}", index),
-          .name = std::string(trim_spaces(property<std::string>(device, CL_DEVICE_NAME))),
-          .pci_address = address,
-          .is_gpu = is_gpu,
-          .has_watchdog = watched,
-          .compute_units = units,
-          .memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-          .specialize_from = u64(units) << (is_gpu ? 29 : 26)};
-}
 
 struct ClBuffer final : GpuBuffer {
   ClOwned<cl_mem> memory{nullptr, nullptr};
@@ -227,7 +164,7 @@ class OpenCl final : public GeneralGpu {
         fmt::format("{}, {}, {}", info_.name, property<std::string>(device_, CL_DEVICE_VERSION),
                     property<std::string>(device_, CL_DRIVER_VERSION));
     ClOwned<cl_program> program{nullptr, nullptr};
-    const Bytes binary = cached_binary(compiler, source, [&] {
+    const auto compile = [&] {
       const char* text = source.c_str();
       program = built(create("reading a kernel", cl().ReleaseProgram, cl().CreateProgramWithSource, context_.get(), 1u,
                              &text, nullptr));
@@ -236,13 +173,14 @@ class OpenCl final : public GeneralGpu {
       check_cl(cl().GetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof place, &place, nullptr),
                "saving a kernel");
       return bytes;
-    });
-    if (!program) {
+    };
+    cached_binary(compiler, source, compile, [&](const Bytes& binary) {
+      if (program) return;
       const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
       const size_t size = binary.size();
       program = built(create("loading a cached kernel", cl().ReleaseProgram, cl().CreateProgramWithBinary,
                              context_.get(), 1u, &device_, &size, &bytes, nullptr));
-    }
+    });
     auto function = std::make_unique<ClFunction>();
     function->kernel = create("finding a kernel", cl().ReleaseKernel, cl().CreateKernel, program.get(), name);
     function->threads_per_block = u32(query<size_t>(cl().GetKernelWorkGroupInfo, function->kernel.get(), device_,
@@ -267,6 +205,9 @@ class OpenCl final : public GeneralGpu {
   }
 
   std::unique_ptr<GpuBuffer> allocate(size_t words) override {
+    if (4 * words > info_.max_buffer_bytes)
+      throw DeviceError("its driver allows {} in one buffer, and {} are needed",
+                        describe_bytes(double(info_.max_buffer_bytes)), describe_bytes(4 * double(words)));
     auto buffer = std::make_unique<ClBuffer>();
     buffer->memory = create("allocating memory", cl().ReleaseMemObject, cl().CreateBuffer, context_.get(),
                             cl_mem_flags(CL_MEM_READ_WRITE), 4 * words, nullptr);
@@ -289,8 +230,11 @@ class OpenCl final : public GeneralGpu {
 
  private:
   ClOwned<cl_program> built(ClOwned<cl_program> program) const {
-    if (cl().BuildProgram(program.get(), 1, &device_, "-w", nullptr, nullptr) != CL_SUCCESS)
-      throw DeviceError("its compiler refused a kernel: {:.2000}", build_log(program.get()));
+    cl_int status = CL_SUCCESS;
+    // Some drivers load their compiler only now.
+    load_without_signal_handlers(
+        [&] { status = cl().BuildProgram(program.get(), 1, &device_, "-w", nullptr, nullptr); });
+    if (status != CL_SUCCESS) throw DeviceError("its compiler refused a kernel: {:.2000}", build_log(program.get()));
     return program;
   }
 

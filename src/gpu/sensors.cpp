@@ -1,5 +1,7 @@
 #include "gpu/sensors.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -136,6 +138,24 @@ bool drives_a_display(const std::string& pci_address) {
     for (const Path& connector : entries_of(card))
       if (read_attribute(connector / "status") == "connected") return true;
   return false;
+}
+
+// A limit may be on any group above ours. In a container, only the top folder may exist.
+u64 host_memory_bytes() {
+  double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  const std::string groups = read_attribute("/proc/self/cgroup");
+  const auto apply = [&](const std::string& controller, const char* file) {
+    const std::string start = ":" + controller + ":/";
+    const size_t at = groups.find(start);
+    const std::string rest = at == std::string::npos ? "" : groups.substr(at + start.size());
+    for (Path group = rest.substr(0, rest.find('\n'));; group = group.parent_path()) {
+      bytes = std::min(bytes, read_number(sysfs() / "fs/cgroup" / controller / group / file, 1).value_or(bytes));
+      if (!group.has_relative_path()) return;
+    }
+  };
+  apply("", "memory.max");                   // version 2
+  apply("memory", "memory.limit_in_bytes");  // version 1
+  return u64(bytes);
 }
 
 }  // namespace quern::gpu

@@ -32,4 +32,7 @@ std::optional<CardLimits> card_limits(const DeviceInfo& device);
 
 bool drives_a_display(const std::string& pci_address);
 
+// The machine's memory, or what this process's cgroup allows, if that is less.
+u64 host_memory_bytes();
+
 }  // namespace quern::gpu

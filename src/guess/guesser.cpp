@@ -7,6 +7,8 @@
 #include <deque>
 #include <functional>
 
+#include "gpu/sensors.h"
+
 namespace quern::guess {
 namespace {
 
@@ -54,7 +56,8 @@ double best_chance(const Shelf& shelf) {
 Guesser::Guesser(const NameModel& model, double min_chance, u64 memory_budget)
     : model_(model),
       min_chance_(min_chance),
-      max_invented_((memory_budget == ~u64(0) ? u64(1) << 30 : memory_budget) / 256),
+      max_invented_((memory_budget == ~u64(0) ? std::min(u64(1) << 30, gpu::host_memory_bytes() / 2) : memory_budget) /
+                    256),
       filled_{Shelf(1e-4), Shelf(1e-4), share::filled},
       spliced_{Shelf(1e-4), Shelf(1e-4), share::spliced},
       frames_down_to_(1),

@@ -29,6 +29,13 @@ Dispatcher::Dispatcher(MonitoredDevice monitored, const ThrottleOptions& throttl
 
 void Dispatcher::open(Job& job) { worker_ = job.open(monitored_.device); }
 
+std::list<Dispatcher> Dispatcher::substitutes(const Warn& warn) const {
+  std::list<Dispatcher> all;
+  if (monitored_.open_substitutes)
+    for (const MonitoredDevice& one : monitored_.open_substitutes(warn)) all.emplace_back(one, throttle_);
+  return all;
+}
+
 void Dispatcher::collect(double now, const std::function<void(Counted)>& count) {
   while (!pending_.empty()) {
     std::optional<Completion> completion = worker_->poll();
@@ -41,6 +48,7 @@ void Dispatcher::collect(double now, const std::function<void(Counted)>& count) 
     provisional_.position = std::move(completion->position);
     provisional_.state = std::move(completion->state);
     held_.remove(provisional_.done);
+    monitored_.open_substitutes = nullptr;
     count(std::exchange(provisional_, {}));
   }
   watch_for_hang(now);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 
 #include "runner/interval_set.h"
 #include "runner/pacer.h"
@@ -29,6 +30,9 @@ class Dispatcher {
   // Launches what it can. With `resting`, it only gets its work so far audited.
   void feed(double now, IntervalSet& pool, bool resting);
   void drop_unfinished() { worker_->drop_unfinished(); }
+
+  // After it has failed: dispatchers for the devices that take its place, if any do.
+  std::list<Dispatcher> substitutes(const Warn& warn) const;
 
   double next_wake(double now) const;
   bool has_worked() const { return has_worked_; }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/lines.h"
 #include "gpu/sensors.h"
 #include "runner/job.h"
 
@@ -23,6 +24,8 @@ struct ThrottleOptions {
 struct MonitoredDevice {
   std::shared_ptr<device::Device> device;
   gpu::Sensor sensor = [] { return gpu::Reading{}; };
+  // Opens what takes its place, if it fails before any of its work has counted.
+  std::function<std::vector<MonitoredDevice>(const Warn&)> open_substitutes{};
 };
 
 struct DeviceStatus {

@@ -36,7 +36,14 @@ double Scheduler::step(double now) {
       failure_ = fmt::format("device {} failed: {}", dispatcher->id(), error.what());
       pool_.add(dispatcher->held());
       failed_.splice(failed_.end(), dispatchers_, dispatcher++);
-      if (!dispatchers_.empty()) listener_.on_warning(failure_ + "; its unconfirmed work goes to the others");
+      std::list<Dispatcher> substitutes;
+      if (!ending_)
+        substitutes = failed_.back().substitutes([&](const std::string& text) { listener_.on_warning(text); });
+      if (!substitutes.empty())
+        listener_.on_warning(fmt::format("{}; using {} instead", failure_, substitutes.front().id()));
+      else if (!dispatchers_.empty())
+        listener_.on_warning(failure_ + "; its unconfirmed work goes to the others");
+      dispatchers_.splice(dispatchers_.end(), substitutes);
       wake = now;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/sensors.h"
 #include "search/equality.h"
 
 namespace quern::search {
@@ -13,7 +14,9 @@ mitm::Costs default_costs(const gpu::DeviceInfo& device, u64 memory_budget, size
                among = 1 / (units * (device.is_gpu ? 1.5e9 : 1.5e8));
   // At the peak, with an entry's two keys as the goal is made of them. The table of the mask before is kept too.
   constexpr u64 entry_bytes = 192, default_budget = u64(1) << 30;
-  const u64 budget = std::min(memory_budget == ~u64(0) ? default_budget : memory_budget, device.memory_bytes / 2);
+  static const u64 host_bytes = gpu::host_memory_bytes();
+  const u64 budget = std::min(
+      {memory_budget == ~u64(0) ? default_budget : memory_budget, device.plannable_bytes() / 2, host_bytes / 2});
   return {.candidate = targets == 1 ? alone : among,
           .start = among,
           .entry = 3e-7,

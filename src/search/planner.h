@@ -48,7 +48,7 @@ class Planner {
 
   Planner(SearchJob& job, std::shared_ptr<device::Device> device);
 
-  u64 memory_bytes() const { return std::min(device_->info().memory_bytes, job_.memory_budget()); }
+  u64 memory_bytes() const { return std::min(device_->info().plannable_bytes(), job_.memory_budget()); }
 
   // From the start of these positions. Nothing while its words are being read, or its table is being made.
   std::optional<Stretch> stretch_at(const Interval& positions);

@@ -142,9 +142,9 @@ TEST_P(ApiKernel, CompileErrorsShowTheUsersOwnLines) {
 }
 
 TEST(ApiLanguage, CompilesForCudaEvenWithoutACard) {
-  if (const std::string absence = error_of([] { nvrtc_version(90); }); absence != "(no error)") GTEST_SKIP() << absence;
+  if (const std::string absence = error_of([] { Nvrtc(90, 99000); }); absence != "(no error)") GTEST_SKIP() << absence;
   const auto compile = [](std::string_view source) {
-    return nvrtc_compile(detail::with_prelude(source, language_options(), Dialect::cuda, true), 90);
+    return Nvrtc(90, 99000).compile(detail::with_prelude(source, language_options(), Dialect::cuda, true));
   };
   EXPECT_TRUE(compile(whole_language).starts_with("\177ELF"));
   EXPECT_TRUE(mentions(error_of([&] { compile("\nnonsense"); }), "source(2)"));

@@ -69,7 +69,8 @@ TEST(Ceiling, CountsNoMoreThanNvidiasCompilerMakes) {
   if (!is_installed("cuobjdump") || !is_installed("nvdisasm")) GTEST_SKIP() << "cuobjdump or nvdisasm is not installed";
   for (const char* hash : {"md5", "sha1", "sha256", "sha3-256"}) {
     const Staged staged = chain_for_nvidia(hash);
-    const Path binary = write_scratch("kernel.cubin", nvrtc_compile(print_kernel(staged, {}, Dialect::cuda), 90));
+    const Path binary =
+        write_scratch("kernel.cubin", Nvrtc(90, 99000).compile(print_kernel(staged, {}, Dialect::cuda)));
     const std::vector<std::string> listing = lines_of(Process({"cuobjdump", "-sass", binary}).wait().out);
     const std::regex logic(" (LOP3|SHF|LEA|PRMT|IADD3)[ .]");
     const auto made = double(std::ranges::count_if(listing, [&](auto& line) { return regex_search(line, logic); }));

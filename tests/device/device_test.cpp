@@ -130,12 +130,12 @@ TEST(GpuDevice, FitsItsKernelsToASmallCard) {
 }
 
 TEST(Nvrtc, CompilesWhatThePrinterWritesEvenWithoutACard) {
-  if (const std::string absence = error_of([] { nvrtc_version(90); }); absence != "(no error)") GTEST_SKIP() << absence;
+  if (const std::string absence = error_of([] { Nvrtc(90, 99000); }); absence != "(no error)") GTEST_SKIP() << absence;
   for (const bool with_state : {false, true}) {
     const Staged staged = stage(optimize(random_program(5, 200, with_state), {.multiply_pipe = true}));
-    EXPECT_TRUE(nvrtc_compile(print_kernel(staged, {2, 16, 3}, Dialect::cuda), 90).starts_with("\177ELF"));
+    EXPECT_TRUE(Nvrtc(90, 99000).compile(print_kernel(staged, {2, 16, 3}, Dialect::cuda)).starts_with("\177ELF"));
   }
-  EXPECT_TRUE(mentions(error_of([] { nvrtc_compile("nonsense", 90); }), "refused"));
+  EXPECT_TRUE(mentions(error_of([] { Nvrtc(90, 99000).compile("nonsense"); }), "refused"));
 }
 
 TEST(KernelCache, CompilesOnceForEachSourceAndCompilerUnlessDamaged) {
