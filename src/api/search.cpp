@@ -4,9 +4,7 @@
 #include "base/executor.h"
 #include "base/text.h"
 #include "hash/source_hash.h"
-#include "keyspace/held_lists.h"
-#include "keyspace/ruled_space.h"
-#include "keyspace/word_file.h"
+#include "keyspace/attack.h"
 #include "pow/pow_job.h"
 #include "runner/open_devices.h"
 #include "search/find_job.h"
@@ -28,39 +26,14 @@ const hash::Expression& without_salt(const v1::Hash& hash) {
   return expression;
 }
 
-std::shared_ptr<keyspace::WordList> count_words(const Path& path, const Warn& warn) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored))
-    throw Error("there is no word file {}", printable(path.string()));
-  const auto list = std::make_shared<keyspace::WordFile>(keyspace::WordSource{std::filesystem::absolute(path)});
-  if (list->size() == 0) throw Error("{} has no words; it should have one a line", name_of(path));
-  if (const keyspace::Skipped skipped = list->skipped(); skipped.lines != 0)
-    warn(fmt::format("{}: {} lines are too long and are skipped; the first is line {}", name_of(path), skipped.lines,
-                     skipped.first_line));
-  return list;
-}
-
-keyspace::AttackSpec spec_of(const v1::Search& search, const Warn& warn) {
+keyspace::AttackRequest request_of(const v1::Search& search) {
   if (search.patterns.empty() && search.word_files.empty()) throw Error("a Search needs patterns or word files");
-  keyspace::Alphabets alphabets;
-  if (search.sets.size() > alphabets.custom_sets.size()) throw Error("a Search may have 8 sets");
-  for (size_t k = 0; k < search.sets.size(); ++k) alphabets.custom_sets[k] = parse_set(search.sets[k], alphabets);
-  for (const Path& path : search.word_files) alphabets.word_lists.push_back({nullptr, 1, 1, count_words(path, warn)});
-
-  keyspace::AttackSpec spec;
-  for (const std::string& text : search.patterns) spec.patterns.push_back(parse_pattern(text, alphabets));
-  for (size_t k = 0; const keyspace::Element& words : alphabets.word_lists) {
-    if (search.patterns.empty()) spec.patterns.push_back({words});
-    const auto draws_on_it = [&](const keyspace::Pattern& one) {
-      return std::ranges::count(one, words.list, &keyspace::Element::list) != 0;
-    };
-    if (std::ranges::none_of(spec.patterns, draws_on_it))
-      throw Error("no ?w in the patterns draws on {}", name_of(search.word_files[k]));
-    ++k;
-  }
-  hold_other_lists(spec.patterns);
-  if (!search.rule_files.empty()) spec.rules = std::make_shared<keyspace::RuleSet>(search.rule_files, warn);
-  return spec;
+  keyspace::AttackRequest request{
+      .mode = 0, .patterns = search.patterns, .sets_may_name_files = false, .rule_files = search.rule_files};
+  if (search.sets.size() > request.sets.size()) throw Error("a Search may have 8 sets");
+  std::ranges::copy(search.sets, request.sets.begin());
+  for (const Path& path : search.word_files) request.word_files.push_back(std::filesystem::absolute(path));
+  return request;
 }
 
 // Runs a search, of any goal.
@@ -70,7 +43,9 @@ class Searcher {
 
   // `work` is given the space, makes its job and calls `run`.
   v1::SearchOutcome with_space(const std::function<void(std::shared_ptr<keyspace::Space>)>& work) {
-    run_.guard([&] { work(make_space(spec_of(search_, [&](const std::string& text) { run_.on_warning(text); }))); });
+    run_.guard([&] {
+      work(keyspace::Attack(request_of(search_), [&](const std::string& text) { run_.on_warning(text); }).space());
+    });
     return {std::move(run_.outcome), std::move(hits_)};
   }
 

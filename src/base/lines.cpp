@@ -14,12 +14,12 @@ void require_whole(std::string_view line, const Path& path, size_t number) {
     throw Error("{}, line {}: it is longer than the limit of 16 MiB", name_of(path), number);
 }
 
+}  // namespace
+
 bool is_file_on_disk(const Path& path) {
   std::error_code ignored;
   return path != "-" && std::filesystem::is_regular_file(path, ignored);
 }
-
-}  // namespace
 
 std::string read_text(const Path& path, Edition edition) {
   constexpr size_t limit = size_t(1) << 30;

@@ -12,6 +12,9 @@
 
 namespace quern {
 
+// As opposed to standard input, a pipe or a folder.
+bool is_file_on_disk(const Path& path);
+
 // The whole of a file of at most 1 GiB, which must have no zero byte.
 std::string read_text(const Path& path, Edition edition = Edition::current);
 

@@ -1,46 +1,23 @@
-// Turns operands and hashcat's attack options into candidates.
+// The candidates that a command line asks for.
 #pragma once
 
-#include <map>
-
+#include "base/json.h"
 #include "cli/options.h"
-#include "keyspace/piped_space.h"
+#include "keyspace/attack.h"
 
 namespace quern::cli {
 
-class Attack {
- public:
-  // Files are read once here, to be counted. A pipe is read as the search goes, if `may_pipe` and the patterns allow.
-  Attack(const Options& options, const std::vector<std::string>& operands, bool may_pipe);
+// With the operands read as `find` reads them.
+keyspace::AttackRequest attack_request(const Options& options, std::vector<std::string> operands, bool may_pipe);
+// With all the operands as patterns or .hcmask files.
+keyspace::AttackRequest plain_request(const Options& options);
+// For a search that has no pattern.
+void refuse_sets(const Options& options);
 
-  // Only without `may_pipe`.
-  const keyspace::AttackSpec& spec() const { return spec_; }
-  std::shared_ptr<keyspace::Space> space() const { return piped_ ? piped_ : make_space(spec_); }
+std::unique_ptr<keyspace::Attack> attack_for(keyspace::AttackRequest request, const Options& options,
+                                             const keyspace::IsSaved& is_saved = {});
 
-  bool can_be_read_again() const { return !pipe_; }
-  u64 skipped_lines() const { return skipped_ + (piped_ ? piped_->skipped().lines : 0); }
-  // A file's were told of at the start.
-  void tell_of_skipped_in_pipe() const;
-
- private:
-  void add_operand(const std::string& operand);
-  void add_products(const std::vector<keyspace::Pattern>& left, const std::vector<keyspace::Pattern>& right);
-  std::vector<keyspace::Pattern> lists(const std::string& operand, const Words& rule);
-  std::vector<keyspace::Pattern> masks(const std::string& operand);
-  keyspace::Element list(const std::string& file, const Words& rule);
-  void settle_lists(bool may_pipe);
-  std::shared_ptr<keyspace::WordList> hold_pipe(const keyspace::WordSource& source);
-  void take_note(const keyspace::WordSource& source, const keyspace::Skipped& skipped, size_t words);
-
-  const Options& options_;
-  keyspace::Alphabets alphabets_;
-  keyspace::AttackSpec spec_;
-  std::map<std::pair<std::string, Words>, std::shared_ptr<keyspace::WordList>> lists_;
-  std::optional<keyspace::WordSource> pipe_;
-  std::shared_ptr<keyspace::WordList> stand_in_;  // for the pipe's words
-  std::shared_ptr<keyspace::PipedSpace> piped_;
-  std::string empty_list_;
-  u64 skipped_ = 0;
-};
+// `skipped` is the total of lines, with those of other files.
+Json& add_skipped(Json& object, const keyspace::SkipCounts& skipped, u64 other_lines = 0);
 
 }  // namespace quern::cli

@@ -16,8 +16,8 @@ namespace {
 class FindPresenter final : public Presenter {
  public:
   // With a ranking, hits are held until the end.
-  FindPresenter(const search::FindJob& job, const targets::Problem& problem, const Attack& attack, FindOutput& output,
-                const Options& options, guess::Ranking* ranking)
+  FindPresenter(const search::FindJob& job, const targets::Problem& problem, const keyspace::Attack& attack,
+                FindOutput& output, const Options& options, guess::Ranking* ranking)
       : job_(job), problem_(problem), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
 
   void print_hits(std::span<const targets::FindHit> hits) {
@@ -43,10 +43,8 @@ class FindPresenter final : public Presenter {
   }
 
   void add_goal(Json& object, const runner::Status&) const override {
-    object.integer("targets", job_.targets().size())
-        .integer("solved", job_.solved())
-        .integer("skipped", attack_.skipped_lines() + problem_.skipped())
-        .integer("skipped_targets", problem_.skipped_targets);
+    object.integer("targets", job_.targets().size()).integer("solved", job_.solved());
+    add_skipped(object, attack_.skipped(), problem_.skipped()).integer("skipped_targets", problem_.skipped_targets);
     if (job_.uses_mitm()) object.count("hashed", job_.hashed());
   }
 
@@ -63,7 +61,7 @@ class FindPresenter final : public Presenter {
  private:
   const search::FindJob& job_;
   const targets::Problem& problem_;
-  const Attack& attack_;
+  const keyspace::Attack& attack_;
   FindOutput& output_;
   const Options& options_;
   guess::Ranking* ranking_;
@@ -139,9 +137,16 @@ int run_find(const Options& options) {
     throw Error("--remove needs a file of targets");
   if (options.operands.size() == 1 && options.word_files.empty() && Keyboard::is_available())
     warn("no pattern or list is given, so words are read as you type them, until Ctrl-D");
-  const Attack attack(options, {options.operands.begin() + 1, options.operands.end()}, !options.shard && !options.mpi);
-  const std::shared_ptr<keyspace::Space> space = attack.space();
-  search::FindJob job(targets, space, options.all, options.shard.value_or(runner::Shard{}), options.max_memory);
+  const runner::Shard shard = options.shard.value_or(runner::Shard{});
+  const auto is_saved = [&](const keyspace::Attack& candidates) {
+    search::FindJob job(targets, candidates.space(), options.all, shard);
+    if (options.find.uses_mitm && !would_resume(job, options)) job.use_mitm();
+    return would_resume(job, options);
+  };
+  const std::vector operands(options.operands.begin() + 1, options.operands.end());
+  const auto attack = attack_for(attack_request(options, operands, !options.shard && !options.mpi), options, is_saved);
+  const std::shared_ptr<keyspace::Space> space = attack->space();
+  search::FindJob job(targets, space, options.all, shard, options.max_memory);
   // A search that was begun by brute force goes on in that order.
   if (options.find.uses_mitm && !would_resume(job, options)) job.use_mitm();
   if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
@@ -155,13 +160,13 @@ int run_find(const Options& options) {
   }
 
   Options settled = options;
-  settled.saves &= attack.can_be_read_again() && !names_a_pipe(target_file);
-  settled.reads_keys = attack.can_be_read_again();  // or they would be taken from words that are being typed
+  settled.saves &= attack->can_be_read_again() && !names_a_pipe(target_file);
+  settled.reads_keys = attack->can_be_read_again();  // or they would be taken from words that are being typed
   std::optional<guess::Ranking> ranking;
   if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);
-  FindPresenter presenter(job, problem, attack, output, options, ranking ? &*ranking : nullptr);
+  FindPresenter presenter(job, problem, *attack, output, options, ranking ? &*ranking : nullptr);
   const int exit_code = run_long_command(job, settled, presenter);
-  attack.tell_of_skipped_in_pipe();
+  attack->tell_of_skipped_in_pipe();
   if (options.find.removes && presenter.is_over && job.solved() != 0) remove_solved(target_file, problem, job);
   return exit_code;
 }

@@ -4,7 +4,6 @@
 #include "cli/option_table.h"
 #include "cli/values.h"
 #include "device/discovery.h"
-#include "keyspace/rules.h"
 
 namespace quern::cli {
 namespace {
@@ -42,17 +41,24 @@ std::vector<Option> attack_options() {
       {takes::attack, "-r", "--rules-file", "FILE", "apply each rule to each candidate; several files multiply",
        [](Options& o, Value v) { o.attack.rule_files.emplace_back(v); }},
       {takes::attack, "-j", "--rule-left", "RULE", "change or reject the words of the left list",
-       [](Options& o, Value v) { o.attack.left_rule = keyspace::parse_rule(v, true); }},
+       [](Options& o, Value v) { o.attack.left_rule = v; }},
       {takes::attack, "-k", "--rule-right", "RULE", "change or reject the words of the right list",
-       [](Options& o, Value v) { o.attack.right_rule = keyspace::parse_rule(v, true); }},
+       [](Options& o, Value v) { o.attack.right_rule = v; }},
       {takes::attack, "-i", "--increment", "", "try each start of a mask, shortest first",
-       [](Options& o, Value) { o.attack.increments = true; }},
+       [](Options& o, Value) {
+         const bool is_second = o.attack.increment != keyspace::Increment::none;
+         o.attack.increment = is_second ? keyspace::Increment::from_right : keyspace::Increment::from_left;
+       }},
+      {takes::attack, "", "--increment-inverse", "", "try each end of a mask, shortest first; also written -ii",
+       [](Options& o, Value) { o.attack.increment = keyspace::Increment::from_right; }},
       {takes::attack, "", "--increment-min", "N", "the fewest positions of such a start (1)",
        [](Options& o, Value v) { o.attack.increment_min = parse_integer(v, 1, keyspace::longest_candidate); }},
       {takes::attack, "", "--increment-max", "N", "the most positions of such a start",
        [](Options& o, Value v) { o.attack.increment_max = parse_integer(v, 1, keyspace::longest_candidate); }},
       {takes::attack, "", "--hex-wordlist", "", "read words as hex",
        [](Options& o, Value) { o.attack.hex_words = true; }},
+      {takes::attack, "", "--wordlist-autohex-disable", "", "take a word like $HEX[...] as it is",
+       [](Options& o, Value) { o.attack.decodes_words = false; }},
   };
 }
 
@@ -129,12 +135,12 @@ bool is_only_in_hashcat(std::string_view name) {
       "-g -t -n -u -T -c -p -b -I -M -S -Y -R -z -V -v --backend- --benchmark --bitmap- --brain- --bridge- "
       "--cpu-affinity "
       "--debug- --deprecated- --dynamic-x --encoding- --example-hashes --generate-rules --hash-info --hccapx- "
-      "--hook-threads --identify --increment-inverse --induction-dir --kernel- --keyboard- --loopback "
+      "--hook-threads --identify --induction-dir --kernel- --keyboard- --loopback "
       "--machine-readable --markov- "
       "--metal- --multiply-accel- --nonce-error- --outfile-autohex- --outfile-check- --outfile-json --progress-only "
       "--remove-timer "
       "--restore-file- --scrypt- --segment-size --self-test- --separator --slow-candidates --speed-only --spin-damp "
-      "--status-json --stdin-timeout- --truecrypt- --veracrypt- --wordlist-autohex-";
+      "--status-json --stdin-timeout- --truecrypt- --veracrypt-";
   return std::ranges::any_of(split(starts, ' '), [&](std::string_view start) { return name.starts_with(start); });
 }
 

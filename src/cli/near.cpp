@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/attack.h"
 #include "cli/commands.h"
 #include "cli/long_command.h"
-#include "cli/patterns.h"
 #include "keyspace/sentences.h"
 #include "search/distance.h"
 #include "search/near_job.h"
@@ -104,13 +104,17 @@ int run_near(const Options& options) {
   search::KeyspaceSlice slice{.shard = options.shard.value_or(runner::Shard{})};
   std::shared_ptr<keyspace::Space> space;
   if (options.operands.empty()) {
+    refuse_sets(options);
     space = std::make_shared<keyspace::SentenceSpace>(rules_of(options));
     slice.starts_anywhere = true;
     slice.range = options.range;
   } else {
     if (options.count || options.suffix)
       throw Error("--count and --suffix shape sentences, so they do not go with a pattern");
-    space = make_space(plain_patterns(options));
+    const auto is_saved = [&](const keyspace::Attack& attack) {
+      return would_resume(search::NearJob(goal, attack.space(), slice), options);
+    };
+    space = attack_for(plain_request(options), options, is_saved)->space();
   }
   search::NearJob job(goal, space, slice, options.max_memory);
   NearPresenter presenter(job, options.json);

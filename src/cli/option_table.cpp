@@ -75,7 +75,7 @@ std::vector<Option> all_options() {
       {takes::patterns, "", "--words", "FILE", "the words for ?w, one a line; - is standard input",
        [](Options& o, Value v) { o.word_files.push_back(v); }},
       {takes::patterns, "", "--hex-charset", "", "read the sets -1 to -8 as hex",
-       [](Options& o, Value) { o.hex_charset = true; }},
+       [](Options& o, Value) { o.attack.hex_charset = true; }},
       {takes::range, "-s", "--skip", "N", "leave out the first N candidates",
        [](Options& o, Value v) { o.range.skip = parse_count(v); }},
       {takes::range | takes::guessing, "-l", "--limit", "N", "take at most N candidates",
@@ -116,7 +116,7 @@ std::vector<Option> all_options() {
     options.insert(std::ranges::find(options, "--hex-charset", &Option::name) - std::ptrdiff_t(8 - k),
                    {takes::patterns, fmt::format("-{}", k), fmt::format("--custom-charset{}", k), "SET",
                     k == 1 ? "the set ?1, or a file that holds it; likewise -2 to -8" : "",
-                    [k](Options& o, Value v) { o.custom_sets[k - 1] = v; }});
+                    [k](Options& o, Value v) { o.attack.sets[k - 1] = v; }});
   for (const std::vector<Option>& own : {table_options(), prime_options()})
     options.insert(options.begin(), own.begin(), own.end());
   const std::vector<Option> borrowed = hashcat_options();

@@ -1,14 +1,13 @@
 // The command line, parsed.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/prime_options.h"
 #include "cli/table_options.h"
-#include "keyspace/pattern_space.h"
+#include "keyspace/attack_request.h"
 #include "runner/runner.h"
 #include "runner/shard.h"
 #include "targets/target_line.h"
@@ -27,14 +26,6 @@ constexpr unsigned prime = prime_number | prime_work | prime_verify;
 constexpr unsigned long_work = devices | pace | job;
 constexpr unsigned divisible_work = long_work | range | shard | mpi;
 }  // namespace takes
-
-struct AttackOptions {
-  std::optional<u64> mode;
-  std::vector<Path> rule_files;
-  Words left_rule, right_rule;
-  bool increments = false, hex_words = false;
-  std::optional<u64> increment_min, increment_max;
-};
 
 struct FindOptions {
   targets::TargetSyntax syntax;
@@ -75,10 +66,8 @@ struct Options {
   std::optional<Path> pairs;  // to identify a hash by
 
   std::vector<std::string> word_files;
-  std::array<std::optional<std::string>, 8> custom_sets;
-  bool hex_charset = false;
   keyspace::Range range;
-  AttackOptions attack;
+  keyspace::AttackRequest attack;
   bool has_attack_options = false;
   FindOptions find;
   NameOptions names;

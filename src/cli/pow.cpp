@@ -1,5 +1,5 @@
+#include "cli/attack.h"
 #include "cli/commands.h"
-#include "cli/patterns.h"
 #include "cli/pow_command.h"
 #include "pow/puzzles.h"
 
@@ -104,7 +104,7 @@ int check(const std::string& given, const Options& options) {
   return report_check(hit_line(hit, form, options), objection, options);
 }
 
-pow::Puzzle puzzle_for(Form form, const Options& options) {
+pow::Puzzle puzzle_for(Form form, const Options& options, keyspace::AttackSpec spec) {
   const PowOptions& pow = options.pow;
   const hash::Expression hash = hash_for(form, options);
   const Bytes header = pow.header ? pow::parse_header(*pow.header) : "";
@@ -116,7 +116,6 @@ pow::Puzzle puzzle_for(Form form, const Options& options) {
     puzzle.keeps_given_order = true;
     return puzzle;
   }
-  keyspace::AttackSpec spec = form == Form::plain ? plain_patterns(options) : keyspace::AttackSpec{};
   if (pow.user) spec.patterns = {pow::shallenge_pattern(*pow.user)};
   if (pow.resource)
     spec.patterns = {
@@ -135,17 +134,22 @@ int run_pow(const Options& options) {
   if (form == Form::plain && options.operands.empty())
     throw Error("give a pattern, --shallenge USER, --hashcash RESOURCE, --header HEX or --check TEXT");
   if (options.all && options.pow.first) throw Error("give either --first or --all");
-  pow::Puzzle puzzle = puzzle_for(form, options);
+  if (form != Form::plain) refuse_sets(options);
+  if (form != Form::plain && !options.word_files.empty())
+    throw Error("--words is for the ?w of a pattern, and there is none");
+  const pow::Wanted wanted = options.all ? pow::Wanted::all : options.pow.first ? pow::Wanted::first : pow::Wanted::any;
+  const auto is_saved = [&](const keyspace::Attack& attack) {
+    return would_resume(pow::PowJob(puzzle_for(form, options, attack.spec()), wanted), with_fixed_start(options));
+  };
+  pow::Puzzle puzzle = puzzle_for(
+      form, options,
+      form == Form::plain ? attack_for(plain_request(options), options, is_saved)->spec() : keyspace::AttackSpec{});
   if ((options.all || options.pow.first) && puzzle.difficulty.is_open())
     throw Error("{} needs a goal: --bits, --trailing-bits, --prefix or --ends", options.all ? "--all" : "--first");
   if (form == Form::plain && puzzle.space->size() == 1 && options.operands[0].find('?') == std::string::npos)
     warn(fmt::format("that is only one candidate; to try it with nonces, write '{:.100}?d?{{1,12}}'",
                      printable(options.operands[0])));
-  pow::PowJob job(std::move(puzzle),
-                  options.all         ? pow::Wanted::all
-                  : options.pow.first ? pow::Wanted::first
-                                      : pow::Wanted::any,
-                  options.max_memory);
+  pow::PowJob job(std::move(puzzle), wanted, options.max_memory);
   HitPrinter presenter(job, form, options);
   return run_pow_job(job, options, presenter);
 }

@@ -94,6 +94,7 @@ class Reader {
                        printable(name)));
     const Strings& custom = alphabets_.custom_sets[size_t(name[0] - '1')];
     if (!custom) fail(fmt::format("?{0} is not defined; give it with -{0}", name));
+    if (alphabets_.on_use) alphabets_.on_use(size_t(name[0] - '1'), custom);
     return custom;
   }
 

@@ -29,6 +29,7 @@ using Pattern = std::vector<Element>;
 struct Alphabets {
   std::array<Strings, 8> custom_sets{};
   std::vector<Element> word_lists{};
+  std::function<void(size_t number, const Strings& custom_set)> on_use{};
 };
 
 // A set as -1 to -8 take it: characters and ?x names, or pairs of hex digits and ?x names. Repeats are dropped.

@@ -45,13 +45,25 @@ Interval Range::within(const Big& size) const {
   return {begin, limit ? std::min(Big(begin + *limit), size) : size};
 }
 
-PatternSpace::Counted::Counted(Pattern parsed) : pattern(std::move(parsed)), ways{{1}} {
+PatternSpace::Counted::Counted(Pattern parsed) : pattern(std::move(parsed)) {
+  for (const Element& element : pattern) {
+    const size_t radix = element.radix(), lengths = element.maximum - element.minimum + 1;
+    required *= power(radix, element.minimum);
+    if (lengths > 1 && radix != 0) size *= radix == 1 ? Big(lengths) : Big((power(radix, lengths) - 1) / (radix - 1));
+  }
+  size *= required;
+}
+
+const PatternSpace::Ways& PatternSpace::ways_of(size_t number) const {
+  if (pattern_with_ways_ == number) return ways_;
+  const Pattern& pattern = patterns_[number].pattern;
+  pattern_with_ways_.reset();
+  ways_ = {{1}};
   for (size_t e = pattern.size(); e-- > 0;) {
     const size_t radix = pattern[e].radix(), optional = pattern[e].maximum - pattern[e].minimum;
-    required *= power(radix, pattern[e].minimum);
     if (optional == 0) continue;
     // here[r] is the sum of radix^k * later[r - k] over k, kept as a sliding window.
-    const std::vector<Big>& later = ways.back();
+    const std::vector<Big>& later = ways_.back();
     const Big leaving = power(radix, optional + 1);
     std::vector<Big> here(later.size() + optional);
     for (size_t r = 0; r < here.size(); ++r) {
@@ -59,10 +71,11 @@ PatternSpace::Counted::Counted(Pattern parsed) : pattern(std::move(parsed)), way
       if (r < later.size()) here[r] += later[r];
       if (r > optional) here[r] -= leaving * later[r - optional - 1];
     }
-    ways.push_back(std::move(here));
+    ways_.push_back(std::move(here));
   }
-  std::ranges::reverse(ways);
-  for (const Big& count : ways.front()) size += required * count;
+  std::ranges::reverse(ways_);
+  pattern_with_ways_ = number;
+  return ways_;
 }
 
 PatternSpace::PatternSpace(std::vector<Pattern> patterns, const Range& range) {
@@ -84,14 +97,15 @@ PatternSpace::Shape PatternSpace::shape_at(const Big& public_index) const {
     return false;
   };
 
+  const Ways& ways = ways_of(size_t(counted - patterns_.begin()));
   Big count = counted->required;
   size_t left = 0;
-  while (!holds_index(count * counted->ways[0][left])) ++left;
+  while (!holds_index(count * ways[0][left])) ++left;
   Shape shape;
   for (size_t next = 1; const Element& element : counted->pattern) {
     size_t repeats = element.minimum;
     if (element.maximum != element.minimum) {
-      const std::vector<Big>& later = counted->ways[next++];
+      const std::vector<Big>& later = ways[next++];
       for (; left >= later.size() || !holds_index(count * later[left]); --left, ++repeats) count *= element.radix();
     }
     shape.positions.insert(shape.positions.end(), repeats, &element);

@@ -35,16 +35,16 @@ class PatternSpace final : public Space {
   void list(const std::function<void(std::string_view)>& visit) const;
 
  private:
-  // A pattern, and how many candidates it has for each number of repeats.
   struct Counted {
     explicit Counted(Pattern parsed);
 
     Pattern pattern;
-    Big required = 1;  // ways to fill the repeats that every candidate has
-    // [e][r]: ways for the e-th element that has optional repeats, and the later ones, to add r of them.
-    std::vector<std::vector<Big>> ways;
-    Big size = 0, end = 0;  // in the public order
+    Big required = 1;       // ways to fill the repeats that every candidate has
+    Big size = 1, end = 0;  // in the public order
   };
+
+  // [e][r]: ways for a pattern's e-th element that has optional repeats, and the later ones, to add r of them.
+  using Ways = std::vector<std::vector<Big>>;
 
   // A pattern with each of its repeats decided, and its place in the public order.
   struct Shape {
@@ -52,6 +52,7 @@ class PatternSpace final : public Space {
     Interval place;
   };
 
+  const Ways& ways_of(size_t number) const;
   Shape shape_at(const Big& public_index) const;
   bool find_product(const Big& public_index, bool may_wait) const;
   Slot slot_for(const Element& element, size_t first, size_t last) const;
@@ -59,6 +60,9 @@ class PatternSpace final : public Space {
   std::vector<Counted> patterns_;
   Interval range_;
 
+  // One pattern's can take hundreds of megabytes.
+  mutable std::optional<size_t> pattern_with_ways_;
+  mutable Ways ways_;
   // Grouping a long word list by length is slow, and searches ask for one mask after the other.
   mutable std::map<const StringList*, Slot> whole_slots_;
   mutable std::optional<Product> product_;

@@ -5,7 +5,10 @@
 namespace quern::keyspace {
 
 PipedSpace::PipedSpace(AttackSpec spec, std::shared_ptr<WordList> stand_in, const WordSource& pipe)
-    : spec_(std::move(spec)), stand_in_(std::move(stand_in)), reader_(pipe, 0, [](size_t) { return 0; }) {}
+    : spec_(std::move(spec)),
+      stand_in_(std::move(stand_in)),
+      reader_(pipe, 0, [](size_t) { return 0; }),
+      waits_for_words_(pipe.next_word != nullptr) {}
 
 bool PipedSpace::suits(const AttackSpec& spec, const std::shared_ptr<WordList>& stand_in) {
   const auto is_fixed = [](const Element& element) { return element.minimum == element.maximum; };
@@ -32,6 +35,7 @@ bool PipedSpace::grow(const Big& finished) {
     const std::optional<Block> block = reader_.next();
     if (!block) return false;
     if (block->words != 0) add(block->chunk);
+    if (waits_for_words_) break;
   }
   return spec_.range.limit != 0;
 }

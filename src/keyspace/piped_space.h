@@ -29,6 +29,7 @@ class PipedSpace final : public Space {
   AttackSpec spec_;  // its range is what is left of the whole
   std::shared_ptr<WordList> stand_in_;
   WordReader reader_;
+  bool waits_for_words_;
   std::deque<std::pair<Interval, std::shared_ptr<Space>>> held_;
   Big size_ = 0;
 };

@@ -28,9 +28,89 @@ FUNCTION void move_down(SCRATCH u8* text, u32 end, u32 at, u32 by) {
   for (u32 i = at; i + by < end; ++i) text[i] = text[i + by];
 }
 
+FUNCTION bool is_in_class(u32 c, u32 name) {
+  if (name == 'l' || name == 'u') return is_in_alphabet(c, name == 'l' ? 'a' : 'A');
+  if (name == 's') return c - ' ' < 95 && c - '0' >= 10 && !is_in_alphabet(c | 32, 'a');
+  return c - '0' < 10 || (name != 'd' && c - (name == 'h' ? 'a' : 'A') < 6);
+}
+
+FUNCTION u32 exchanged(u32 c, u32 one, u32 other) { return c == one ? other : c == other ? one : c; }
+
+// The other character of its key, on a US keyboard.
+FUNCTION u8 shifted(u8 c) {
+  const u32 digit = c | 16u, bracket = c | 32u;
+  if (digit == '1' || digit - '3' < 3 || digit == '<' || digit - '>' < 2) return (u8)(c ^ 16);
+  if (bracket - 'a' < 29) return (u8)(c ^ 32);
+  u32 key = exchanged(exchanged(exchanged(exchanged(c, '2', '@'), '6', '^'), '7', '&'), '8', '*');
+  key = exchanged(exchanged(exchanged(exchanged(key, '9', '('), '0', ')'), '-', '_'), '=', '+');
+  return (u8)exchanged(exchanged(exchanged(key, ';', ':'), '\'', '"'), '`', '~');
+}
+
+// The rarer functions hide behind the name ~, so that they cost the common ones nothing. The word holds a position, the
+// sizes of the texts X and Y, and the true name. Words that do nothing follow, each with a byte of X and one of Y.
+FUNCTION u32 size_of_x(u32 function) { return function >> 16 & 15; }  // 0 for a class
+FUNCTION u32 size_of_y(u32 function) { return function >> 20 & 15; }
+
+// The size of the X that is at `at`, or 0.
+FUNCTION u32 match_x(GLOBAL const u32* code, SCRATCH const u8* text, u32 length, u32 at) {
+  const u32 size = size_of_x(*code);
+  if (size == 0) return is_in_class(text[at], code[1] >> 8 & 255) ? 1 : 0;
+  for (u32 i = 0; i < size; ++i)
+    if (at + i >= length || text[at + i] != (code[1 + i] >> 8 & 255)) return 0;
+  return size;
+}
+
+// Y takes the place of `size` bytes. Returns the new length.
+FUNCTION u32 put_y(GLOBAL const u32* code, SCRATCH u8* text, u32 length, u32 at, u32 size) {
+  const u32 y = size_of_y(*code);
+  if (y > size) move_up(text, length, at + size, y - size);
+  if (y < size) move_down(text, length, at + y, size - y);
+  for (u32 i = 0; i < y; ++i) text[at + i] = (u8)(code[1 + i] >> 16);
+  return length + y - size;
+}
+
+FUNCTION u32 apply_rare_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length, u32 room) {
+  const u32 name = *code >> 24, n = *code >> 8 & 255, y = size_of_y(*code);
+  if (name == 'B' && n < length) text[n] = (u8)(text[n] + (code[1] >> 16));
+  if (name == 'S')
+    for (u32 i = 0; i < length; ++i) text[i] = shifted(text[i]);
+  if ((name == 'h' || name == 'H') && length <= room) {
+    for (u32 i = 2 * length; i > 0; --i) {
+      const u32 digit = (u32)text[(i - 1) / 2] >> i % 2 * 4 & 15;
+      text[i - 1] = (u8)(digit + (digit < 10 ? '0' : name == 'h' ? 'a' - 10 : 'A' - 10));
+    }
+    return 2 * length;
+  }
+  if (name == 'v' && n != 0 && length / n * y <= room)
+    for (u32 at = n; at <= length; at += n + y) length = put_y(code, text, length, at, 0);
+  if (name != 's' && name != 'e' && name != '3') return length;
+
+  u32 seen = 0, taken = 0;
+  for (u32 i = 0, after = 0; i < length; ++i) {
+    const u32 size = match_x(code, text, length, i);
+    if (name == 'e') text[i] = i == after ? upper_case(text[i]) : lower_case(text[i]);
+    if (size == 0) continue;
+    after = i + size;
+    taken += size;
+    if (seen++ == n && name == '3' && after < length) text[after] = other_case(text[after]);
+  }
+  if (name != 's' || seen * y > room + taken) return length;
+  for (u32 i = 0; i < length;) {
+    const u32 size = match_x(code, text, length, i);
+    if (size != 0) length = put_y(code, text, length, i, size);
+    i += size != 0 ? y : 1;
+  }
+  return length;
+}
+
 // By how much a function lengthens a text, if it applies.
 FUNCTION u32 growth_of(u32 function, u32 length) {
   const u32 name = function & 255, n = function >> 8 & 255;
+  if (name == '~') {
+    const u32 rare = function >> 24, x = size_of_x(function) != 0 ? size_of_x(function) : 1, y = size_of_y(function);
+    if (rare == 'h' || rare == 'H') return length;
+    return rare == 'v' && n != 0 ? length / n * y : rare == 's' && y > x ? length / x * (y - x) : 0;
+  }
   if (name == '$' || name == 'i') return 1;
   if (name == 'f' || name == 'q') return length;
   if (name == 'p') return n * length;
@@ -38,8 +118,8 @@ FUNCTION u32 growth_of(u32 function, u32 length) {
 }
 
 // Returns the new length.
-FUNCTION u32 apply_function(u32 function, SCRATCH u8* text, u32 length) {
-  const u32 n = function >> 8 & 255, m = function >> 16;
+FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length) {
+  const u32 function = *code, n = function >> 8 & 255, m = function >> 16;
   const u32 room = length < longest_word ? longest_word - length : 0;
   switch (function & 255) {
     case '$':
@@ -136,6 +216,8 @@ FUNCTION u32 apply_function(u32 function, SCRATCH u8* text, u32 length) {
       if (n < length && m < length) swap_bytes(text, n, m);
       break;
 
+    case '~': return apply_rare_function(code, text, length, room);
+
     default:  // these change the byte at n
       if (n >= length) break;
       switch (function & 255) {
@@ -156,7 +238,7 @@ FUNCTION u32 apply_function(u32 function, SCRATCH u8* text, u32 length) {
 FUNCTION u32 apply_rule(GLOBAL const u32* rule, SCRATCH u8* text, u32 length) {
   for (; *rule != 0; ++rule) {
     u32 before = length;
-    length = apply_function(*rule, text, length);
+    length = apply_function(rule, text, length);
     while (before > length) text[--before] = 0;
   }
   return length;

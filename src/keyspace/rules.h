@@ -1,28 +1,24 @@
-// hashcat's rules, parsed.
+// The rules of -r, which devices apply.
 #pragma once
 
 #include <memory>
 #include <vector>
 
 #include "base/lines.h"
+#include "keyspace/rule_syntax.h"
 
 namespace quern::keyspace {
 
-constexpr size_t max_rule_functions = 31, max_rules = 1 << 25;
-
-// The functions of rule_machine.h, without the closing zero. Only a rule for the host may reject words.
-Words parse_rule(std::string_view text, bool may_reject = false);
-
-// Returns false if the rule rejects the word.
-bool apply_rule_or_reject(const Words& rule, Bytes& word);
+constexpr size_t max_rules = 1 << 25, max_rule_code_words = 1 << 29;
 
 class RuleSet {
  public:
   // Each rule of the first file, followed by each of the second, and so on.
-  RuleSet(const std::vector<Path>& files, const Warn& warn);
+  RuleSet(const std::vector<Path>& files, const Warn& warn, Edition edition = Edition::current);
   explicit RuleSet(const std::vector<Words>& rules);
 
   size_t size() const { return starts_.size(); }
+  u64 skipped() const { return skipped_; }  // bad lines
   u32 start(size_t rule) const { return starts_[rule]; }
   const std::shared_ptr<Words>& code() const { return code_; }
 
@@ -31,8 +27,13 @@ class RuleSet {
   size_t longest_result(u32 start, size_t length) const;
 
  private:
+  RuleSet() = default;
+  void add(const Words& rule);
+  void multiply(const RuleSet& other);
+
   std::shared_ptr<Words> code_ = std::make_shared<Words>();
   Words starts_;
+  u64 skipped_ = 0;
 };
 
 // Rules that go through one kernel, on words of one length.

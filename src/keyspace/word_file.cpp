@@ -9,13 +9,16 @@ namespace quern::keyspace {
 
 WordFile::WordFile(WordSource source) : source_(std::move(source)) {
   WordReader counter(source_, 0, [](size_t) { return std::nullopt; });
-  Bytes description = fmt::format("words {} {} {}", source_.hex, source_.rule.size(), to_little_endian(source_.rule));
+  const Words& rule = source_.rule.identity();
+  Bytes description = fmt::format("words {} {} {}{}", source_.hex, rule.size(), to_little_endian(rule),
+                                  source_.decodes ? "" : " as is");
   while (const std::optional<Block> block = counter.next()) {
     firsts_.push_back(size() + block->words);
     checksums_.push_back(block->checksum);
     longest_ = std::max(longest_, block->longest);
-    description += fmt::format(" {} {}", block->words, block->checksum);
+    description += fmt::format(" {} {}{}", block->words, block->checksum, block->has_inner_cr ? " CR" : "");
   }
+  source_.is_known_as_sound = true;  // from now on, by the blocks' checksums
   skipped_ = counter.skipped();
   fingerprint_ = checksum(description);
 }

@@ -28,10 +28,11 @@ class HeldList final : public WordList {
 
 }  // namespace
 
-StringList read_word_list(const Path& path) {
+StringList read_word_list(const Path& path, Edition edition) {
   StringList words;
-  for_each_line(read_text(path), [&](std::string_view line, size_t number) {
-    if (line.empty()) return;
+  size_t empty_lines = 0;
+  for_each_line(read_text(path, edition), [&](std::string_view line, size_t number) {
+    if (line.empty() && (edition == Edition::first || ++empty_lines > max_empty_words)) return;
     const Bytes word = from_printable(line);
     if (word.size() > longest_candidate)
       throw Error("{}, line {}: a word has {} bytes, and the limit is {}", name_of(path), number, word.size(),

@@ -1,18 +1,26 @@
-// Word lists: one word a line, in the file's order. Empty lines are skipped, and $HEX[...] is decoded.
+// Word lists: one word a line, in the file's order. An empty line is the empty word, and $HEX[...] is decoded.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "base/files.h"
+#include "base/unpacker.h"
 #include "keyspace/mask.h"
 
 namespace quern::keyspace {
 
 using Strings = std::shared_ptr<const StringList>;
 
+// Gives the next word of a list, or returns false at its end.
+using NextWord = std::function<bool(std::string& word)>;
+
+// Each empty word takes a launch of its own, so a chunk keeps only this many. More would only be repeats.
+constexpr size_t max_empty_words = 100;
+
 // All of a list, for patterns that hold it in memory. A word longer than a candidate may be is an error.
-StringList read_word_list(const Path& path);
+StringList read_word_list(const Path& path, Edition edition = Edition::current);
 
 // Some of a list's words, grouped for the device. Words are numbered as in the whole list.
 class Chunk {

@@ -1,14 +1,16 @@
 #include "keyspace/word_reader.h"
 
+#include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 
 #include "base/background.h"
 #include "base/gcrypt.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "base/text_stream.h"
 #include "keyspace/rule_machine.h"
-#include "keyspace/rules.h"
 
 namespace quern::keyspace {
 namespace {
@@ -17,32 +19,66 @@ namespace {
 constexpr size_t block_bytes = 4 << 20;
 constexpr size_t blocks_ahead = 3;
 
-Block parse(const Bytes& text, const WordSource& source, std::optional<size_t> first_word) {
-  static const int crc = gcrypt_algorithm("CRC32");
-  Block block{.checksum = gcrypt_digest(crc, text)};
-  StringList words;
-  Bytes changed;
-  for_each_line(text, [&](std::string_view word, size_t number) {
-    block.lines = number;
-    if (word.empty()) return;
+class BlockMaker {
+ public:
+  BlockMaker(const WordSource& source, std::optional<size_t> first_word)
+      : source_(source), first_word_(first_word), has_rule_(!source.rule.identity().empty()) {}
+
+  void add(std::string_view word) {
+    ++block.lines;
+    if (word.empty() && source_.edition == Edition::first) return;
     bool is_readable = true;
-    if (source.hex) is_readable = from_hex(word).has_value();
-    if (source.hex || word[0] == '$' || !source.rule.empty())
-      word = changed = source.hex ? from_hex(word).value_or("") : from_printable(word);
+    if (source_.hex) {
+      const std::optional<Bytes> bytes = from_hex(word);
+      is_readable = bytes.has_value();
+      word = changed_ = bytes.value_or("");
+    } else if (!word.empty() && word[0] == '$' && source_.decodes) {
+      word = changed_ = from_printable(word);
+    }
     if (!is_readable || word.size() > longest_word) {
-      if (block.skipped.lines++ == 0) block.skipped.first_line = number;
+      if (block.skipped.lines++ == 0) block.skipped.first_line = block.lines;
       return;
     }
-    if (!source.rule.empty()) {
-      if (!apply_rule_or_reject(source.rule, changed)) return;
-      word = changed;
+    if (has_rule_) {
+      if (!source_.rule.apply(changed_ = Bytes(word))) return;
+      word = changed_;
     }
+    if (word.empty() && source_.edition == Edition::current && ++empty_words_ > max_empty_words) return;
     ++block.words;
     block.longest = std::max(block.longest, word.size());
-    if (first_word) words.add(word);
+    if (first_word_) words_.add(word);
+  }
+
+  Block finish() {
+    if (first_word_) block.chunk = std::make_shared<Chunk>(std::move(words_), *first_word_);
+    return std::move(block);
+  }
+
+  Block block;
+
+ private:
+  const WordSource& source_;
+  std::optional<size_t> first_word_;
+  bool has_rule_;
+  size_t empty_words_ = 0;
+  StringList words_;
+  Bytes changed_;
+};
+
+Block parse(Bytes text, const WordSource& source, std::optional<size_t> first_word) {
+  static const int crc = gcrypt_algorithm("CRC32");
+  BlockMaker maker(source, first_word);
+  Block& block = maker.block;
+  block.checksum = gcrypt_digest(crc, text);
+  if (source.edition == Edition::first) std::ranges::replace(text, '\r', '\n');
+  const bool has_zeros = text.find('\0') != Bytes::npos, has_crs = !first_word && text.find('\r') != Bytes::npos;
+  for_each_line(text, [&](std::string_view line, size_t) {
+    maker.add(line);
+    if (has_crs) block.has_inner_cr |= line.find('\r') != std::string_view::npos;
+    if (has_zeros && line.size() > 2 && 3 * size_t(std::ranges::count(line, '\0')) > line.size())
+      ++block.skipped.zero_lines;
   });
-  if (first_word) block.chunk = std::make_shared<Chunk>(std::move(words), *first_word);
-  return block;
+  return maker.finish();
 }
 
 }  // namespace
@@ -50,14 +86,15 @@ Block parse(const Bytes& text, const WordSource& source, std::optional<size_t> f
 // Shared with the reading thread, which may be stuck in a pipe for good.
 struct WordReader::Queue {
   void read(const WordSource& source, size_t first_block, const FirstWord& first_word) {
-    TextStream stream(source.path);
+    TextStream stream(source.path, source.edition, !source.is_known_as_sound);
     for (size_t number = 0; wait_for_room(); ++number) {
       Bytes text = stream.next_lines(block_bytes);
       if (text.empty()) return;
       if (number < first_block) continue;
       const std::lock_guard lock(mutex);
-      blocks.emplace_back(
-          [text = std::move(text), source, first = first_word(number)] { return parse(text, source, first); });
+      blocks.emplace_back([text = std::move(text), source, first = first_word(number)]() mutable {
+        return parse(std::move(text), source, first);
+      });
       changed.notify_all();
     }
   }
@@ -83,7 +120,8 @@ struct WordReader::Queue {
 };
 
 WordReader::WordReader(const WordSource& source, size_t first_block, FirstWord first_word)
-    : queue_(std::make_shared<Queue>()), next_number_(first_block) {
+    : queue_(std::make_shared<Queue>()), source_(source), next_number_(first_block) {
+  if (source.next_word) return;
   std::thread([queue = queue_, source, first_block, first_word = std::move(first_word)] {
     try {
       queue->read(source, first_block, first_word);
@@ -97,11 +135,26 @@ WordReader::WordReader(const WordSource& source, size_t first_block, FirstWord f
 WordReader::~WordReader() { queue_->close(nullptr); }
 
 bool WordReader::is_ready() const {
+  if (source_.next_word) return true;
   const std::lock_guard lock(queue_->mutex);
   return queue_->blocks.empty() ? queue_->is_closed : queue_->blocks.front().is_ready();
 }
 
-std::optional<Block> WordReader::next() {
+// A block is what comes in a short time, since the job waits meanwhile.
+std::optional<Block> WordReader::next_from_caller() {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  BlockMaker maker(source_, 0);
+  for (size_t bytes = 0; !queue_->is_closed && bytes < block_bytes;) {
+    std::string word;
+    if ((queue_->is_closed = !source_.next_word(word))) break;
+    maker.add(word);
+    bytes += word.size() + 1;
+    if (std::chrono::steady_clock::now() > deadline) break;
+  }
+  return maker.block.lines != 0 ? std::optional(maker.finish()) : std::nullopt;
+}
+
+std::optional<Block> WordReader::next_from_file() {
   std::unique_lock lock(queue_->mutex);
   queue_->changed.wait(lock, [&] { return queue_->is_closed || !queue_->blocks.empty(); });
   if (queue_->blocks.empty() && queue_->failure) std::rethrow_exception(queue_->failure);
@@ -110,11 +163,16 @@ std::optional<Block> WordReader::next() {
   queue_->blocks.pop_front();
   queue_->changed.notify_all();
   lock.unlock();
+  return parsed.get();
+}
 
-  Block block = parsed.get();
-  if (skipped_.lines == 0) skipped_.first_line = lines_ + block.skipped.first_line;
-  skipped_.lines += block.skipped.lines;
-  lines_ += block.lines;
+std::optional<Block> WordReader::next() {
+  std::optional<Block> block = source_.next_word ? next_from_caller() : next_from_file();
+  if (!block) return block;
+  if (skipped_.lines == 0) skipped_.first_line = lines_ + block->skipped.first_line;
+  skipped_.lines += block->skipped.lines;
+  skipped_.zero_lines += block->skipped.zero_lines;
+  lines_ += block->lines;
   ++next_number_;
   return block;
 }

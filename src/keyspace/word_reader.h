@@ -1,25 +1,33 @@
 // Reads a word list in chunks. One thread reads ahead, and each chunk is parsed on a thread of its own.
+// A caller's words are fetched only by `next`, on the thread that calls it.
 #pragma once
 
 #include <functional>
 
 #include "keyspace/word_list.h"
+#include "keyspace/word_rule.h"
 
 namespace quern::keyspace {
 
 struct WordSource {
   Path path;
   bool hex = false;  // each line is hex
-  Words rule{};      // applied to each word, which it may reject
+  WordRule rule{};
+  bool decodes = true;  // $HEX[...]
+  Edition edition = Edition::current;
+  NextWord next_word{};  // in place of a file, which `path` then only names
+  bool is_known_as_sound = false;
 };
 
 // The lines that hold no word that can be tried: those of over 256 bytes, and with `hex` those that are not hex.
 struct Skipped {
   u64 lines = 0, first_line = 0;
+  u64 zero_lines = 0;  // these are tried, but look like UTF-16
 };
 
 struct Block {
   size_t words = 0, longest = 0, lines = 0;
+  bool has_inner_cr = false;  // which the first edition took for a line's end
   Skipped skipped{};
   Bytes checksum{};
   std::shared_ptr<const Chunk> chunk{};
@@ -46,7 +54,11 @@ class WordReader {
  private:
   struct Queue;
 
+  std::optional<Block> next_from_file();
+  std::optional<Block> next_from_caller();
+
   std::shared_ptr<Queue> queue_;
+  WordSource source_;
   size_t next_number_, lines_ = 0;
   Skipped skipped_;
 };

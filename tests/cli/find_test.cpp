@@ -175,7 +175,8 @@ TEST(FindCli, NamesBadLinesAndRunsTheGoodOnes) {
   for (const char* part : {"targets, line 1", "rules, line 3", "1 line is skipped"})
     EXPECT_TRUE(mentions(run.err, part));
   EXPECT_EQ(json::parse(lines_of(run.out).at(0))["text"], "fig");
-  EXPECT_EQ(last_event(run)["skipped"], 2);
+  EXPECT_EQ(last_event(run)["skipped"], 3);
+  for (const char* key : {"skipped_words", "skipped_rules"}) EXPECT_EQ(last_event(run)[key], 1);
   EXPECT_EQ(last_event(run)["skipped_targets"], 1);
   EXPECT_EQ(run.exit_code, 1);
 }

@@ -195,7 +195,7 @@ TEST(Sentences, BrokenRulesAreNamed) {
 TEST(WordFiles, ReadTheSameHoweverTheyWereSaved) {
   using namespace std::string_literals;
   const Texts expected = {"fig", "é"};
-  for (const Bytes& contents : {"fig\né\n"s, "fig\r\n\r\né"s, "fig\ré\r"s,
+  for (const Bytes& contents : {"fig\né\n"s, "fig\r\né"s, "fig\ré\r"s,
                                 "\xef\xbb\xbf"
                                 "fig\né\n"s,
                                 "\xff\xfe"

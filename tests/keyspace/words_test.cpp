@@ -32,7 +32,10 @@ Texts walked(const Space& space, size_t table_bytes) {
       space, [&](const Mask& mask) { return one_word_first(mask, hash); }, table_bytes, 30000);
 }
 
-std::string random_rule(std::mt19937& random) {
+// hashcat 6 lacks the newer functions.
+std::string random_rule(std::mt19937& random, bool with_newer = false) {
+  if (with_newer && random() % 2 == 0)
+    return random_rule(random) + Texts{"h", "v2€", "v1-", "sa€", "~s?lé", "~@?l", "$€", "o1é", "S"}[random() % 9];
   const auto forms = split(
       ": l u c C t TN 3NX r d pN f { } $X ^X [ ] DN xNN ONN iNX oNX 'N sXX @X zN ZN q k K *NN LN RN +N -N .N ,N yN YN "
       "E eX",
@@ -96,7 +99,7 @@ TEST(Rules, GiveWhatHashcatGives) {
 TEST(Rules, NeverOutgrowTheirBoundOrTheLimit) {
   std::mt19937 random(5);
   for (int trial = 0; trial < 20000; ++trial) {
-    const std::string text = random_rule(random);
+    const std::string text = random_rule(random, true);
     const RuleSet rules({parse_rule(text)});
     const Bytes word =
         (Bytes(random() % 4, 'a') + "R-e " + Bytes(random() % 8 == 0 ? 250 : 9, 'z')).substr(0, random() % 257);
@@ -108,8 +111,8 @@ TEST(Rules, NeverOutgrowTheirBoundOrTheLimit) {
 
 TEST(Rules, RejectWordsOnlyForTheHost) {
   const Path path = write_scratch("words", "fig\nbarley\nrye\n");
-  EXPECT_EQ(words_in({path, false, parse_rule("<3 !g c", true)}), Texts{"Rye"});
-  EXPECT_EQ(words_in({path, false, parse_rule(">4 /r (b )y =1a %1l _6 ]", true)}), Texts{"barle"});
+  EXPECT_EQ(words_in({path, false, WordRule("<3 !g c")}), Texts{"Rye"});
+  EXPECT_EQ(words_in({path, false, WordRule(">4 /r (b )y =1a %1l _6 ]")}), Texts{"barle"});
   EXPECT_TRUE(mentions(error_of([] { parse_rule("<3"); }), "-j"));
   EXPECT_TRUE(mentions(error_of([] { parse_rule("Tx"); }), "position"));
   EXPECT_TRUE(mentions(error_of([] { parse_rule(std::string(32, 'l')); }), "31"));
