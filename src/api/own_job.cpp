@@ -33,8 +33,7 @@ class OwnJob::Forwarder final : public runner::Worker {
  public:
   explicit Forwarder(OwnJob& job) : job_(job) {}
 
-  std::optional<runner::Launched> launch(const Interval&, u64 budget) override { return job_.launch(budget); }
-  std::optional<runner::Completion> poll() override { return job_.launches_.poll(); }
+  std::optional<runner::PendingLaunch> launch(const Interval&, u64 budget) override { return job_.launch(budget); }
   bool busy() const override { return job_.wants_snapshot_; }
   void request_audit() override { job_.wants_snapshot_ = job_.queued_ != job_.snapshot_; }
   void drop_unfinished() override {}
@@ -139,9 +138,9 @@ void OwnJob::go() {
 // A run that is stopped leaves long launches behind, but the buffers must be as we say.
 void OwnJob::settle() {
   while (checked_ != queued_) {
-    if (launches_.empty()) queue_snapshot();
+    if (pending_.empty()) queue_snapshot();
     if (!stream_.finish(3600)) throw Error("a launch has not finished in an hour");
-    launches_.poll();
+    poll();
   }
   run_->outcome.progress.done = checked_;
   run_->outcome.progress.fraction = double(checked_) / double(plan_.size);
@@ -175,10 +174,10 @@ std::unique_ptr<runner::Worker> OwnJob::open(const std::shared_ptr<device::Devic
   return std::make_unique<Forwarder>(*this);
 }
 
-std::optional<runner::Launched> OwnJob::launch(u64 budget) {
+std::optional<runner::PendingLaunch> OwnJob::launch(u64 budget) {
   if (wants_snapshot_ && snapshot_ == checked_) {
     queue_snapshot();
-    return runner::Launched{};
+    return runner::PendingLaunch{[this] { return poll(); }};
   }
   if (budget == 0 || queued_ == plan_.size) return std::nullopt;
   const u64 first = queued_, end = first + std::min(std::max(budget / position_cost, plan_.fewest), plan_.size - first);
@@ -194,9 +193,10 @@ std::optional<runner::Launched> OwnJob::launch(u64 budget) {
     });
     queued_ += count;
   }
-  submit({.done = {first, queued_}});
+  stream_.end();
+  pending_.emplace_back(Interval{first, queued_});
   wants_snapshot_ |= queued_ == plan_.size;
-  return runner::Launched{0, (queued_ - first) * position_cost};
+  return runner::PendingLaunch{[this] { return poll(); }, (queued_ - first) * position_cost};
 }
 
 void OwnJob::queue_snapshot() {
@@ -204,26 +204,29 @@ void OwnJob::queue_snapshot() {
   for (size_t k = 0; k < copies_.size(); ++k)
     if (copies_[k].size() != 0)
       open_queue_.thing->download(copies_[k].data(), *inner(plan_.buffers[k]).thing, 0, copies_[k].size());
-  submit(
-      {.audited = true, .kernels = copies_.empty() ? gpu::KernelProfiles() : gpu::KernelProfiles{{"(snapshot)", {1}}}});
+  stream_.end();
+  pending_.emplace_back();
   open_queue_.is_busy = true;
   snapshot_ = queued_;
   wants_snapshot_ = false;
 }
 
-void OwnJob::submit(runner::Completion completion) {
-  stream_.end();
-  launches_.push([this, done = std::move(completion)]() mutable -> std::optional<runner::Completion> {
-    std::optional<gpu::TimedStream::Timing> timing = stream_.poll();
-    if (!timing) return std::nullopt;
-    std::tie(done.start, done.end) = std::pair(timing->start, timing->end);
-    done.kernels.merge(timing->kernels);
-    if (done.audited) accept_snapshot(done);
-    return std::move(done);
-  });
+std::optional<runner::Completion> OwnJob::poll() {
+  std::optional<gpu::TimedStream::Timing> timing = stream_.poll();
+  if (!timing) return std::nullopt;
+  const std::optional<Interval> positions = std::move(pending_.front());
+  pending_.pop_front();
+  runner::Completion completion{.done = positions.value_or(Interval{}),
+                                .audited = !positions,
+                                .start = timing->start,
+                                .end = timing->end,
+                                .kernels = std::move(timing->kernels)};
+  if (completion.audited) accept_snapshot(completion);
+  return completion;
 }
 
 void OwnJob::accept_snapshot(runner::Completion& completion) {
+  if (!copies_.empty()) completion.kernels["(snapshot)"].calls = 1;
   bool passes = !plan_.check;
   if (plan_.check) run_->call([&] { passes = plan_.check(v1::Snapshot(*this, snapshot_, checked_)); });
   if (!passes)

@@ -5,7 +5,6 @@
 #include "api/handles.h"
 #include "api/public_run.h"
 #include "gpu/timed_stream.h"
-#include "runner/launch_queue.h"
 
 namespace quern::detail {
 
@@ -43,9 +42,9 @@ class OwnJob final : public runner::SequentialJob {
   void go();
   void settle();
 
-  std::optional<runner::Launched> launch(u64 budget);
+  std::optional<runner::PendingLaunch> launch(u64 budget);
   void queue_snapshot();
-  void submit(runner::Completion completion);
+  std::optional<runner::Completion> poll();
   void accept_snapshot(runner::Completion& completion);
 
   v1::Device device_;
@@ -53,8 +52,8 @@ class OwnJob final : public runner::SequentialJob {
   v1::Queue queue_;
   OpenQueue& open_queue_;
   gpu::TimedStream stream_;
-  runner::LaunchQueue launches_;
-  std::vector<v1::Pinned<char>> copies_;  // of the buffers, if they are checked or saved
+  std::deque<std::optional<Interval>> pending_;  // each launch's positions, or none for a snapshot
+  std::vector<v1::Pinned<char>> copies_;         // of the buffers, if they are checked or saved
   size_t state_bytes_ = 0;
   Bytes identity_;
 

@@ -86,9 +86,8 @@ void add_nearing(const hash::Expression& hash, const gpu::DeviceInfo& device, st
                  [=](double) { return std::make_unique<search::NearJob>(goal, eight_characters()); }});
   if (!hash.is_lone_block_hash()) return;
   const u32 rows = device.compute_units * (device.is_gpu ? 2048 : 256);
-  all.push_back({"chain", hash.name(), [=](double) {
-                   return std::make_unique<search::ChainJob>(search::iterated_hash(hash.outer()), rows, ~u64(0));
-                 }});
+  all.push_back(
+      {"chain", hash.name(), [=](double) { return std::make_unique<search::ChainJob>(hash.outer(), rows, ~u64(0)); }});
   all.back().units_a_position = rows;
 }
 

@@ -28,13 +28,10 @@ void TestWorker::begin_proof() {
 
 Task* TestWorker::task() const { return folding_ ? static_cast<Task*>(folding_.get()) : making_.get(); }
 
-std::optional<runner::Launched> TestWorker::launch_task(u64 budget) {
+std::optional<runner::PendingLaunch> TestWorker::launch_task(u64 budget) {
   if (budget == 0) return std::nullopt;
   const u64 products = task()->advance(*arithmetic_, std::max<u64>(budget / test_.exponent, 1));
-  if (products != 0) {
-    submit({});
-    return runner::Launched{0, products * test_.exponent};
-  }
+  if (products != 0) return submit({}, products);
   if (task()->is_done()) end_task();
   return std::nullopt;
 }

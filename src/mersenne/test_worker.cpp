@@ -50,7 +50,7 @@ void TestWorker::open(u32 length) {
 }
 
 bool TestWorker::is_open() {
-  if (next_length_ && !launches_.empty()) return false;
+  if (next_length_ && pending_ != 0) return false;
   if (next_length_) open(*std::exchange(next_length_, std::nullopt));
   if (opening_ && opening_->is_ready()) {
     arithmetic_ = opening_->get().arithmetic;
@@ -69,12 +69,13 @@ bigmul::Arithmetic& TestWorker::queue() {
   return *arithmetic_;
 }
 
-std::optional<runner::Launched> TestWorker::launch(const Interval& /*offer*/, u64 budget) {
+std::optional<runner::PendingLaunch> TestWorker::launch(const Interval& /*offer*/, u64 budget) {
   if (last_straw_ && making_) give_up_proof(*std::exchange(last_straw_, std::nullopt));
-  if (last_straw_ && !announcement_ && launches_.empty()) throw DeviceError("{}", *last_straw_);
+  if (last_straw_ && !announcement_ && pending_ == 0) throw DeviceError("{}", *last_straw_);
   if (announcement_ && announcement_->encoded.is_ready()) {
-    launches_.push([this, ready = *std::exchange(announcement_, std::nullopt)] { return hand_over(ready); });
-    return runner::Launched{};
+    ++pending_;
+    return runner::PendingLaunch{
+        [this, ready = *std::exchange(announcement_, std::nullopt)] { return hand_over(ready); }};
   }
   if (last_straw_ || is_finished()) return std::nullopt;
   if (job_.has_left_device_) return attend(), std::nullopt;
@@ -87,9 +88,9 @@ std::optional<runner::Launched> TestWorker::launch(const Interval& /*offer*/, u6
   }
 }
 
-std::optional<runner::Launched> TestWorker::launch_squarings(u64 budget) {
+std::optional<runner::PendingLaunch> TestWorker::launch_squarings(u64 budget) {
   if (is_loaded_) settle();
-  if (is_loaded_ && is_done_with_device() && launches_.empty() && !has_queued_ && !copy_ && !is_awaiting()) {
+  if (is_loaded_ && is_done_with_device() && pending_ == 0 && !has_queued_ && !copy_ && !is_awaiting()) {
     arithmetic_.reset();
     is_loaded_ = false;
     job_.has_left_device_ = true;
@@ -110,8 +111,7 @@ std::optional<runner::Launched> TestWorker::launch_squarings(u64 budget) {
   const bool advances = can_go_on && budget != 0 && !is_awaiting() && !has_queued_ && !waits_for_disk;
   const u64 squarings = advances ? advance(std::max<u64>(budget / test_.exponent, 1)) : 0;
   if (!std::exchange(has_queued_, false)) return std::nullopt;
-  submit({first, iteration_});
-  return runner::Launched{0, squarings * test_.exponent};
+  return submit({first, iteration_}, squarings);
 }
 
 // Acts on what has reached the host.
@@ -133,6 +133,7 @@ void TestWorker::settle() {
 }
 
 runner::Completion TestWorker::hand_over(const Announcement& announcement) {
+  --pending_;
   job_.state_ = announcement.state;
   // The job is done only when its last iteration has been checked, and its proof made.
   return {.audited = true,
@@ -140,16 +141,19 @@ runner::Completion TestWorker::hand_over(const Announcement& announcement) {
           .position = std::min(job_.state_.iteration, last_ - u64(!announcement.is_last))};
 }
 
-void TestWorker::submit(const Interval& steps) {
+runner::PendingLaunch TestWorker::submit(const Interval& steps, u64 products) {
   arithmetic_->submit();
-  launches_.push([this, steps, restarts = restarts_]() -> std::optional<runner::Completion> {
+  ++pending_;
+  const auto poll = [this, steps, restarts = restarts_]() -> std::optional<runner::Completion> {
     std::optional<bigmul::Batch> batch = poll_batch();
     if (!batch) return std::nullopt;
+    --pending_;
     if (!steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / steps.size().get_d();
     if (batch->round_off > round_off_limit && restarts == restarts_ && !is_finished()) on_round_off(batch->round_off);
     return runner::Completion{
         .done = steps, .start = batch->start, .end = batch->end, .kernels = std::move(batch->kernels)};
-  });
+  };
+  return {poll, products * test_.exponent};
 }
 
 std::optional<bigmul::Batch> TestWorker::poll_batch() {

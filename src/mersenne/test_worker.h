@@ -5,7 +5,6 @@
 
 #include "base/background.h"
 #include "mersenne/prime_job.h"
-#include "runner/launch_queue.h"
 
 namespace quern::mersenne {
 
@@ -13,8 +12,7 @@ class TestWorker : public runner::Worker {
  public:
   TestWorker(PrimeJob& job, std::shared_ptr<device::Device> device);
 
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) final;
-  std::optional<runner::Completion> poll() final { return launches_.poll(); }
+  std::optional<runner::PendingLaunch> launch(const Interval& offer, u64 budget) final;
   bool busy() const final;
   void request_audit() final { wants_copy_ = true; }
   void drop_unfinished() final { is_stopping_ = true; }
@@ -76,8 +74,8 @@ class TestWorker : public runner::Worker {
   void settle();
   void inject_fault();
   void on_round_off(double error);
-  std::optional<runner::Launched> launch_squarings(u64 budget);
-  void submit(const Interval& steps);
+  std::optional<runner::PendingLaunch> launch_squarings(u64 budget);
+  runner::PendingLaunch submit(const Interval& steps, u64 products);
   std::optional<bigmul::Batch> poll_batch();
   runner::Completion hand_over(const Announcement& announcement);
 
@@ -85,7 +83,7 @@ class TestWorker : public runner::Worker {
   bool keep_points(u64 until);
   void begin_proof();
   Task* task() const;
-  std::optional<runner::Launched> launch_task(u64 budget);
+  std::optional<runner::PendingLaunch> launch_task(u64 budget);
   void end_task();
   void give_up_proof(const std::string& reason);
 
@@ -97,7 +95,7 @@ class TestWorker : public runner::Worker {
   std::optional<u32> next_length_;
   bool is_loaded_ = false, has_queued_ = false, wants_copy_ = false, is_stopping_ = false;
 
-  runner::LaunchQueue launches_;
+  u32 pending_ = 0;                // launches
   u64 restarts_ = 0;               // launches from before the last one no longer matter
   std::optional<TestState> copy_;  // on its way to the host
   std::optional<Announcement> announcement_;

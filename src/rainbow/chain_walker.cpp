@@ -3,21 +3,15 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "search/reports.h"
 
 namespace quern::rainbow {
 
 std::optional<u32> ChainWalker::wave(const std::shared_ptr<const Keyspace>& keyspace) {
-  auto found = kernels_.find(keyspace->identity());
-  if (found == kernels_.end()) {
-    const auto record = [keyspace, kind = kind_] { return chain_program(*keyspace, kind); };
-    found = kernels_.emplace(keyspace->identity(), search::compile_in_background(device_, name_, record)).first;
-  }
-  if (!found->second.is_ready()) return std::nullopt;
-  const device::Kernel& kernel = *found->second.get()->kernel;
-  const double occupancy = kernel.occupancy != 0 ? kernel.occupancy : 0.5;
+  const search::Compiled* const compiled = kernel_for(keyspace);
+  if (compiled == nullptr) return std::nullopt;
+  const double occupancy = compiled->kernel->occupancy != 0 ? compiled->kernel->occupancy : 0.5;
   const gpu::DeviceInfo& info = device_->info();
-  return info.compute_units * round_up(info.is_gpu ? u32(2048 * occupancy) : 128, kernel.rows_at_once);
+  return info.compute_units * round_up(info.is_gpu ? u32(2048 * occupancy) : 128, compiled->kernel->rows_at_once);
 }
 
 u32 ChainWalker::reserve(u32 rows) {
@@ -31,7 +25,7 @@ void ChainWalker::add_batch(SegmentBatch batch) {
   const ChainSegment first = segments->front();
   search::Steps steps{
       .name = name_, .launch = chain_launch(*batch.keyspace), .count = first.steps, .positions = batch.positions};
-  steps.launch.kernel = kernels_.at(batch.keyspace->identity()).get()->kernel;
+  steps.launch.kernel = kernel_for(batch.keyspace)->kernel;
   steps.launch.state = state_;
   steps.launch.area.rows = batch.rows;
   if (kind_ == Segments::listed) {
@@ -54,8 +48,8 @@ void ChainWalker::add_batch(SegmentBatch batch) {
   add_steps(std::move(steps));
 }
 
-void ChainWalker::add_done(const Interval& positions, std::vector<runner::AnyHit> hits) {
-  queue_.push_done(
+runner::Poll ChainWalker::done(const Interval& positions, std::vector<runner::AnyHit> hits) const {
+  return runner::done_on_host(
       {.done = positions, .hits = std::move(hits), .audited = true, .kernels = {{name_ + ", on the host", {1}}}});
 }
 

@@ -1,8 +1,6 @@
 // The stepping worker for segments of chains: a row is a segment, and its state an index.
 #pragma once
 
-#include <map>
-
 #include "rainbow/chain_program.h"
 #include "search/stepping_worker.h"
 
@@ -28,12 +26,15 @@ class ChainWalker : public search::SteppingWorker {
 
   void add_batch(SegmentBatch batch);
   // For positions that need no more of the device.
-  void add_done(const Interval& positions, std::vector<runner::AnyHit> hits = {});
+  runner::Poll done(const Interval& positions, std::vector<runner::AnyHit> hits = {}) const;
 
  private:
+  const search::Compiled* kernel_for(const std::shared_ptr<const Keyspace>& keyspace) {
+    return kernel(keyspace->identity(), [keyspace, kind = kind_] { return chain_program(*keyspace, kind); });
+  }
+
   Segments kind_;
   std::string name_;
-  std::map<Bytes, search::Compiling> kernels_;
   std::shared_ptr<device::State> state_;
 };
 

@@ -77,12 +77,12 @@ class LookupWorker final : public ChainWalker {
     max_rows_ = u32(std::max<u64>(1, at_most(job.size(), maximum)));
   }
 
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
+  std::optional<runner::PendingLaunch> launch(const Interval& offer, u64 budget) override {
     for (auto unit = units_.begin(); unit != units_.end(); ++unit) {
       if (!go_on(*unit)) continue;
-      add_done((*unit)->positions, std::move((*unit)->lookup->hits));
+      runner::PendingLaunch over{done((*unit)->positions, std::move((*unit)->lookup->hits))};
       units_.erase(unit);
-      return runner::Launched{};
+      return over;
     }
     return ChainWalker::launch(offer, budget);
   }
@@ -116,7 +116,7 @@ class LookupWorker final : public ChainWalker {
         choose_walks(*lookup, {offer.begin - first, std::min(offer.end, family.positions.end) - first}, *rows_at_once);
     const Interval positions{offer.begin, offer.begin + taken};
     if (lookup->walks.empty()) {
-      add_stage([=, this] { return add_done(positions), true; });
+      add_stage([=, this] { return done(positions); });
       return taken;
     }
     std::vector<ChainSegment> segments;

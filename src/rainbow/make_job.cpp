@@ -40,7 +40,7 @@ class MakeWorker final : public ChainWalker {
       completion.audited = true;
     };
     if (rows == 0)
-      add_stage([=, this] { return add_done(positions), true; });
+      add_stage([=, this] { return done(positions); });
     else
       add_batch({spec_.keyspace, {spec_.chain_from(first_start_ + first)}, rows, positions, on_end});
     return positions.size();

@@ -33,9 +33,6 @@ class SequentialJob : public Job {
  public:
   // An audit brings the whole state back, so a large one is audited seldom.
   virtual double seconds_between_states() const { return 2; }
-
- protected:
-  SequentialJob() = default;
 };
 
 }  // namespace quern::runner

@@ -28,9 +28,6 @@ class Sweep : public Job {
   virtual bool accept_any(const AnyHit& hit) = 0;
   virtual void deliver(std::vector<AnyHit> news) = 0;
   virtual std::vector<AnyHit> take_known_hits() = 0;
-
- protected:
-  Sweep() = default;
 };
 
 // `Base` is a kind of Sweep whose workers serve several types of hit.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <any>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -13,13 +14,8 @@ namespace quern::runner {
 // A result of a sweep, of the type that the sweep names. The runner holds it until its audit, and never looks inside.
 using AnyHit = std::any;
 
-struct Launched {
-  Big taken = 0;  // positions, from the start of the offer
-  u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
-};
-
 struct Completion {
-  Interval done{};
+  Interval done{}, undone{};      // the second goes back to be offered again, as when its hits did not fit
   std::vector<AnyHit> hits{};     // that the host has confirmed
   bool audited = false;           // vouches for this launch and all before it
   Bytes state{};                  // for the checkpoint, when audited
@@ -30,6 +26,20 @@ struct Completion {
   std::optional<Big> position{};
 };
 
+// Finishes a launch, or gives nothing while it runs. It is called only once all earlier launches have completed.
+using Poll = std::function<std::optional<Completion>()>;
+
+// For what the host has done: it completes in its turn, like a launch.
+inline Poll done_on_host(Completion completion) {
+  return [done = std::move(completion)]() mutable { return std::move(done); };
+}
+
+struct PendingLaunch {
+  Poll poll;
+  u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
+  Big taken = 0;  // positions, from the start of the offer
+};
+
 // No call may wait for the device. Failures are DeviceErrors.
 class Worker {
  public:
@@ -37,9 +47,7 @@ class Worker {
 
   // Submits at most one launch, which costs about `budget`: one of its own if it is busy, else from the offer.
   // A budget of 0 allows only launches that are not paced.
-  virtual std::optional<Launched> launch(const Interval& offer, u64 budget) = 0;
-  // The oldest launch, if it has finished.
-  virtual std::optional<Completion> poll() = 0;
+  virtual std::optional<PendingLaunch> launch(const Interval& offer, u64 budget) = 0;
   // Whether it has launches of its own to make: an audit, or the rest of something that it took.
   virtual bool busy() const = 0;
 

@@ -7,11 +7,8 @@
 
 #include "codegen/gpu_source.h"
 #include "hash/pbkdf2.h"
-#include "runner/interval_set.h"
 #include "search/planner.h"
-#include "search/reports.h"
 #include "search/stepping_worker.h"
-#include "search/workers.h"
 
 namespace quern::search {
 namespace {
@@ -60,24 +57,17 @@ ir::Program start_program(const hash::Hash& hash, const Shape& shape) {
 class Pbkdf2Worker final : public SteppingWorker {
  public:
   Pbkdf2Worker(SearchJob& job, const std::shared_ptr<device::Device>& device)
-      : SteppingWorker(device),
-        job_(job),
-        hash_(job.expression().outer()),
-        planner_(job, device),
-        iterate_(compile_in_background(device, job.expression().name(),
-                                       [&hash = hash_] { return pbkdf2_iterations(hash); })) {
+      : SteppingWorker(device), job_(job), hash_(job.expression().outer()), planner_(job, device) {
     // A whole number of waves, whichever number of blocks a compute unit holds.
     const u64 rows = u64(device->info().compute_units) * (device->info().is_gpu ? 6144 : 768);
     max_rows_ = u32(std::min(rows, planner_.memory_bytes() / 8 / pbkdf2_state_words(hash_)));
     state_ = device->make_state(max_rows_, pbkdf2_state_words(hash_), {});
   }
 
-  bool busy() const override { return SteppingWorker::busy() || batch_ || !redo_.empty(); }
+  bool busy() const override { return SteppingWorker::busy() || batch_; }
 
   void drop_unfinished() override {
     SteppingWorker::drop_unfinished();
-    dropping_ = true;
-    redo_ = {};
     batch_.reset();
   }
 
@@ -94,17 +84,15 @@ class Pbkdf2Worker final : public SteppingWorker {
 
   // Takes one more piece, and starts it with the first batch's salts. If there is none, the unit is complete.
   u64 gather(const Interval& offer) {
-    const bool redoing = !redo_.empty();
-    const Interval wanted = redoing ? redo_.first() : offer;
-    if ((!batch_ && wanted.empty()) || !iterate_.is_ready()) return 0;
-    const Batch batch = batch_ ? *batch_ : first_batch(wanted.begin);
+    if ((!batch_ && offer.empty()) || loop_kernel() == nullptr) return 0;
+    const Batch batch = batch_ ? *batch_ : first_batch(offer.begin);
     const u32 wanted_candidates = std::max(1u, rows_for(batch.pass()) / batch.salts);
     const u32 room = wanted_candidates - std::min(wanted_candidates, batch.unit->candidates);
-    if (batch_ && (room <= wanted_candidates / 64 || wanted.empty() || wanted.begin != batch.unit->positions.end)) {
+    if (batch_ && (room <= wanted_candidates / 64 || offer.empty() || offer.begin != batch.unit->positions.end)) {
       add_rest_of_batch();
       return 0;
     }
-    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
+    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(offer);
     if (!stretch) return 0;
     const Piece piece{stretch->layout, stretch->range(room)};
     if (!start_kernel(batch, piece)) return 0;
@@ -115,14 +103,13 @@ class Pbkdf2Worker final : public SteppingWorker {
     unit.pieces.push_back(piece);
     unit.candidates += u32(cells);
     unit.positions.end += cells;
-    redo_.remove(unit.positions);
     batch_ = batch;
-    return redoing ? 0 : cells;
+    return cells;
   }
 
   // With many iterations one wave will do, and a unit that is interrupted loses less.
-  u32 rows_for(const Pass& pass) const {
-    const double occupancy = iterate_.get()->kernel->occupancy;
+  u32 rows_for(const Pass& pass) {
+    const double occupancy = loop_kernel()->kernel->occupancy;
     const u32 wave = !device_->info().is_gpu ? 48 : occupancy > 0 ? u32(std::lround(8 * occupancy)) * 256 : 1024;
     return pass.salts.iterations() <= 16384 ? max_rows_
                                             : std::clamp(wave * device_->info().compute_units, 1u, max_rows_);
@@ -143,46 +130,43 @@ class Pbkdf2Worker final : public SteppingWorker {
     batch.salts = std::clamp(max_rows_ / batch.unit->candidates, 1u, batch.pass().salts.size() - batch.first_salt);
   }
 
+  const Compiled* loop_kernel() {
+    return kernel("loop", [&hash = hash_] { return pbkdf2_iterations(hash); });
+  }
+
+  const Compiled* sieve_for(const Batch& batch) {
+    return kernel("sieve " + batch.pass().goal->kernel_key(), [&hash = hash_, goal = batch.pass().goal] {
+      ir::Program program;
+      goal->record(program, pbkdf2_result(hash, program.graph));
+      return program;
+    });
+  }
+
   // Null until it is compiled, and the batch's sieve too.
   std::shared_ptr<const Compiled> start_kernel(const Batch& batch, const Piece& piece) {
     const Shape shape = piece.layout->general_shape(batch.pass().salts);
-    const auto compiled = planner_.kernel(shape, {job_.expression().name()},
-                                          [&hash = hash_, shape] { return start_program(hash, shape); });
-    return sieve_for(batch).is_ready() ? compiled : nullptr;
-  }
-
-  const Compiling& sieve_for(const Batch& batch) {
-    const std::string key = batch.pass().goal->kernel_key();
-    if (!sieves_.contains(key))
-      sieves_.emplace(
-          key, compile_in_background(device_, job_.expression().name(), [&hash = hash_, goal = batch.pass().goal] {
-            ir::Program program;
-            goal->record(program, pbkdf2_result(hash, program.graph));
-            return program;
-          }));
-    return sieves_.at(key);
-  }
-
-  device::Launch on_rows(const Batch& batch, const Compiled& compiled) const {
-    return {.kernel = compiled.kernel, .area = {0, batch.rows()}, .state = state_};
+    const auto compiled =
+        planner_.kernel(shape, {name_}, [&hash = hash_, shape] { return start_program(hash, shape); });
+    return sieve_for(batch) != nullptr ? compiled : nullptr;
   }
 
   void add_start(const Batch& batch, const Piece& piece, u32 first_state_row) {
-    add_stage([=, this] {
+    add_stage([=, this]() -> runner::Poll {
       const auto start = start_kernel(batch, piece);
-      if (!start) return false;
+      if (!start) return nullptr;
       device::Launch launch{.kernel = start->kernel, .state = state_, .first_state_row = first_state_row};
       piece.layout->fill(launch, {piece.range, batch.first_salt, batch.salts}, batch.pass().salts);
-      queue_.submit(launch, start->name + ", start");
-      return true;
+      return submit(*device_, launch, start->name + ", start");
     });
   }
 
   void add_rest_of_batch() {
     const Batch batch = *batch_;
     next_batch();
-    add_steps({iterate_.get()->name, on_rows(batch, *iterate_.get()), batch.pass().salts.iterations() - 1});
-    add_stage([this, batch] { return sift(batch), true; });
+    add_steps({name_,
+               {.kernel = loop_kernel()->kernel, .area = {0, batch.rows()}, .state = state_},
+               batch.pass().salts.iterations() - 1});
+    add_stage([=, this] { return sift(batch); });
 
     const u32 row = random_below(batch.rows());
     const auto [candidate, number] = batch.cell(row);
@@ -190,16 +174,13 @@ class Pbkdf2Worker final : public SteppingWorker {
     salt.key_bytes = u32(hash_.digest_bytes);
     const Background<Bytes> key(
         [expression = job_.expression(), text = candidate, salt] { return expression.reference(text, salt); });
-    add_stage([=, this] { return key.is_ready() && (audit(batch, row, key.get()), true); });
+    add_stage([=, this] { return key.is_ready() ? audit(batch, row, key.get()) : nullptr; });
   }
 
-  void sift(const Batch& batch) {
-    const auto sieve = sieve_for(batch).get();
-    device::Launch launch = on_rows(batch, *sieve);
-    batch.pass().goal->aim(launch);
-    queue_.submit(launch, sieve->name + ", sift", [=, this](const device::Outcome& outcome, runner::Completion&) {
-      if (fits(outcome, *batch.unit)) confirm(batch, launch, sieve->program, outcome.reports);
-    });
+  device::Launch sieve_launch(const Batch& batch, const Goal& goal) {
+    device::Launch launch{.kernel = sieve_for(batch)->kernel, .area = {0, batch.rows()}, .state = state_};
+    goal.aim(launch);
+    return launch;
   }
 
   // A unit whose reports did not all fit is done again, in smaller batches.
@@ -209,51 +190,45 @@ class Pbkdf2Worker final : public SteppingWorker {
     return !unit.overflowed;
   }
 
-  void confirm(const Batch& batch, const device::Launch& launch, const ir::Program& sieve,
-               const std::vector<device::Report>& reports) const {
-    for (const device::Report& report : reports) {
-      auto [candidate, salt] = batch.cell(report.row);
-      const Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]);
-      Bytes first_block = key;
-      first_block.resize(hash_.digest_bytes);
-      if (auto hit = job_.judge(batch.pass(), salt, std::move(candidate), key); hit.has_value())
-        batch.unit->hits.push_back(std::move(hit));
-      else
-        check_false_positive(sieve, launch, report, hash_.to_halves(first_block));
-    }
+  runner::Poll sift(const Batch& batch) {
+    const device::Launch launch = sieve_launch(batch, *batch.pass().goal);
+    return submit(*device_, launch, name_ + ", sift", [=, this](const device::Outcome& outcome, runner::Completion&) {
+      if (!fits(outcome, *batch.unit)) return;
+      for (const device::Report& report : outcome.reports) {
+        auto [candidate, salt] = batch.cell(report.row);
+        Bytes key = job_.expression().reference(candidate, batch.pass().salts[salt]);
+        runner::AnyHit hit = job_.judge(batch.pass(), salt, std::move(candidate), key);
+        key.resize(hash_.digest_bytes);  // the sieve sees its first block
+        if (hit.has_value())
+          batch.unit->hits.push_back(std::move(hit));
+        else
+          check_false_positive(sieve_for(batch)->program, launch, report, hash_.to_halves(key));
+      }
+    });
   }
 
   // The sieve looks for the key that the host has computed for one row. So it is audited too, and no state is copied.
-  void audit(const Batch& batch, u32 row, const Bytes& key) {
-    const auto sieve = sieve_for(batch).get();
-    device::Launch launch = on_rows(batch, *sieve);
-    batch.pass().goal->met_by(key, random_)->aim(launch);
-    queue_.submit(launch, sieve->name + ", audit",
-                  [=, this](const device::Outcome& outcome, runner::Completion& completion) {
-                    Pbkdf2Unit& unit = *batch.unit;
-                    // A list may repeat one word so often that even these reports do not fit.
-                    if (fits(outcome, unit))
-                      check_known_answer(std::ranges::count(outcome.reports, row, &device::Report::row) != 0);
-                    if (!batch.is_last()) return;
-                    completion.audited = true;
-                    if (!unit.overflowed)
-                      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
-                    else if (!dropping_)
-                      redo_.add(unit.positions);
-                  });
+  runner::Poll audit(const Batch& batch, u32 row, const Bytes& key) {
+    const auto then = [=, this](const device::Outcome& outcome, runner::Completion& completion) {
+      Pbkdf2Unit& unit = *batch.unit;
+      // A list may repeat one word so often that even these reports do not fit.
+      if (fits(outcome, unit)) check_known_answer(std::ranges::count(outcome.reports, row, &device::Report::row) != 0);
+      if (!batch.is_last()) return;
+      completion.audited = true;
+      (unit.overflowed ? completion.undone : completion.done) = unit.positions;
+      if (!unit.overflowed) completion.hits = std::move(unit.hits);
+    };
+    return submit(*device_, sieve_launch(batch, *batch.pass().goal->met_by(key, random_)), name_ + ", audit", then);
   }
 
   SearchJob& job_;
   const hash::Hash& hash_;
+  const std::string name_ = job_.expression().name();
   Planner planner_;
-  Compiling iterate_;
-  std::map<std::string, Compiling> sieves_;
   std::shared_ptr<device::State> state_;
   u32 max_rows_ = 0;
 
   std::optional<Batch> batch_;  // the next of the unit in hand
-  runner::IntervalSet redo_;    // units whose hits did not fit
-  bool dropping_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,17 @@
 
 namespace quern::search {
 
+Compiling compile_in_background(const std::shared_ptr<device::Device>& device, std::string name,
+                                std::function<ir::Program()> record) {
+  const auto compile = [device, name = std::move(name), record = std::move(record)] {
+    const auto compiled = std::make_shared<Compiled>(Compiled{name, record(), nullptr});
+    stop_if_cancelled();
+    compiled->kernel = device->compile(compiled->program);
+    return std::shared_ptr<const Compiled>(compiled);
+  };
+  return Compiling(compile, gpu::max_seconds_to_compile);
+}
+
 ir::Program search_program(const hash::Expression& expression, const Shape& shape, const Goal& goal) {
   ir::Program program;
   goal.record(program, expression.record(record_sources(program, shape)));

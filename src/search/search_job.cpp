@@ -1,7 +1,5 @@
 #include "search/search_job.h"
 
-#include "search/workers.h"
-
 namespace quern::search {
 
 SearchJob::SearchJob(hash::Expression expression, std::shared_ptr<keyspace::Space> space, KeyspaceSlice slice,

@@ -83,4 +83,8 @@ class SearchJob : public runner::Sweep {
   Big origin_ = 0, finished_ = 0, hashed_ = 0;
 };
 
+// Workers believe nothing that a device says: the host computes every hit again, and audits check that none are lost.
+std::unique_ptr<runner::Worker> make_search_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
+std::unique_ptr<runner::Worker> make_pbkdf2_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
+
 }  // namespace quern::search

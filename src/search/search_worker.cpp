@@ -3,10 +3,8 @@
 #include <utility>
 
 #include "codegen/gpu_source.h"
-#include "runner/interval_set.h"
+#include "search/checked_launch.h"
 #include "search/planner.h"
-#include "search/reports.h"
-#include "search/workers.h"
 
 namespace quern::search {
 namespace {
@@ -52,41 +50,31 @@ struct Reported {
 class SearchWorker final : public runner::Worker {
  public:
   SearchWorker(SearchJob& job, const std::shared_ptr<device::Device>& device)
-      : job_(job), queue_(device), planner_(job, device) {}
+      : job_(job), device_(device), planner_(job, device) {}
 
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override {
+  std::optional<runner::PendingLaunch> launch(const Interval& offer, u64 budget) override {
     if (unaudited_.size() > 16) request_audit();  // each keeps its tables
-    if (audit_wanted_) return audit_next_kernel();
-    if (budget == 0) return std::nullopt;
-    if (unit_) return go_on(budget);
-
-    const bool redoing = !redo_.empty();
-    const Interval wanted = redoing ? redo_.first() : offer;
-    if (wanted.empty() || !begin_unit(wanted, budget)) return std::nullopt;
-    if (!std::exchange(has_audited_, true)) {
-      audit(*next_launch(0), true);
-      unit_.reset();
-      return runner::Launched{};
+    if (audit_wanted_) {                          // an audit vouches only for the kernel that it ran
+      audit_wanted_ = unaudited_.size() > 1;
+      return audit(std::move(unaudited_.extract(unaudited_.begin()).mapped()), !audit_wanted_);
     }
-    const Big taken = redoing ? 0 : unit_->positions.size();
-    redo_.remove(unit_->positions);
-    return runner::Launched{taken, go_on(budget).value_or(runner::Launched{}).cost};
-  }
-
-  std::optional<runner::Completion> poll() override { return queue_.poll(); }
-  bool busy() const override { return audit_wanted_ || unit_ || !redo_.empty(); }
-  void request_audit() override { audit_wanted_ = !unaudited_.empty(); }
-
-  void drop_unfinished() override {
-    dropping_ = true;
+    if (budget == 0) return std::nullopt;
+    if (unit_) return go_on(budget, 0);
+    if (offer.empty() || !begin_unit(offer, budget)) return std::nullopt;
+    if (std::exchange(has_audited_, true)) return go_on(budget, unit_->positions.size());
+    UnitLaunch first = *next_launch(0);
     unit_.reset();
-    redo_ = {};
+    return audit(std::move(first), true);
   }
+
+  bool busy() const override { return audit_wanted_ || unit_; }
+  void request_audit() override { audit_wanted_ = !unaudited_.empty(); }
+  void drop_unfinished() override { unit_.reset(); }
 
  private:
   // Whole groups of rows leave no thread idle, and less than one group would take no less time.
-  bool begin_unit(const Interval& wanted, u64 budget) {
-    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(wanted);
+  bool begin_unit(const Interval& offer, u64 budget) {
+    const std::optional<Planner::Stretch> stretch = planner_.stretch_at(offer);
     if (!stretch) return false;
     const u32 columns = stretch->layout->split().columns();
     const std::shared_ptr<const MitmSearch>& mitm_search = stretch->mitm_search;
@@ -109,7 +97,7 @@ class SearchWorker final : public runner::Worker {
 
     unit_->range = stretch->range(std::min(std::max(group, (cells + group / 2) / group * group), max_cells_));
     candidates.end = std::min(candidates.end, Big(endings * unit_->range.area.cells()));
-    unit_->positions = {wanted.begin, wanted.begin + candidates.size()};
+    unit_->positions = {offer.begin, offer.begin + candidates.size()};
     return true;
   }
 
@@ -135,7 +123,7 @@ class SearchWorker final : public runner::Worker {
     return u64(round_up(launch.area.rows, launch.kernel->rows_at_once)) * launch.area.columns * cell_cost(launch);
   }
 
-  std::optional<runner::Launched> go_on(u64 budget) {
+  std::optional<runner::PendingLaunch> go_on(u64 budget, const Big& taken) {
     std::optional<UnitLaunch> part = next_launch(budget);
     if (!part) return std::nullopt;
     unit_->next_salt += part->tile.salts;
@@ -147,32 +135,23 @@ class SearchWorker final : public runner::Worker {
     const device::Launch& launch = part->launch;
     if (launch.tables[table::goal] && 4 * launch.tables[table::goal]->size() > planner_.memory_bytes() / 2)
       throw DeviceError("it has too little memory for these targets; raise --max-memory, or split them");
-    queue_.submit(launch, part->compiled->name,
-                  [this, part = *part, is_last](const device::Outcome& outcome, runner::Completion& completion) {
-                    take_outcome(part, outcome);
-                    if (is_last) finish(*part.unit, completion);
-                  });
     unaudited_.insert_or_assign(part->compiled.get(), *part);
-    return runner::Launched{0, cost_of(launch)};
-  }
-
-  void finish(Unit& unit, runner::Completion& completion) {
-    if (!unit.overflowed)
-      std::tie(completion.done, completion.hits) = std::pair(unit.positions, std::move(unit.hits));
-    else if (!dropping_)
-      redo_.add(unit.positions);
-  }
-
-  // An audit vouches only for the kernel that it ran.
-  runner::Launched audit_next_kernel() {
-    UnitLaunch part = std::move(unaudited_.extract(unaudited_.begin()).mapped());
-    audit_wanted_ = !unaudited_.empty();
-    audit(std::move(part), !audit_wanted_);
-    return {};
+    const auto then = [this, done = *part, is_last](const device::Outcome& outcome, runner::Completion& completion) {
+      Unit& unit = *done.unit;
+      job_.add_hashed(done.tile.cells());
+      if (fits(done.tile.cells(), outcome))
+        confirm(done, compute_again(done, outcome.reports), completion);
+      else
+        unit.overflowed = true;
+      if (!is_last) return;
+      (unit.overflowed ? completion.undone : completion.done) = unit.positions;
+      if (!unit.overflowed) completion.hits = std::move(unit.hits);
+    };
+    return runner::PendingLaunch{submit(*device_, launch, part->compiled->name, then), cost_of(launch), taken};
   }
 
   // Runs the same kernel on a random corner of some real work, with a goal that one of its cells meets.
-  void audit(UnitLaunch part, bool is_last) {
+  runner::PendingLaunch audit(UnitLaunch part, bool is_last) {
     const auto below = [&](u64 limit) { return u32(random_() % limit); };
     const auto cut = [&](u32& first, u32& count, u32 maximum) {
       if (count <= maximum) return;
@@ -189,27 +168,23 @@ class SearchWorker final : public runner::Worker {
     part.goal =
         part.goal->met_by(part.unit->layout->expression().reference(candidate, part.pass->salts[salt]), random_);
     part.prepare();
-    queue_.submit(
-        part.launch, part.compiled->name + ", audit",
-        [this, part, is_last, planted = candidate](const device::Outcome& outcome, runner::Completion& completion) {
-          check_known_answer(std::ranges::count(compute_again(part, outcome.reports), planted, &Reported::candidate) !=
-                             0);
-          completion.audited = is_last;
-          completion.state = job_.hashed().get_str();
-        });
+    const auto then = [=, this, planted = candidate](const device::Outcome& outcome, runner::Completion& completion) {
+      const std::vector<Reported> reported = compute_again(part, outcome.reports);
+      check_known_answer(std::ranges::count(reported, planted, &Reported::candidate) != 0);
+      completion.audited = is_last;
+      completion.state = job_.hashed().get_str();
+    };
+    return {submit(*device_, part.launch, part.compiled->name + ", audit", then)};
   }
 
-  void take_outcome(const UnitLaunch& part, const device::Outcome& outcome) {
-    const u64 cells = part.tile.cells(), hits = outcome.reports.size();
-    job_.add_hashed(cells);
-    if (outcome.overflowed) {
+  // Whether a launch's reports did. Later launches are sized so that theirs will.
+  bool fits(u64 cells, const device::Outcome& outcome) {
+    const u64 hits = outcome.reports.size();
+    if (outcome.overflowed)
       max_cells_ = std::min(max_cells_, std::max<u64>(cells / 8, codegen::report_capacity));
-      part.unit->overflowed = true;
-      return;
-    }
-    if (hits > codegen::report_capacity / 2 || 2 * cells > max_cells_)
+    else if (hits > codegen::report_capacity / 2 || 2 * cells > max_cells_)
       max_cells_ = std::min(cells * (codegen::report_capacity / 2) / (hits + 1), 2 * cells) + 1;
-    confirm(part, compute_again(part, outcome.reports));
+    return !outcome.overflowed;
   }
 
   static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
@@ -226,7 +201,7 @@ class SearchWorker final : public runner::Worker {
     return checked;
   }
 
-  void confirm(const UnitLaunch& part, std::vector<Reported> reported) {
+  void confirm(const UnitLaunch& part, std::vector<Reported> reported, runner::Completion& completion) {
     Unit& unit = *part.unit;
     const device::Rectangle& area = unit.range.area;
     std::vector<MitmSearch::Match> matches;
@@ -243,19 +218,17 @@ class SearchWorker final : public runner::Worker {
     }
     if (!unit.mitm_search) return;
     unit.hits = unit.mitm_search->hits_of(matches, unit.candidates, codegen::report_capacity);
-    const Interval rest{unit.positions.begin + unit.candidates.size(), unit.positions.end};
-    unit.positions.end = rest.begin;
-    if (!dropping_) redo_.add(rest);
+    completion.undone = {unit.positions.begin + unit.candidates.size(), unit.positions.end};
+    unit.positions.end = completion.undone.begin;
   }
 
   SearchJob& job_;
-  KernelQueue queue_;
+  std::shared_ptr<device::Device> device_;
   Planner planner_;
   std::shared_ptr<Unit> unit_;                       // while it has launches to come
   std::map<const Compiled*, UnitLaunch> unaudited_;  // each kernel's latest launch, unless an audit follows it
-  runner::IntervalSet redo_;                         // units whose hits did not fit
-  u64 max_cells_ = ~u64(0);                          // so that they do
-  bool has_audited_ = false, audit_wanted_ = false, dropping_ = false;
+  u64 max_cells_ = ~u64(0);
+  bool has_audited_ = false, audit_wanted_ = false;
   std::mt19937_64 random_{std::random_device()()};
 };
 

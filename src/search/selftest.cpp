@@ -84,14 +84,13 @@ void check_lengths(device::Device& device, const hash::Expression& hash, KernelK
 
 void check_chain(const std::shared_ptr<device::Device>& device, const hash::Hash& hash) {
   constexpr u32 rows = 77, steps = 300;
-  const Recurrence recurrence = iterated_hash(hash);
   runner::Listener silent;
   Clock clock;
-  ChainJob job(recurrence, rows, steps);
+  ChainJob job(hash, rows, steps);
   const runner::Result result = run_job(job, {{device}}, {}, silent, clock);
   if (result.ending != runner::Ending::exhausted) throw DeviceError("{}", result.error);
   for (u32 row = 0; row < rows; ++row)
-    if (job.state_of(row) != recurrence.reference(row, steps)) throw DeviceError("row {} of a chain is wrong", row);
+    if (job.state_of(row) != iterate_on_host(hash, row, steps)) throw DeviceError("row {} of a chain is wrong", row);
 }
 
 }  // namespace quern::search

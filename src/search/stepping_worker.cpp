@@ -2,23 +2,19 @@
 
 #include <algorithm>
 
-#include "search/reports.h"
-
 namespace quern::search {
 
-std::optional<runner::Launched> SteppingWorker::launch(const Interval& offer, u64 budget) {
-  if (queue_.size() > 12) return std::nullopt;  // short launches are not paced, and each keeps its tables
-  runner::Launched launched{stages_.empty() && budget != 0 ? plan(offer, budget) : 0};
+std::optional<runner::PendingLaunch> SteppingWorker::launch(const Interval& offer, u64 budget) {
+  const Big taken = stages_.empty() && budget != 0 ? plan(offer, budget) : 0;
   if (stages_.empty()) return std::nullopt;
-  if (Loop* const loop = std::get_if<Loop>(&stages_.front())) {
-    if (budget == 0 && loop->is_paced) return std::nullopt;
-    launched.cost = launch_steps(*loop, budget);
-    if (loop->taken != loop->count) return launched;
-  } else if (!std::get<0>(stages_.front())()) {
-    return std::nullopt;
-  }
-  stages_.pop_front();
-  return launched;
+  Loop* const loop = std::get_if<Loop>(&stages_.front());
+  if (loop != nullptr && loop->is_paced && budget == 0) return std::nullopt;
+  runner::PendingLaunch pending =
+      loop != nullptr ? launch_steps(*loop, budget) : runner::PendingLaunch{std::get<0>(stages_.front())()};
+  if (!pending.poll) return std::nullopt;
+  if (loop == nullptr || loop->taken == loop->count) stages_.pop_front();
+  pending.taken = taken;
+  return pending;
 }
 
 void SteppingWorker::drop_unfinished() {
@@ -26,11 +22,9 @@ void SteppingWorker::drop_unfinished() {
   if (std::ranges::any_of(stages_, is_paced)) stages_.clear();
 }
 
-void SteppingWorker::add_launch(device::Launch launch, std::string name, KernelQueue::OnOutcome then) {
-  add_stage([this, launch = std::move(launch), name = std::move(name), then = std::move(then)] {
-    queue_.submit(launch, name, then);
-    return true;
-  });
+const Compiled* SteppingWorker::kernel(const Bytes& key, std::function<ir::Program()> record) {
+  if (!kernels_.contains(key)) kernels_.emplace(key, compile_in_background(device_, key, std::move(record)));
+  return kernels_.at(key).is_ready() ? kernels_.at(key).get().get() : nullptr;
 }
 
 void SteppingWorker::add_steps(Steps steps) {
@@ -57,7 +51,7 @@ u64 SteppingWorker::step_cost(const device::Kernel& kernel, u32 rows) const {
   return occupied_rows(kernel, rows) * count_nodes(kernel.staged[ir::Stage::row].code);
 }
 
-u64 SteppingWorker::launch_steps(Loop& loop, u64 budget) {
+runner::PendingLaunch SteppingWorker::launch_steps(Loop& loop, u64 budget) {
   device::Launch launch = loop.launch;
   const u32 before = loop.taken, left = loop.count - before;
   const Words& counts = loop.row_counts;
@@ -88,11 +82,12 @@ u64 SteppingWorker::launch_steps(Loop& loop, u64 budget) {
       check_known_answer(device::row_of(outcome.snapshot, state_rows, row) == expected.get());
     if (!audited.empty()) on_end(outcome.snapshot, completion);
   };
-  queue_.submit(launch, loop.name, then, [audited] {
-    return std::ranges::all_of(audited, [](const auto& one) { return one.second.is_ready(); });
-  });
+  const auto after_host = [audited, poll = submit(*device_, launch, loop.name, then)] {
+    return std::ranges::all_of(audited, [](const auto& one) { return one.second.is_ready(); }) ? poll() : std::nullopt;
+  };
   // Few rows may take only a third of what was allowed for. Counted in full, they would make the next launch too long.
-  return !loop.is_paced ? 0 : divide_up<u64>(std::max<u64>(steps, 1) * cost, are_few && device_->info().is_gpu ? 3 : 1);
+  const u64 share = are_few && device_->info().is_gpu ? 3 : 1;
+  return {after_host, loop.is_paced ? divide_up(std::max<u64>(steps, 1) * cost, share) : 0};
 }
 
 }  // namespace quern::search

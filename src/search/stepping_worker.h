@@ -2,10 +2,13 @@
 // host takes a row of each batch through the same steps, and the batch counts only if the two agree.
 #pragma once
 
+#include <deque>
+#include <map>
 #include <random>
 #include <variant>
 
-#include "search/kernel_queue.h"
+#include "search/checked_launch.h"
+#include "search/planner.h"
 
 namespace quern::search {
 
@@ -27,10 +30,9 @@ struct Steps {
 
 class SteppingWorker : public runner::Worker {
  public:
-  explicit SteppingWorker(const std::shared_ptr<device::Device>& device) : device_(device), queue_(device) {}
+  explicit SteppingWorker(std::shared_ptr<device::Device> device) : device_(std::move(device)) {}
 
-  std::optional<runner::Launched> launch(const Interval& offer, u64 budget) override;
-  std::optional<runner::Completion> poll() final { return queue_.poll(); }
+  std::optional<runner::PendingLaunch> launch(const Interval& offer, u64 budget) override;
   bool busy() const override { return !stages_.empty(); }
   // A batch whose steps have all been launched is finished.
   void drop_unfinished() override;
@@ -40,17 +42,17 @@ class SteppingWorker : public runner::Worker {
   // If that is any, the first must be able to launch at once.
   virtual Big plan(const Interval& offer, u64 budget) = 0;
 
-  // Stages run in order. This kind puts one short launch on the queue, or says by `false` that it has to wait.
-  void add_stage(std::function<bool()> submit) { stages_.emplace_back(std::move(submit)); }
-  void add_launch(device::Launch launch, std::string name, KernelQueue::OnOutcome then = {});
+  // Stages run in order. This kind submits one short launch, or gives no Poll if it has to wait.
+  void add_stage(std::function<runner::Poll()> stage) { stages_.emplace_back(std::move(stage)); }
   void add_steps(Steps steps);
 
+  // Null while it compiles. The first call with a key starts that, and `record` runs on another thread.
+  const Compiled* kernel(const Bytes& key, std::function<ir::Program()> record);
   // In the unit of the budget.
   u64 step_cost(const device::Kernel& kernel, u32 rows) const;
   u32 random_below(u32 limit) { return u32(random_() % limit); }
 
   const std::shared_ptr<device::Device> device_;
-  KernelQueue queue_;
   std::mt19937_64 random_{std::random_device()()};
 
  private:
@@ -59,10 +61,11 @@ class SteppingWorker : public runner::Worker {
     u32 taken = 0;
   };
 
-  u64 launch_steps(Loop& loop, u64 budget);
+  runner::PendingLaunch launch_steps(Loop& loop, u64 budget);
   u64 occupied_rows(const device::Kernel& kernel, u32 rows) const;
 
-  std::deque<std::variant<std::function<bool()>, Loop>> stages_;
+  std::deque<std::variant<std::function<runner::Poll()>, Loop>> stages_;
+  std::map<Bytes, Compiling> kernels_;
 };
 
 }  // namespace quern::search

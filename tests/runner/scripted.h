@@ -4,7 +4,6 @@
 #include <deque>
 #include <utility>
 
-#include "runner/launch_queue.h"
 #include "runner/runner.h"
 #include "support/harness.h"
 
@@ -109,16 +108,14 @@ class ScriptedJob final : public SweepOf<ScriptedHit> {
    public:
     Scripted(const ScriptedJob& job, Device& device) : job_(job), device_(device) {}
 
-    std::optional<Launched> launch(const Interval& offer, u64 budget) override {
+    std::optional<PendingLaunch> launch(const Interval& offer, u64 budget) override {
       const bool audit = std::exchange(audit_wanted_, false);
       const u64 count = audit ? 0 : at_most(offer.size(), std::min<u64>(budget, ~u32(0)));
       if (!audit && count == 0) return std::nullopt;
-      queue_.push([=, this] { return complete({.done = {offer.begin, offer.begin + count}, .audited = audit}); });
       device_.submit({.kernel = nullptr, .area = {.rows = u32(count)}, .inputs = {audit}});
-      return Launched{count, count};
+      const Completion completion{.done = {offer.begin, offer.begin + count}, .audited = audit};
+      return PendingLaunch{[=, this] { return complete(completion); }, count, count};
     }
-
-    std::optional<Completion> poll() override { return queue_.poll(); }
 
     std::optional<Completion> complete(Completion completion) {
       const auto outcome = device_.poll();
@@ -139,7 +136,6 @@ class ScriptedJob final : public SweepOf<ScriptedHit> {
    private:
     const ScriptedJob& job_;
     Device& device_;
-    LaunchQueue queue_;
     bool audit_wanted_ = false;
   };
 

@@ -122,33 +122,32 @@ TEST(Faults, LoseNoHitsWhileAnotherDeviceWorks) {
   }
 }
 
-void expect_chain_result(const Result& result, const ChainJob& chain, const Recurrence& recurrence, u32 rows,
-                         u64 steps) {
+void expect_chain_result(const Result& result, const ChainJob& chain, const Hash& hash, u32 rows, u64 steps) {
   ASSERT_EQ(result.ending, Ending::exhausted) << result.error;
   EXPECT_EQ(result.status.tested, steps);
-  for (const u32 row : {0u, rows - 1}) EXPECT_EQ(chain.state_of(row), recurrence.reference(row, steps));
+  for (const u32 row : {0u, rows - 1}) EXPECT_EQ(chain.state_of(row), iterate_on_host(hash, row, steps));
 }
 
 TEST(Chains, GoOnFromTheirCheckpointOnAnotherDevice) {
-  const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
-  ChainJob chain(recurrence, 8, 500000), again(recurrence, 8, 500000);
+  const Hash& hash = *hash_named("sha1");
+  ChainJob chain(hash, 8, 500000), again(hash, 8, 500000);
   Recorder recorder;
   const Result first =
       run(chain, {open_cpu(std::nullopt)}, recorder, {.seconds = 0.02, .jobs_folder = scratch("jobs")});
   ASSERT_EQ(first.ending, Ending::time);
   ASSERT_GT(first.status.tested, 0);
   const Result second = run(again, {cpu()}, recorder, {.jobs_folder = scratch("jobs")});
-  expect_chain_result(second, again, recurrence, 8, 500000);
+  expect_chain_result(second, again, hash, 8, 500000);
 }
 
 TEST(Chains, MoveToAnotherDeviceWhenAnAuditFails) {
-  const Recurrence recurrence = iterated_hash(*hash_named("sha1"));
+  const Hash& hash = *hash_named("sha1");
   const auto zeros = [](Outcome& outcome) { std::ranges::fill(outcome.snapshot, 0); };
   Recorder recorder;
-  ChainJob chain(recurrence, 8, 500000);
+  ChainJob chain(hash, 8, 500000);
   const Result result = run(chain, {std::make_shared<FaultyDevice>(zeros, 12), cpu()}, recorder,
                             {.throttle = {.slice = 0.001}, .checkpoint_every = 0.004});
-  expect_chain_result(result, chain, recurrence, 8, 500000);
+  expect_chain_result(result, chain, hash, 8, 500000);
   EXPECT_EQ(recorder.warnings.size(), 1);
 }
 

@@ -1,4 +1,4 @@
-#include "search/reports.h"
+#include "search/checked_launch.h"
 
 #include <algorithm>
 
@@ -7,6 +7,7 @@
 #include "ir/interpreter.h"
 
 namespace quern::search {
+namespace {
 
 void check_outcome(const device::Launch& launch, device::Outcome& outcome) {
   const device::Rectangle& area = launch.area;
@@ -23,6 +24,21 @@ void check_outcome(const device::Launch& launch, device::Outcome& outcome) {
   for (const device::Report& report : outcome.reports)
     if (report.row - area.first_row >= area.rows || report.column >= area.columns || report.score >= launch.bound)
       throw DeviceError("it reported a hit that its launch could not have had");
+}
+
+}  // namespace
+
+runner::Poll submit(device::Device& device, const device::Launch& launch, std::string name, OnOutcome then) {
+  device.submit(launch);
+  return [&device, launch, name = std::move(name), then = std::move(then)]() -> std::optional<runner::Completion> {
+    std::optional<device::Outcome> outcome = device.poll();
+    if (!outcome) return std::nullopt;
+    check_outcome(launch, *outcome);
+    runner::Completion completion{.start = outcome->start, .end = outcome->end};
+    completion.kernels[name] = {1, 0, launch.kernel->registers, launch.kernel->occupancy};
+    if (then) then(*outcome, completion);
+    return completion;
+  };
 }
 
 void check_known_answer(bool was_given) {
