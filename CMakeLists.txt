@@ -66,7 +66,7 @@ if(QUERN_UNITY)  # the other kind of build still shows a missing #include
   target_precompile_headers(quern_engine PRIVATE ${QUERN_COMMON_HEADERS})
 endif()
 target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
-target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC)
+target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC QUERN_INSIDE PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
                       LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
@@ -74,7 +74,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
 add_library(quern_cli STATIC ${cli_sources})
 quern_compile_by_folder(quern_cli)
-target_compile_definitions(quern_cli PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_cli PUBLIC quern_engine)
 
 add_executable(quern src/cli/main.cpp)

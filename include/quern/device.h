@@ -45,6 +45,26 @@ using Argument = std::variant<std::int64_t, std::uint64_t, double, const DeviceM
 
 namespace quern::v1 {
 
+struct DeviceInfo {
+  std::string id{};           // as --device spells it
+  std::string name{};         // its maker's
+  std::string pci_address{};  // empty if unknown
+  bool is_gpu = false;
+  bool has_watchdog = false;  // or drives a display
+  unsigned compute_units = 0;
+  std::uint64_t memory_bytes = 0;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices{};
+  std::vector<std::string> notes{};  // why a kind of device is absent, or was passed over
+};
+
+// Every device that a search can use, the CPU included. With `tries`, each must first compile and run a kernel.
+DeviceList list_devices(bool tries = false);
+// Those that a request's `devices` stands for.
+DeviceList choose_devices(std::string_view list);
+
 // One CUDA or OpenCL device.
 class Device {
  public:

@@ -4,6 +4,21 @@
 
 #include "quern/device.h"
 #include "quern/error.h"
+#include "quern/find.h"
+#include "quern/guess.h"
+#include "quern/hash.h"
 #include "quern/job.h"
+#include "quern/near.h"
+#include "quern/pow.h"
+#include "quern/prime.h"
 #include "quern/run.h"
+#include "quern/saved.h"
 #include "quern/search.h"
+#include "quern/table.h"
+
+namespace quern::v1 {
+
+// Such as "0.1.0".
+std::string version();
+
+}  // namespace quern::v1

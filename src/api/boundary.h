@@ -1,7 +1,6 @@
-// Where the public names meet ours. Those are written v1::Name here, and nothing else includes the public headers.
+// Where the public names meet ours. Those are written v1::Name here.
 #pragma once
 
-#define QUERN_INSIDE
 #include "base/error.h"
 #include "quern/quern.h"
 
@@ -28,21 +27,18 @@ auto& inner(const Handle& handle) {
   return *Access::inner(handle);
 }
 
-// Turns our errors into the public one. No callback of the user's may throw through it.
+// Turns the standard library's errors into the public one. No callback of the user's may throw through it.
 template <class Action>
 decltype(auto) at_boundary(Action action) {
   try {
     return action();
+  } catch (const v1::Error&) {
+    throw;
   } catch (const std::runtime_error& error) {
     throw v1::Error(error.what());
   } catch (const std::logic_error& error) {
     throw v1::Error(fmt::format("this is a bug in quern, please report it: {}", error.what()));
   }
-}
-
-template <class... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw v1::Error(fmt::format(format, std::forward<Args>(args)...));
 }
 
 }  // namespace quern::detail

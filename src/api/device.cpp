@@ -45,6 +45,14 @@ size_t bytes_of(size_t size, ElementType type, u64 limit, std::string_view whose
   return size * type.bytes;
 }
 
+v1::DeviceList describe(const device::Inventory& inventory) {
+  v1::DeviceList list{.notes = inventory.notes};
+  for (const gpu::DeviceInfo& one : inventory.devices)
+    list.devices.push_back(
+        {one.id, one.name, one.pci_address, one.is_gpu, one.has_watchdog, one.compute_units, one.memory_bytes});
+  return list;
+}
+
 }  // namespace
 
 bool sleep_until_finished(const gpu::GpuEvent& event, double max_seconds) {
@@ -59,7 +67,7 @@ bool sleep_until_finished(const gpu::GpuEvent& event, double max_seconds) {
 
 void check_range(size_t first, size_t count, size_t size) {
   if (first > size || count > size - first)
-    refuse("{} elements from {} on go beyond the end of an array of {}", count, first, size);
+    throw Error("{} elements from {} on go beyond the end of an array of {}", count, first, size);
 }
 
 OpenDevice::OpenDevice(std::string_view id)
@@ -93,6 +101,14 @@ void OpenDevice::release(std::shared_ptr<void> thing) noexcept {
 }  // namespace quern::detail
 
 namespace quern::v1 {
+
+DeviceList list_devices(bool tries) {
+  return detail::describe(detail::at_boundary(tries ? device::list_working_devices : device::list_devices));
+}
+
+DeviceList choose_devices(std::string_view list) {
+  return detail::describe(detail::at_boundary([&] { return device::choose_devices(list); }));
+}
 
 Device::Device(std::string_view id)
     : inner_(detail::at_boundary([&] { return std::make_shared<detail::OpenDevice>(id); })) {}

@@ -70,8 +70,8 @@ Kernel::Kernel(const Device& device, std::string_view source, const std::string&
     try {
       inner_ = std::make_shared<detail::BuiltKernel>(owner, owner->gpu.build_named(whole, name.c_str(), {}));
     } catch (const DeviceError& error) {
-      detail::refuse("{} cannot be built for {}: {}", name, device.id(),
-                     detail::with_own_lines(error.what(), whole, options));
+      throw quern::Error("{} cannot be built for {}: {}", name, device.id(),
+                         detail::with_own_lines(error.what(), whole, options));
     }
     inner_->signature = std::move(signature);
     inner_->block = block;

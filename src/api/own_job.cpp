@@ -44,17 +44,19 @@ class OwnJob::Forwarder final : public runner::Worker {
 
 OwnJob::OwnJob(const v1::Device& device, Plan plan)
     : device_(device), plan_(std::move(plan)), queue_(device), open_queue_(inner(queue_)) {
-  if (!plan_.queue_range) refuse("the {} has no function that queues its work", plan_.kind);
-  if (plan_.fewest == 0 || plan_.fewest > plan_.maximum) refuse("Sweep::fewest must be from 1 to 2^31");
+  if (!plan_.queue_range) throw Error("the {} has no function that queues its work", plan_.kind);
+  if (plan_.fewest == 0 || plan_.fewest > plan_.maximum) throw Error("Sweep::fewest must be from 1 to 2^31");
   for (const v1::AnyBuffer& buffer : plan_.buffers) {
-    if (inner(buffer).device != open_queue_.device) refuse("a buffer of the {} was made on another Device", plan_.kind);
+    if (inner(buffer).device != open_queue_.device)
+      throw Error("a buffer of the {} was made on another Device", plan_.kind);
     state_bytes_ += inner(buffer).bytes();
   }
 }
 
 v1::Outcome OwnJob::run(const v1::RunOptions& options) {
-  if (!is_sound_) refuse("this Job has failed, or is running; after a failure, make it and its buffers anew");
-  PublicRun run(options);
+  if (!is_sound_) throw Error("this Job has failed, or is running; after a failure, make it and its buffers anew");
+  v1::Outcome outcome;
+  PublicRun run(options, outcome);
   run_ = &run;
   saves_ = !options.checkpoint_folder.empty();
   unknown_to_runner_ = checked_;
@@ -68,7 +70,7 @@ v1::Outcome OwnJob::run(const v1::RunOptions& options) {
     prepare();
     go();
   });
-  return std::move(run.outcome);
+  return outcome;
 }
 
 void OwnJob::prepare() {
@@ -102,7 +104,7 @@ Bytes OwnJob::identify() {
 void OwnJob::queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take) {
   open_queue_.watcher = [&](const Operation& operation) {
     if (saves_)
-      for (const DeviceMemory* memory : operation.written) difficulty_named(memory, operation.name);
+      for (const DeviceMemory* memory : operation.written) require_named(memory, operation.name);
     take(operation);
   };
   const bool returned = run_->call([&] { plan_.queue_range(queue_, first, count); });
@@ -110,7 +112,7 @@ void OwnJob::queue_range(u64 first, u64 count, const std::function<void(const Op
   if (!returned) throw Error("a callback has thrown");
 }
 
-void OwnJob::difficulty_named(const DeviceMemory* written, std::string_view writer) const {
+void OwnJob::require_named(const DeviceMemory* written, std::string_view writer) const {
   if (written == nullptr)
     throw Error("a checkpoint would lose what the {} downloads; leave it in a buffer, and read it in the check",
                 plan_.kind);
@@ -143,6 +145,7 @@ void OwnJob::settle() {
     poll();
   }
   run_->outcome.progress.done = checked_;
+  run_->outcome.progress.tested = std::to_string(checked_);
   run_->outcome.progress.fraction = double(checked_) / double(plan_.size);
 }
 
@@ -242,7 +245,7 @@ void OwnJob::accept_snapshot(runner::Completion& completion) {
 const void* OwnJob::copy_of(const v1::AnyBuffer& buffer) const {
   for (size_t k = 0; k < copies_.size(); ++k)
     if (&inner(plan_.buffers[k]) == &inner(buffer)) return copies_[k].data();
-  refuse("a snapshot holds only the buffers that the {} names", plan_.kind);
+  throw Error("a snapshot holds only the buffers that the {} names", plan_.kind);
 }
 
 }  // namespace quern::detail

@@ -38,7 +38,7 @@ class OwnJob final : public runner::SequentialJob {
   void prepare();
   Bytes identify();
   void queue_range(u64 first, u64 count, const std::function<void(const Operation&)>& take);
-  void difficulty_named(const DeviceMemory* written, std::string_view writer) const;
+  void require_named(const DeviceMemory* written, std::string_view writer) const;
   void go();
   void settle();
 

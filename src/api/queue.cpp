@@ -8,7 +8,7 @@ namespace {
 
 template <class Thing>
 const Thing& on_device(const Thing& thing, const std::shared_ptr<OpenDevice>& device, std::string_view what) {
-  if (thing.device != device) refuse("{} was made on another Device", what);
+  if (thing.device != device) throw Error("{} was made on another Device", what);
   return thing;
 }
 
@@ -71,7 +71,7 @@ void Queue::launch_with(const Kernel& kernel, Extent threads, std::initializer_l
   const detail::BuiltKernel& built = detail::on_device(detail::inner(kernel), inner_->device, "the kernel");
   const detail::Signature& signature = built.signature;
   if (arguments.size() != signature.parameters.size())
-    detail::refuse("{} takes {} arguments, not {}", signature.name, signature.parameters.size(), arguments.size());
+    throw quern::Error("{} takes {} arguments, not {}", signature.name, signature.parameters.size(), arguments.size());
   detail::at_boundary([&] {
     std::vector<gpu::GpuArgument> passed;
     std::vector<const detail::DeviceMemory*> buffers, written;
@@ -120,7 +120,8 @@ void Queue::download_any(const AnyPinned& to, const AnyBuffer& from, size_t firs
 void Queue::copy_any(const AnyBuffer& to, const AnyBuffer& from) {
   const std::array both = {&detail::on_device(*to.inner_, inner_->device, "a buffer"),
                            &detail::on_device(*from.inner_, inner_->device, "a buffer")};
-  if (to.size() != from.size()) detail::refuse("a buffer of {} cannot be copied to one of {}", from.size(), to.size());
+  if (to.size() != from.size())
+    throw quern::Error("a buffer of {} cannot be copied to one of {}", from.size(), to.size());
   const auto enqueue = [&] { inner_->thing->copy(*both[0]->thing, *both[1]->thing, both[0]->words()); };
   if (to.size() != 0 && both[0] != both[1])
     detail::at_boundary([&] { inner_->take({"copy", nullptr, both, {both.data(), 1}, {}, enqueue}); });

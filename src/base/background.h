@@ -18,7 +18,11 @@ class Background {
     Executor::start([task] { (*task)(); }, wanted_->source.get_token(), max_seconds);
   }
 
-  bool is_ready() const { return value_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
+  bool is_ready() const { return wait_for(0); }
+  bool wait_for(double seconds) const {
+    return value_.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
+  }
+  void wait() const { value_.wait(); }
   // Waits, and throws what the work threw.
   decltype(auto) get() const { return value_.get(); }
 

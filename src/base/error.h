@@ -5,14 +5,16 @@
 #include <stdexcept>
 #include <utility>
 
+#include "quern/error.h"
+
 namespace quern {
 
 // Something the user can put right. The message names the cause and, where there is one, the remedy.
-class Error : public std::runtime_error {
+class Error : public v1::Error {
  public:
   template <class... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : v1::Error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
 // A device failed a call or a check. Nothing it did since its last audit counts.
@@ -23,6 +25,12 @@ class DeviceError : public Error {
 
 // One line of a file is wrong, and the others may still be used.
 class BadLine : public Error {
+ public:
+  using Error::Error;
+};
+
+// A target that was given by itself is wrong.
+class BadTarget : public Error {
  public:
   using Error::Error;
 };

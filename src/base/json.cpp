@@ -43,8 +43,12 @@ Json& Json::counts(std::string_view key, const std::vector<Big>& values) {
   return add(key, "[" + items + "]");
 }
 
-Json& Json::members_of(const Json& other) {
-  members_.append(members_.empty() || other.members_.empty() ? "" : ",").append(other.members_);
+Json& Json::integers(std::string_view key, const std::vector<u64>& values) {
+  return add(key, fmt::format("[{}]", fmt::join(values, ",")));
+}
+
+Json& Json::members_of(std::string_view object) {
+  members_.append(members_.empty() || object.size() == 2 ? "" : ",").append(object.substr(1, object.size() - 2));
   return *this;
 }
 

@@ -18,7 +18,9 @@ class Json {
   Json& object(std::string_view key, const Json& value) { return add(key, value.str()); }
   Json& list(std::string_view key, const std::vector<Json>& objects);
   Json& counts(std::string_view key, const std::vector<Big>& values);
-  Json& members_of(const Json& other);
+  Json& integers(std::string_view key, const std::vector<u64>& values);
+  // Those of an object that was written by this class.
+  Json& members_of(std::string_view object);
 
   std::string str() const { return "{" + members_ + "}"; }
 

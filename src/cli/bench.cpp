@@ -1,8 +1,10 @@
+#include "api/hash.h"
+#include "api/public_run.h"
 #include "base/text.h"
 #include "bench/measure.h"
-#include "cli/commands.h"
 #include "cli/long_command.h"
-#include "cli/status_text.h"
+#include "cli/search_options.h"
+#include "runner/open_devices.h"
 
 namespace quern::cli {
 namespace {
@@ -27,37 +29,56 @@ Json bench_event(const std::string& device, const bench::Workload& work, const b
   return object;
 }
 
-}  // namespace
+class BenchCommand final : public LongCommand {
+  Options options() override { return hash_.options() + device_options() + pace_options() + output_options(); }
 
-int run_bench(const Options& options) {
-  const std::optional<hash::Expression> hash = hash_of(options);
-  bool has_measured = false;
-  for (const runner::MonitoredDevice& monitored : open_equipment(options)) {
+  void measure_all(const std::vector<bench::Workload>& workloads, const runner::MonitoredDevice& monitored) {
     const gpu::DeviceInfo& device = monitored.device->info();
-    const std::vector<bench::Workload> workloads = bench::choose_workloads(options.operands, hash, *monitored.device);
-    if (workloads.empty()) continue;
     const std::optional<gpu::CardLimits> card = card_limits(device);
-    if (!options.quiet) {
-      tell(fmt::format("{} is {}", device.id, device.name));
-      tell(card ? fmt::format("its ceilings come from {} multiprocessors at {}Hz, and memory at {}B/s",
-                              card->multiprocessors, with_si_prefix(card->hertz), with_si_prefix(card->bytes_a_second))
-                : "its ceilings are not known");
-    }
+    note(fmt::format("{} is {}", device.id, device.name));
+    note(card ? fmt::format("its ceilings come from {} multiprocessors at {}Hz, and memory at {}B/s",
+                            card->multiprocessors, with_si_prefix(card->hertz), with_si_prefix(card->bytes_a_second))
+              : "its ceilings are not known");
     if (device.is_gpu && workloads.size() > 1) {
-      if (!options.quiet) tell("compiling kernels, which for all parts takes about half a minute the first time");
+      note("compiling kernels, which for all parts takes about half a minute the first time");
       compile_ahead(workloads, monitored.device);
     }
     for (const bench::Workload& work : workloads) {
-      const bench::Measurement measured = measure(work, monitored, card, options.run);
-      print(options.json ? bench_event(device.id, work, measured).str() : bench_line(device.id, work, measured));
+      const bench::Measurement measured =
+          measure(work, monitored, card, {{run_.slice_seconds, run_.duty, run_.max_celsius}, run_.seconds});
+      print(json_ ? bench_event(device.id, work, measured).str() : bench_line(device.id, work, measured));
       flush_results();
-      if (options.profile) tell_profiles(measured.profiles);
-      has_measured = true;
+      Outcome outcome;
+      detail::add_profiles(measured.profiles, outcome);
+      if (profiles_) tell_profiles(outcome);
     }
   }
-  if (!has_measured)
-    throw Error("none of these parts suits {}", hash ? hash->name() : "a device without double precision");
-  return finished(options);
-}
+
+  int run() override {
+    std::optional<hash::Expression> hash;
+    if (const std::optional<Hash> chosen = hash_.get()) hash = detail::inner(*chosen);
+    bool has_measured = false;
+    for (const runner::MonitoredDevice& monitored : runner::open_devices(devices_, warn)) {
+      const std::vector<bench::Workload> workloads = bench::choose_workloads(operands(), hash, *monitored.device);
+      if (!workloads.empty()) measure_all(workloads, monitored);
+      has_measured |= !workloads.empty();
+    }
+    if (!has_measured)
+      throw Error("none of these parts suits {}", hash ? hash->name() : "a device without double precision");
+    return finished();
+  }
+
+  HashChoice hash_;
+};
+
+}  // namespace
+
+const CommandEntry bench_entry{"bench",
+                               "[PART]...",
+                               "Measure each kind of work on each device, beside its ceiling where that is known.",
+                               "quern bench find near -m sha1 --time 1s",
+                               0,
+                               any_number,
+                               make<BenchCommand>};
 
 }  // namespace quern::cli

@@ -3,11 +3,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "cli/commands.h"
 #include "cli/help.h"
-#include "device/discovery.h"
-#include "hash/references.h"
-#include "hash/source_hash.h"
 
 namespace quern::cli {
 namespace {
@@ -60,11 +56,7 @@ Glossary commands_to_offer(const std::vector<const CommandEntry*>& commands) {
 
 Glossary hashes_to_offer() {
   Glossary offers;
-  for (const auto list : {hash::all_hashes, hash::name_hashes})
-    for (const hash::Hash& hash : list()) offers.emplace_back(hash.name, "");
-  for (const hash::Hash& hash : hash::all_hashes())
-    for (const char* kind : {"hmac-", "pbkdf2-"})
-      if (has_hmac(hash)) offers.emplace_back(kind + hash.name, "");
+  for (const std::string& name : hash_names()) offers.emplace_back(name, "");
   return offers;
 }
 
@@ -72,8 +64,7 @@ Glossary hashes_to_offer() {
 Glossary devices_to_offer(std::string_view typed) {
   if (typed.find(':') == std::string_view::npos) return {{"cpu", ""}, {"cuda", ""}, {"opencl", ""}, {"all", ""}};
   Glossary offers;
-  for (const gpu::DeviceInfo& device : device::list_devices().devices)
-    offers.emplace_back(device.id, printable(device.name));
+  for (const DeviceInfo& device : list_devices().devices) offers.emplace_back(device.id, printable(device.name));
   return offers;
 }
 
@@ -97,7 +88,7 @@ Glossary offers_for(const std::vector<std::string>& words) {
   const CommandEntry* command = command_named(words[0]);
   if (command == nullptr) return {};
 
-  const std::vector<Option> known = options_in(command->known());
+  const std::vector<Option> known = command->all_options();
   const auto taking_a_value = [&](std::string_view name) {
     return std::ranges::find_if(known, [&](const Option& one) {
       return !name.empty() && !one.value_name.empty() && (name == one.name || name == one.short_name);
@@ -124,13 +115,25 @@ Glossary offers_for(const std::vector<std::string>& words) {
     for (const Option& option : listed_options(*command))
       for (const std::string& name : {option.short_name, option.name})
         if (!name.empty()) offers.emplace_back(name, option.help);
-  } else if (operands == 0 && command->run == run_completion) {
+  } else if (operands == 0 && command == &completion_entry) {
     for (const auto& shell : shell_scripts()) offers.emplace_back(shell.first, "");
   } else if (operands == 0) {
     offers = command->operands.starts_with("HASH") ? hashes_to_offer() : commands_to_offer(command->actions());
   }
   return offers;
 }
+
+class CompletionCommand final : public Command {
+  Options options() override { return refused(output_options(), "it prints only the script"); }
+
+  int run() override {
+    const std::string_view script = shell_scripts()[operands()[0]];
+    if (script.empty())
+      throw Error("there is completion for bash, zsh and fish, not for '{:.100}'", printable(operands()[0]));
+    print(script);
+    return exit_ok;
+  }
+};
 
 }  // namespace
 
@@ -141,12 +144,12 @@ int print_completions(const std::vector<std::string>& words) {
   return exit_ok;
 }
 
-int run_completion(const Options& options) {
-  const std::string_view script = shell_scripts()[options.operands[0]];
-  if (script.empty())
-    throw Error("there is completion for bash, zsh and fish, not for '{:.100}'", printable(options.operands[0]));
-  print(script);
-  return exit_ok;
-}
+const CommandEntry completion_entry{"completion",
+                                    "(bash | zsh | fish)",
+                                    "Print a script that completes quern's arguments in a shell.",
+                                    "source <(quern completion bash)",
+                                    1,
+                                    1,
+                                    make<CompletionCommand>};
 
 }  // namespace quern::cli

@@ -1,30 +1,29 @@
-#include "cli/commands.h"
-#include "device/discovery.h"
+#include "cli/command.h"
 
 namespace quern::cli {
+namespace {
 
-int run_devices(const Options& options) {
-  const device::Inventory all = device::list_working_devices();
-  for (const gpu::DeviceInfo& device : all.devices) {
-    if (options.json)
-      print(event("device")
-                .text("id", device.id)
-                .text("name", device.name)
-                .flag("gpu", device.is_gpu)
-                .integer("compute_units", device.compute_units)
-                .integer("memory", device.memory_bytes)
-                .text("pci", device.pci_address)
-                .flag("watchdog", device.has_watchdog));
-    else
-      print(fmt::format("{:<10}{}; {} compute units, {:.1f} GiB{}{}", device.id, device.name, device.compute_units,
-                        double(device.memory_bytes) / (1 << 30),
-                        device.pci_address.empty() ? "" : ", at " + device.pci_address,
-                        device.has_watchdog ? ", with a display or watchdog" : ""));
+class DevicesCommand final : public Command {
+  int run() override {
+    const DeviceList all = list_devices(true);
+    for (const DeviceInfo& device : all.devices) {
+      Json object = event("device").text("id", device.id).text("name", device.name).flag("gpu", device.is_gpu);
+      object.integer("compute_units", device.compute_units).integer("memory", device.memory_bytes);
+      print(json_ ? object.text("pci", device.pci_address).flag("watchdog", device.has_watchdog).str()
+                  : fmt::format("{:<10}{}; {} compute units, {:.1f} GiB{}{}", device.id, device.name,
+                                device.compute_units, double(device.memory_bytes) / (1 << 30),
+                                device.pci_address.empty() ? "" : ", at " + device.pci_address,
+                                device.has_watchdog ? ", with a display or watchdog" : ""));
+    }
+    flush_results();
+    for (const std::string& text : all.notes) note(text);
+    return finished();
   }
-  flush_results();
-  if (!options.quiet)
-    for (const std::string& note : all.notes) tell(note);
-  return finished(options);
-}
+};
+
+}  // namespace
+
+const CommandEntry devices_entry{
+    "devices", "", "List the devices, and say why any kind is absent.", "quern devices", 0, 0, make<DevicesCommand>};
 
 }  // namespace quern::cli

@@ -1,174 +1,126 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "cli/attack.h"
-#include "cli/commands.h"
-#include "cli/controls.h"
-#include "cli/find_output.h"
-#include "cli/long_command.h"
-#include "cli/problem.h"
-#include "guess/ranking.h"
-#include "search/find_job.h"
+#include "base/lines.h"
+#include "cli/hashcat_options.h"
+#include "cli/jobs.h"
+#include "cli/list.h"
+#include "cli/target_command.h"
 
 namespace quern::cli {
 namespace {
 
-class FindPresenter final : public Presenter {
- public:
-  // With a ranking, hits are held until the end.
-  FindPresenter(const search::FindJob& job, const targets::Problem& problem, const keyspace::Attack& attack,
-                FindOutput& output, const Options& options, guess::Ranking* ranking)
-      : job_(job), problem_(problem), attack_(attack), output_(output), options_(options), ranking_(ranking) {}
-
-  void print_hits(std::span<const targets::FindHit> hits) {
-    for (const targets::FindHit& hit : hits) ranking_ != nullptr ? ranking_->add(hit) : output_.add_hit(hit);
-    output_.flush();
+class FindCommand final : public TargetCommand {
+  Options options() override {
+    Search& search = request_.search;
+    return hash_.options() + all_options(search.all) + spelling_options(request_.targets) + pattern_options(search) +
+           attack_options(search) + result_options(request_.targets, request_.results) + own_options() +
+           naming_options(request_.targets, request_.known, min_chance_, request_.line_has_chance) +
+           range_options(search.skip, search.limit) + shard_options() + mpi_options() + work_options() +
+           unlisted(seed_options()) + hashcat_device_options(devices_, run_) + hashcat_options_without_effect();
   }
 
-  void print_held_hits(const runner::Status& status) override {
-    if (ranking_ == nullptr) return;
-    ranking_->rank(status.tested.get_d());
-    for (u32 target = 0; target < job_.targets().size(); ++target)
-      for (size_t index = 0; const guess::Ranking::Entry& entry : ranking_->of(target))
-        if (entry.chance >= options_.names.min_chance.value_or(0))
-          output_.add_hit(entry.hit, {}, Standing{index++, entry.chance});
-    output_.flush();
-    if (ranking_->dropped() != 0) warn(fmt::format("the {} least likely hits are left out", ranking_->dropped()));
+  Options own_options() {
+    return {
+        {"", "--show", "", "print the targets that the potfile solves", set(shows_solved_)},
+        {"", "--left", "", "print the targets that the potfile does not solve", set(shows_unsolved_)},
+        {"", "--remove", "", "at the end, take out of their file the targets whose texts a file keeps",
+         set(request_.removes)},
+        {"", "--loopback", "", "at the end, put the recovered texts through the rules too", set(request_.loopback)},
+        {"", "--brute-force", "", "hash every candidate, even where meet in the middle could rule it out",
+         set(request_.brute_force)},
+        {"", "--stdout", "", "only print the candidates", set(lists_)},
+        {"", "--keyspace", "", "only print the number of candidates", set(counts_)},
+        {"", "--session", "NAME", "name this search, for --restore", store(session_)},
+        {"", "--restore", "", "go on with the search of --session", set(restores_)},
+        {"", "--restore-disable", "", "", set(saves_, false)},
+        {"", "--keep-guessing", "", "", set(request_.search.all)},
+        {"", "--status-timer", "SECONDS", "", store(status_every_, parse_seconds)},
+        {"", "--status-json", "", "", set(has_hashcat_status_)},
+    };
   }
 
-  std::string describe_goal(const runner::Status& status) const override {
-    const std::string solved = fmt::format("{} of {} solved", job_.solved(), job_.targets().size());
-    if (2 * job_.hashed() >= status.tested) return solved;
-    return fmt::format("{} hashed, {}", trim_spaces(with_si_prefix(job_.hashed().get_d())), solved);
+  int run() override {
+    Search& search = request_.search;
+    if (restores_) return restore_session(arguments);
+    if (lists_ || counts_) {
+      search.attack->operands = operands();
+      return show_candidates(search, !lists_, json_, quiet_);
+    }
+    if (operands().empty()) throw Error("find needs more: quern find -m HASH TARGETS [PATTERN | LIST]...");
+    const Hash hash = hash_.require("find -m md5 TARGETS ...");
+    search.attack->operands.assign(operands().begin() + 1, operands().end());
+    search.devices = devices_;
+    search.collects_hits = false;
+    search.on_hit = prepare_results(request_.results);
+    request_.min_chance = min_chance_.value_or(0);
+    request_.on_hit_stores = results_go_to_a_file();
+    int exit_code = exit_ok;
+    with_targets(operands()[0], request_.targets,
+                 [&] { exit_code = shows_solved_ || shows_unsolved_ ? show(hash) : solve(hash); });
+    return exit_code;
   }
 
-  void add_goal(Json& object, const runner::Status&) const override {
-    object.integer("targets", job_.targets().size()).integer("solved", job_.solved());
-    add_skipped(object, attack_.skipped(), problem_.skipped()).integer("skipped_targets", problem_.skipped_targets);
-    if (job_.uses_mitm()) object.count("hashed", job_.hashed());
+  int show(const Hash& hash) {
+    if (shows_solved_ && shows_unsolved_) throw Error("give either --show or --left");
+    if (shows_unsolved_ && json_)
+      request_.search.on_hit = [](const Hit& target) {
+        Json object = event("unsolved").text("target", target.target_text);
+        print(target.user ? object.text("user", *target.user) : object);
+      };
+    const FindOutcome outcome = show_potfile(hash, request_, shows_unsolved_, {.on_warning = warn});
+    Json done = done_event("finished");
+    if (json_) print(add_skipped(done, outcome.skipped));
+    return exit_ok;
   }
 
-  std::string last_word() const override { return describe_goal({}); }
-
-  int conclude(runner::Ending ending) override {
-    is_over = ending != runner::Ending::time;
-    if (job_.solved() == job_.targets().size()) return problem_.skipped_targets == 0 ? exit_ok : exit_no;
-    return is_over ? exit_no : options_.all && job_.solved() != 0 ? exit_ok : exit_time;
+  void look_at_standard_input() {
+    const Search& search = request_.search;
+    const bool has_no_source = search.attack->operands.empty() && search.word_files.empty();
+    const bool has_words = has_no_source || std::ranges::count(search.attack->operands, "-") != 0 ||
+                           std::ranges::count(search.word_files, "-") != 0;
+    if (has_words && operands()[0] == "-") throw Error("standard input cannot give both the targets and the words");
+    if (has_no_source && Keyboard::is_available())
+      warn("no pattern or list is given, so words are read as you type them, until Ctrl-D");
+    reads_keys_ =
+        !has_words && std::ranges::none_of(operands(), [](const Path& one) { return one.parent_path() == "/dev"; });
   }
 
-  bool is_over = false;
+  int solve(const Hash& hash) {
+    if (min_chance_ && request_.known.empty())
+      throw Error("chances come from names that are known; give a list of them with --known");
+    look_at_standard_input();
+    request_.events = events<FindOutcome>(summarize_solving, [this](const FindOutcome& outcome) {
+      if (has_hashcat_status_ && !json_) print(hashcat_status(outcome, session_, true));
+    });
+    if (has_hashcat_status_ && !json_)
+      request_.events.on_status = [this](const FindOutcome& outcome) {
+        print(hashcat_status(outcome, session_, false));
+      };
+    return run_solving([&] {
+      const FindOutcome outcome = find(hash, request_, run_);
+      if (end_) end_->first.ending = outcome.ending;  // the loopback may have solved the rest
+      if (outcome.solved == outcome.targets) return outcome.skipped.targets == 0 ? exit_ok : exit_no;
+      if (outcome.ending != Ending::time) return exit_no;
+      return request_.search.all && outcome.solved != 0 ? exit_ok : exit_time;
+    });
+  }
 
- private:
-  const search::FindJob& job_;
-  const targets::Problem& problem_;
-  const keyspace::Attack& attack_;
-  FindOutput& output_;
-  const Options& options_;
-  guess::Ranking* ranking_;
+  HashChoice hash_;
+  FindRequest request_;
+  std::optional<double> min_chance_;
+  std::string session_;
+  bool has_hashcat_status_ = false;
+  bool shows_solved_ = false, shows_unsolved_ = false, lists_ = false, counts_ = false, restores_ = false;
 };
-
-// A chance hit is a true collision, but seldom the text that was meant, and in a potfile it would hide that text.
-std::optional<Path> potfile_for(const Options& options, const targets::Targets& targets, const Big& candidates) {
-  // No search gets through more than 2^64 candidates, whatever its space.
-  const double by_chance = double(at_most(candidates, ~u64(0))) * targets.chance_of_a_hit();
-  if (targets.min_bits() <= 40 || by_chance >= 0.001) {
-    warn(fmt::format("with only {} bits to match, expect hits by chance{}; the potfile is not used", targets.min_bits(),
-                     by_chance >= 1 ? fmt::format(" (about {:.2g})", by_chance) : ""));
-    return std::nullopt;
-  }
-  return chosen_potfile(options);
-}
-
-void warn_of_a_flood(const targets::Targets& targets, const Big& candidates) {
-  const double hits = std::min(candidates, Big(Big(1) << 1000)).get_d() * targets.chance_of_a_hit();
-  if (hits >= 1e9)
-    warn(
-        fmt::format("--all would print about {:.2g} collisions, which is billions or more; narrow the pattern, "
-                    "rank them with --known, or set --time",
-                    hits));
-}
-
-int show(const Options& options, const targets::Targets& targets) {
-  if (options.find.show && options.find.left) throw Error("give either --show or --left");
-  const std::optional<Path> potfile = potfile_for(options, targets, 0);
-  std::vector<targets::FindHit> known = hits_in_potfile(potfile, targets);
-  std::ranges::sort(known, {}, &targets::FindHit::target);
-  FindOutput output(options, targets, std::nullopt, known);
-  targets.for_each_line([&](u32 target, std::string_view name) {
-    const auto user = targets.syntax().username ? std::optional(name) : std::nullopt;
-    const auto hit = std::ranges::lower_bound(known, target, {}, &targets::FindHit::target);
-    const bool is_solved = hit != known.end() && hit->target == target;
-    if (is_solved && options.find.show) output.add_hit(*hit, user);
-    if (!is_solved && options.find.left) output.add_unsolved(target, user);
-  });
-  output.flush();
-  return finished(options);
-}
-
-void remove_solved(const Path& path, const targets::Problem& problem, const search::FindJob& job) {
-  Bytes left;
-  for_each_target_line(path, problem, [&](std::string_view line, std::optional<u32> target) {
-    if (!target || !job.is_solved(*target)) left.append(line) += '\n';
-  });
-  replace_file(std::filesystem::canonical(path), left);
-}
 
 }  // namespace
 
-int run_find(const Options& options) {
-  if (options.find.restores) return restore_session(options);
-  if (options.find.lists) return run_list(options);
-  if (options.find.counts) return run_count(options);
-  if (options.operands.empty()) throw Error("find needs more: quern find -m HASH TARGETS [PATTERN | LIST]...");
-  if (options.find.show || options.find.left) return show(options, *read_problem(options, false).targets);
-  if (options.operands[0] == "-" &&
-      (std::ranges::count(options.operands, "-") + std::ranges::count(options.word_files, "-") > 1 ||
-       options.operands.size() + options.word_files.size() == 1))
-    throw Error("standard input cannot give both the targets and the words");
-  const bool ranks = !options.names.known.empty();
-  if (ranks && !options.all) throw Error("--known ranks all the hits of each target, so it needs --all");
-  if (!ranks && (options.names.shows_chances || options.names.min_chance))
-    throw Error("chances come from names that are known; give a list of them with --known");
-  const targets::Problem problem = read_problem(options, ranks);
-  const std::shared_ptr<const targets::Targets>& targets = problem.targets;
-
-  const std::string& target_file = options.operands[0];
-  if (options.find.removes && (!names_a_file(target_file) || names_a_pipe(target_file)))
-    throw Error("--remove needs a file of targets");
-  if (options.operands.size() == 1 && options.word_files.empty() && Keyboard::is_available())
-    warn("no pattern or list is given, so words are read as you type them, until Ctrl-D");
-  const runner::Shard shard = options.shard.value_or(runner::Shard{});
-  const auto is_saved = [&](const keyspace::Attack& candidates) {
-    search::FindJob job(targets, candidates.space(), options.all, shard);
-    if (options.find.uses_mitm && !would_resume(job, options)) job.use_mitm();
-    return would_resume(job, options);
-  };
-  const std::vector operands(options.operands.begin() + 1, options.operands.end());
-  const auto attack = attack_for(attack_request(options, operands, !options.shard && !options.mpi), options, is_saved);
-  const std::shared_ptr<keyspace::Space> space = attack->space();
-  search::FindJob job(targets, space, options.all, shard, options.max_memory);
-  // A search that was begun by brute force goes on in that order.
-  if (options.find.uses_mitm && !would_resume(job, options)) job.use_mitm();
-  if (options.all && !ranks) warn_of_a_flood(*targets, job.size());
-
-  const std::optional<Path> potfile = potfile_for(options, *targets, space->size());
-  std::vector<targets::FindHit> known = hits_in_potfile(potfile, *targets);
-  FindOutput output(options, *targets, potfile, known);
-  if (!known.empty() && !options.all) {
-    tell_what_the_potfile_solves(known, *targets, options);
-    job.set_known_hits(std::move(known));
-  }
-
-  Options settled = options;
-  settled.saves &= attack->can_be_read_again() && !names_a_pipe(target_file);
-  settled.reads_keys = attack->can_be_read_again();  // or they would be taken from words that are being typed
-  std::optional<guess::Ranking> ranking;
-  if (ranks) ranking.emplace(*targets, problem.names, StringList(), 1);
-  FindPresenter presenter(job, problem, *attack, output, options, ranking ? &*ranking : nullptr);
-  const int exit_code = run_long_command(job, settled, presenter);
-  attack->tell_of_skipped_in_pipe();
-  if (options.find.removes && presenter.is_over && job.solved() != 0) remove_solved(target_file, problem, job);
-  return exit_code;
-}
+const CommandEntry find_entry{"find",
+                              "-m HASH TARGETS [PATTERN | LIST]...",
+                              "Recover passwords and other texts from their hashes, with hashcat's files and flags.",
+                              "quern find -m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'",
+                              0,
+                              any_number,
+                              make<FindCommand>};
 
 }  // namespace quern::cli

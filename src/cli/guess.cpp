@@ -1,117 +1,64 @@
-#include <algorithm>
-
-#include "base/text.h"
-#include "cli/commands.h"
-#include "cli/find_output.h"
-#include "cli/long_command.h"
-#include "cli/problem.h"
-#include "guess/guess_job.h"
+#include "cli/target_command.h"
 
 namespace quern::cli {
 namespace {
 
-class GuessPresenter final : public Presenter {
- public:
-  GuessPresenter(guess::GuessJob& job, const targets::Problem& problem, const Options& options)
-      : job_(job),
-        problem_(problem),
-        options_(options),
-        min_chance_(options.names.min_chance.value_or(options.json || options.all ? 0 : 0.5)),
-        printed_(job.targets().size()) {}
-
-  // Sure answers come as soon as their round is over.
-  void print_hits(std::span<const guess::GuessHit>) {
-    if (std::exchange(rounds_, job_.rounds()) == job_.rounds()) return;
-    for (u32 target = 0; target < printed_.size(); ++target)
-      if (chance_of(target) >= std::max(guess::sure_chance, min_chance_)) print_entry(target, 0);
-  }
-
-  std::string describe_goal(const runner::Status&) const override {
-    return fmt::format("{} of {} likely named", likely(), printed_.size());
-  }
-
-  void add_goal(Json& object, const runner::Status&) const override {
-    object.integer("targets", printed_.size()).integer("solved", likely());
-    object.integer("skipped", problem_.skipped()).integer("skipped_targets", problem_.skipped_targets);
-  }
-
-  std::string last_word() const override {
-    double expected = 0;
-    for (u32 target = 0; target < printed_.size(); ++target) expected += chance_of(target);
-    return fmt::format("{}; of all first answers, about {:.0f} should be true", describe_goal({}), expected);
-  }
-
-  void print_held_hits(const runner::Status&) override {
-    job_.conclude();
-    Words order;
-    for (u32 target = 0; target < printed_.size(); ++target) order.push_back(target);
-    std::ranges::stable_sort(order, std::greater(), [&](u32 target) { return chance_of(target); });
-    for (const u32 target : order) {
-      const size_t hits = job_.ranking().of(target).size();
-      for (size_t i = 0; i < (options_.json || options_.all ? hits : std::min<size_t>(hits, 1)); ++i)
-        print_entry(target, i);
-    }
-  }
-
-  int conclude(runner::Ending ending) override {
-    if (problem_.skipped_targets != 0) return exit_no;
-    return ending == runner::Ending::exhausted && likely() < printed_.size() ? exit_no : exit_ok;
-  }
-
- private:
-  double chance_of(u32 target) const {
-    return job_.ranking().of(target).empty() ? 0 : job_.ranking().of(target)[0].chance;
-  }
-
-  size_t likely() const {
-    size_t count = 0;
-    for (u32 target = 0; target < printed_.size(); ++target) count += size_t(chance_of(target) >= 0.5);
-    return count;
-  }
-
-  void print_entry(u32 target, size_t index) {
-    const guess::Ranking::Entry& entry = job_.ranking().of(target)[index];
-    const targets::FindHit& hit = entry.hit;
-    if (entry.chance < min_chance_) return;
-    if (index == 0 && std::exchange(printed_[target], hit.candidate) == hit.candidate) return;
-    print(options_.json ? hit_event(job_.targets(), hit, Standing{index, entry.chance}).str()
-                        : fmt::format("{},{}{}", job_.targets().spell(target), printable(hit.candidate),
-                                      options_.names.shows_chances ? fmt::format(",{:.4f}", entry.chance) : ""));
-  }
-
-  guess::GuessJob& job_;
-  const targets::Problem& problem_;
-  const Options& options_;
-  double min_chance_;
-  std::vector<Bytes> printed_;  // each target's answer so far
-  u32 rounds_ = 0;
-};
-
-StringList read_more_words(const std::vector<std::string>& files) {
-  StringList words;
-  for (const std::string& file : files)
-    take_good_lines(file, warn, [&](std::string_view line) {
-      const Bytes word = from_printable(trim_spaces(line));
-      if (word.size() > guess::longest_name) throw BadLine("a word may have {} bytes", guess::longest_name);
-      if (!word.empty()) words.add(word);
-    });
-  return words;
+Summary summarize_guessing(const GuessOutcome& outcome) {
+  Summary summary = summarize_solving(outcome);
+  summary.goal = fmt::format("{} of {} likely named", outcome.solved, outcome.targets);
+  summary.last_word =
+      fmt::format("{}; of all first answers, about {:.0f} should be true", summary.goal, outcome.expected_true);
+  return summary;
 }
+
+class GuessCommand final : public LongCommand {
+  Options options() override {
+    const Options range = range_options(skip_, request_.limit);
+    return hash_.options() + all_options(request_.all) + spelling_options(request_.targets) +
+           naming_options(request_.targets, request_.known, min_chance_, shows_chances_) +
+           Options{{"", "--words", "FILE", "more words that names may have, such as a dictionary",
+                    add_to(request_.word_files)},
+                   range[1]} +
+           work_options() + unlisted(seed_options() + Options{range[0]}) +
+           refused(shard_options() + mpi_options(), in_order);
+  }
+
+  int run() override {
+    if (!skip_.empty() && skip_ != "0") throw Error("--skip does not apply to `guess`; {}", in_order);
+    const Hash hash = hash_.require("guess -m md5 TARGETS ...");
+    request_.devices = devices_;
+    request_.all |= json_;
+    request_.min_chance = min_chance_.value_or(request_.all ? 0 : 0.5);
+    request_.on_hit = [this](const Hit& hit) {
+      print(json_ ? hit_event(hit).str() : shows_chances_ ? fmt::format("{},{:.4f}", hit.line, hit.chance) : hit.line);
+    };
+    request_.events = events(summarize_guessing);
+    return run_long([&] {
+      GuessOutcome outcome;
+      with_targets(operands()[0], request_.targets, [&] { outcome = guess_names(hash, request_, run_); });
+      const bool has_run_out = outcome.ending == Ending::finished && outcome.solved < outcome.targets;
+      return has_run_out || outcome.skipped.targets != 0 ? exit_no : exit_ok;
+    });
+  }
+
+  static constexpr std::string_view in_order = "each guess depends on what was found before it";
+
+  HashChoice hash_;
+  GuessRequest request_;
+  std::string skip_;
+  std::optional<double> min_chance_;
+  bool shows_chances_ = false;
+};
 
 }  // namespace
 
-int run_guess(const Options& options) {
-  if (options.range.skip != 0)
-    throw Error("--skip does not apply to `guess`; each guess depends on what was found before it");
-  const targets::Problem problem = read_problem(options, true);
-  guess::GuessJob job(problem.targets, problem.names, read_more_words(options.word_files), options.range.limit,
-                      options.max_memory);
-
-  Options settled = options;
-  if (!settled.run.seconds && !options.range.limit) settled.run.seconds = 60;
-  settled.saves &= options.operands[0] != "-" && std::ranges::count(options.names.known, "-") == 0;
-  GuessPresenter presenter(job, problem, options);
-  return run_long_command(job, settled, presenter);
-}
+const CommandEntry guess_entry{"guess",
+                               "-m HASH TARGETS [--known FILE]",
+                               "Recover names from small hashes, by learning from known names.",
+                               "printf '%s\\n' door_open door_close gate_open > known.txt\n"
+                               "quern guess -m joaat \"$(quern hash -m joaat gate_close)\" --known known.txt",
+                               1,
+                               1,
+                               make<GuessCommand>};
 
 }  // namespace quern::cli

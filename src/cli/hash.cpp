@@ -1,47 +1,59 @@
 #include "base/text.h"
-#include "cli/commands.h"
-#include "targets/identify.h"
+#include "cli/search_options.h"
 
 namespace quern::cli {
-
 namespace {
 
-int print_fits(const Path& path, const Options& options) {
-  if (options.hash || options.hash_source || !options.operands.empty())
-    throw Error("--identify takes one file, and no hash or text");
-  const targets::Identified found = targets::identify(path, options.find.syntax.decimal, warn);
-  for (const targets::Fit& fit : found.fits)
-    print(options.json
-              ? event("fit").text("hash", fit.hash).integer("fitting", fit.pairs).integer("pairs", found.pairs).str()
-          : fit.pairs == found.pairs ? fit.hash
-                                     : fmt::format("{}\t{} of {}", fit.hash, fit.pairs, found.pairs));
-  if (found.fits.empty())
-    tell(fmt::format("no built-in hash fits these {} pairs; write yours for --hash-source", found.pairs));
-  return finished(options, found.fits.empty() ? exit_no : exit_ok);
-}
+class HashCommand final : public Command {
+  Options options() override {
+    return hash_.options() +
+           Options{{"", "--identify", "FILE", "say which built-in hashes fit these pairs of a hash and a name",
+                    store(pairs_)},
+                   {"", "--salt", "TEXT", "the salt, for a hash that has one", store(salt_)}} +
+           spelling_options(spelling_) + output_options();
+  }
+
+  int print_fits() {
+    if (hash_.get() || !operands().empty()) throw Error("--identify takes one file, and no hash or text");
+    const Identification found = identify_hash(*pairs_, spelling_.decimal, warn);
+    for (const Identification::Fit& fit : found.fits)
+      print(json_
+                ? event("fit").text("hash", fit.hash).integer("fitting", fit.pairs).integer("pairs", found.pairs).str()
+            : fit.pairs == found.pairs ? fit.hash
+                                       : fmt::format("{}\t{} of {}", fit.hash, fit.pairs, found.pairs));
+    if (found.fits.empty())
+      tell(fmt::format("no built-in hash fits these {} pairs; write yours for --hash-source", found.pairs));
+    return finished(found.fits.empty() ? exit_no : exit_ok);
+  }
+
+  int run() override {
+    if (pairs_) return print_fits();
+    if (operands().empty()) throw Error("hash needs more: quern hash -m HASH TEXT...");
+    const Hash hash = hash_.require("hash -m sha1 TEXT");
+    const std::optional<Bytes> salt = spelling_.hex_salt ? from_hex(salt_.value_or("")) : salt_.value_or("");
+    if (!salt) throw Error("with --hex-salt, the salt should be pairs of hex digits");
+    for (const std::string& text : operands()) {
+      const std::string hex = salt_ || hash.needs_salt() ? hash.digest(text, *salt) : hash.digest(text);
+      if (hash.needs_salt() && !salt_) throw Error("{} needs a salt; give it with --salt", hash.name());
+      const std::string digest = spelling_.decimal ? Big(hex, 16).get_str() : hex;
+      print(json_ ? text_event("digest", text, text).text("digest", digest).str() : digest);
+    }
+    return finished();
+  }
+
+  HashChoice hash_;
+  TargetList spelling_;
+  std::optional<std::string> pairs_, salt_;
+};
 
 }  // namespace
 
-int run_hash(const Options& options) {
-  if (options.pairs) return print_fits(*options.pairs, options);
-  if (options.operands.empty()) throw Error("hash needs more: quern hash -m HASH TEXT...");
-  const std::optional<hash::Expression> chosen = hash_of(options);
-  if (!chosen) throw Error("choose a hash with -m, as in: quern hash -m sha1 TEXT");
-  const hash::Expression& hash = *chosen;
-  if (hash.salt_use() == hash::Expression::SaltUse::pbkdf2)
-    throw Error("PBKDF2 is only for find, whose targets give its iterations");
-  if ((hash.salt_use() == hash::Expression::SaltUse::text) != options.salt.has_value())
-    throw Error("{} {}", hash.name(), options.salt ? "takes no salt" : "needs a salt; give it with --salt");
-  const std::optional<Bytes> salt =
-      options.find.syntax.hex_salt ? from_hex(options.salt.value_or("")) : options.salt.value_or("");
-  if (!salt) throw Error("with --hex-salt, the salt should be pairs of hex digits");
-
-  for (const std::string& text : options.operands) {
-    const std::string hex = to_hex(hash.reference(text, {*salt}));
-    const std::string digest = options.find.syntax.decimal ? Big(hex, 16).get_str() : hex;
-    print(options.json ? text_event("digest", text, text).text("digest", digest).str() : digest);
-  }
-  return finished(options);
-}
+const CommandEntry hash_entry{"hash",
+                              "(-m HASH TEXT... | --identify FILE)",
+                              "Print the digest of each text, or say which hash a list uses.",
+                              "quern hash -m md5 fig",
+                              0,
+                              any_number,
+                              make<HashCommand>};
 
 }  // namespace quern::cli

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace quern::cli {
@@ -35,20 +37,20 @@ Glossary pattern_glossary() {
 }
 
 std::vector<Option> listed_options(const CommandEntry& command) {
-  std::vector<Option> options = options_in(command.listed());
+  std::vector<Option> options = command.options();
   std::erase_if(options, [](const Option& option) { return option.help.empty(); });
   return options;
 }
 
 std::string usage_after_name(const CommandEntry& command) {
-  if (command.run == nullptr) return fmt::format("{} ...", command.operands);
+  if (command.make == nullptr) return fmt::format("{} ...", command.operands);
   return std::string(trim_spaces(fmt::format("[OPTIONS] {}", command.operands)));
 }
 
 std::string overview() {
   std::vector<const CommandEntry*> commands;
-  for (const CommandEntry& command : all_commands())
-    if (command.run != nullptr) commands.push_back(&command);
+  for (const CommandEntry* command : all_commands())
+    if (command->make != nullptr) commands.push_back(command);
   return fmt::format(
       "quern {}.\n\nUsage: quern COMMAND [OPTIONS] ...\n"
       "       quern COMMAND --help    its options, and an example\n"
@@ -59,7 +61,7 @@ std::string overview() {
 std::string help(const CommandEntry& command) {
   Glossary options;
   for (const Option& option : listed_options(command)) options.emplace_back(option.usage(), option.help);
-  const bool has_patterns = (command.groups & takes::patterns) != 0;
+  const bool has_patterns = std::ranges::count(command.options(), "--hex-charset", &Option::name) != 0;
   return fmt::format(
       "{}\n\nUsage: quern {} {}\n{}{}{}{}", command.summary, command.name, usage_after_name(command),
       commands_section("Actions, each with its own --help", command.actions()), section("Options", options, 26),

@@ -1,8 +1,7 @@
 // What the tables of commands and options tell a user.
 #pragma once
 
-#include "cli/command_table.h"
-#include "cli/option_table.h"
+#include "cli/command.h"
 
 namespace quern::cli {
 

@@ -1,40 +1,65 @@
 // `list` and `count`, which only look at candidates.
+#include "cli/list.h"
+
+#include <algorithm>
+
 #include "base/text.h"
-#include "cli/attack.h"
-#include "cli/commands.h"
+#include "cli/search_options.h"
+#include "cli/status_text.h"
 
 namespace quern::cli {
 namespace {
 
-// With any of hashcat's attack options, the operands are read as `find` reads them.
-std::unique_ptr<keyspace::Attack> attack_to_show(const Options& options) {
-  if (options.has_attack_options || options.find.lists || options.find.counts)
-    return attack_for(attack_request(options, options.operands, false), options);
-  if (options.operands.empty()) throw Error("{0} needs more: quern {0} PATTERN...", options.as_typed[0]);
-  return attack_for(plain_request(options), options);
-}
+template <bool Counts>
+class ListCommand final : public Command {
+  Options options() override {
+    return pattern_options(search_) + attack_options(search_) + range_options(search_.skip, search_.limit) +
+           output_options();
+  }
 
-int finished_with(const keyspace::Attack& attack, const Options& options) {
-  Json done = event("done").text("status", "finished");
-  if (options.json) print(add_skipped(done, attack.skipped()).str());
-  return exit_ok;
-}
+  // With any of hashcat's attack options, the operands are read as `find` reads them.
+  int run() override {
+    Attack& attack = *search_.attack;
+    attack.operands = operands();
+    attack.only_patterns =
+        std::ranges::none_of(attack_options(search_), [&](const Option& one) { return arguments.has(one.name); });
+    if (attack.only_patterns && operands().empty())
+      throw Error("{0} needs more: quern {0} PATTERN...", arguments.as_typed[0]);
+    return show_candidates(search_, Counts, json_, quiet_);
+  }
+
+  Search search_;
+};
 
 }  // namespace
 
-int run_count(const Options& options) {
-  const auto attack = attack_to_show(options);
-  const Big size = attack->space()->size();
-  print(options.json ? event("count").count("space", size).str() : size.get_str());
-  return finished_with(*attack, options);
+int show_candidates(const Search& search, bool counts, bool json, bool quiet) {
+  RunOptions options{.on_warning = warn};
+  if (!quiet) options.on_note = tell;
+  const std::function<void(std::string_view)> print_one = [&](std::string_view candidate) {
+    print(json ? text_event("candidate", candidate, candidate).str() : as_list_line(candidate));
+  };
+  const Count count = list_candidates(search, counts ? nullptr : print_one, options);
+  if (counts) print(json ? event("count").text("space", count.candidates).str() : count.candidates);
+  Json done = done_event("finished");
+  if (json) print(add_skipped(done, count.skipped));
+  return exit_ok;
 }
 
-int run_list(const Options& options) {
-  const auto attack = attack_to_show(options);
-  list_candidates(attack->spec(), [&](std::string_view candidate) {
-    print(options.json ? text_event("candidate", candidate, candidate).str() : as_list_line(candidate));
-  });
-  return finished_with(*attack, options);
-}
+const CommandEntry count_entry{"count",
+                               "PATTERN...",
+                               "Print the exact number of candidates.",
+                               "quern count -1 '?l?u?d_' '?1?{1,50}'",
+                               0,
+                               any_number,
+                               make<ListCommand<true>>};
+
+const CommandEntry list_entry{"list",
+                              "PATTERN...",
+                              "Print the candidates in the public order.",
+                              "quern list 'fig?d?{0,2}' --limit 20",
+                              0,
+                              any_number,
+                              make<ListCommand<false>>};
 
 }  // namespace quern::cli

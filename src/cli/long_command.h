@@ -1,71 +1,66 @@
-// What every long command shares: devices, ranks, checkpoints, signals, keys, status lines and exit codes.
+// What every long command shares: the options of a run, signals, keys, status lines and the last words.
 #pragma once
 
-#include "cli/options.h"
-#include "cli/output.h"
-#include "runner/sweep.h"
+#include "cli/command.h"
+#include "cli/keyboard.h"
+#include "cli/status_text.h"
 
 namespace quern::cli {
 
-// What is particular to one command's output.
-class Presenter {
- public:
-  virtual ~Presenter() = default;
-
-  // A line for standard error before the work starts, or nothing.
-  virtual std::string first_word(const std::vector<runner::MonitoredDevice>& /*equipment*/) const { return ""; }
-  // For hits that are printed only at the end, however the run ended.
-  virtual void print_held_hits(const runner::Status& /*status*/) {}
-  // How near the goal is: a few words for a status line, and keys for `status` and `done` events.
-  virtual std::string describe_goal(const runner::Status& status) const = 0;
-  virtual void add_goal(Json& object, const runner::Status& status) const = 0;
-  // Other work ends as "finished", not "exhausted".
-  virtual bool is_search() const { return true; }
-  // Whether the rest of the run is a long wait for the host.
-  virtual bool can_spare_device() const { return false; }
-  // What is left for the host once all positions are done. Returns false if that was interrupted.
-  virtual bool follow_up() { return true; }
-  // A whole status line, and what follows the time in the last one.
-  virtual std::string describe(const runner::Status& status) const;
-  virtual std::string describe_totals(const runner::Status& status) const;
-  // A last line for standard error, or nothing.
-  virtual std::string last_word() const = 0;
-  // Prints any last results, and gives the exit code, of a run that was neither interrupted nor failed.
-  virtual int conclude(runner::Ending ending) = 0;
-
-  // Runs what prints results, while the job runs.
-  std::function<void(const std::function<void()>&)> write_results;
+// What a command says about an outcome, besides what all say.
+struct Summary {
+  std::string goal{};       // how near it is, in a few words
+  Json keys{};              // for `status` and `done` events
+  std::string last_word{};  // a last line for standard error
+  // In place of a search's: a whole status line, and what follows the time in the last one.
+  std::string status{}, totals{};
+  bool is_search = true;  // other work ends as "finished", not "exhausted"
 };
 
-Path jobs_folder();
+class LongCommand : public Command {
+ protected:
+  Options device_options();
+  Options pace_options();
+  Options memory_options();
+  Options seed_options();
+  Options shard_options();
+  Options mpi_options();
+  // Those for devices, pace, memory and checkpoints.
+  Options work_options();
 
-// They stay open until the process ends.
-std::vector<runner::MonitoredDevice> open_equipment(const Options& options, std::string_view default_list = "");
+  // Events that print the status. `print_results` is for those that come at the end, however the run ended.
+  template <class Own>
+  Events<Own> events(Summary (*summarize)(const Own&), std::function<void(const Own&)> print_results = {}) {
+    return {[=, this](const Own& own) { show_status(own, summarize(own)); },
+            [=, this](const Own& own) {
+              end_ = {own, summarize(own)};
+              if (print_results) print_results(own);
+              commit_results();
+            }};
+  }
 
-// Whether running this job would go on from a checkpoint.
-bool would_resume(const runner::Job& job, const Options& options);
+  // `work` calls the library, with those events, and gives the exit code of a run that was not interrupted.
+  int run_long(const std::function<int()>& work);
+  // Says how a run has ended.
+  void tell_end(const Outcome& outcome, const Summary& summary);
+  // Sets the rest of `run_`.
+  void prepare_run();
+  virtual void show_status(const Outcome& outcome, const Summary& summary);
+  // Prints one entry's line, and says whether the entry passed.
+  int report_check(const std::string& line, const std::optional<std::string>& objection) const;
 
-// For a command that runs more than one kind of job, or more than one job.
-struct Setting {
-  // If given, the job is one of many: it runs on this device, and prints no `done` event.
-  std::optional<runner::MonitoredDevice> monitored{};
-  // If given, other jobs run beside it. Its lines start with this, and it leaves the terminal alone.
-  std::string label{};
-  std::function<void(const runner::Status&)> on_status{};
-  std::function<void()> print_results{};  // of a run that came to its end
-  // If given, it is called once the run can spare its device. The run then leaves the terminal to the next job, and
-  // goes on until it ends or `is_called_off`.
-  std::function<void()> on_device_spared{};
-  std::function<bool()> is_called_off{};
+  RunOptions run_;
+  std::string devices_;
+  std::optional<double> status_every_;
+  bool saves_ = true, reads_keys_ = true, is_alone_ = true, profiles_ = false;
+  std::optional<std::pair<Outcome, Summary>> end_;
+
+ private:
+  bool is_live() const { return has_live_line() && !quiet_ && !json_ && is_alone_ && !run_.mpi; }
+  Control control();
+
+  Keyboard keyboard_;
+  bool has_begun_ = false, status_was_asked_for_ = false;
 };
-
-int run_long_command(runner::Job& job, const Options& options, Presenter& presenter, const Setting& setting = {});
-
-// The presenter of a sweep has a `print_hits` for its type of hit.
-template <class Hit, class Base, class SweepPresenter>
-int run_long_command(runner::SweepOf<Hit, Base>& job, const Options& options, SweepPresenter& presenter) {
-  job.deliver_to([&](std::span<const Hit> hits) { presenter.write_results([&] { presenter.print_hits(hits); }); });
-  return run_long_command(job, options, presenter, {});
-}
 
 }  // namespace quern::cli

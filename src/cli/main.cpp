@@ -1,10 +1,15 @@
 #include <malloc.h>
 
-#include "cli/commands.h"
+#include "base/executor.h"
+#include "cli/command.h"
 
 int main(int argc, char** argv) {
   // Chunks of words pass from thread to thread, and with a heap for each their memory would pile up.
   mallopt(M_ARENA_MAX, 1);
   quern::cli::guard_standard_streams();
-  quern::cli::run_and_exit({argv + 1, argv + argc});
+  const quern::Executor executor;
+  const int exit_code = quern::cli::run_and_report({argv + 1, argv + argc});
+  // Nobody needs the kernel that a compiler is still working on, or a device that hangs.
+  if (!executor.wait_for(0.05)) std::_Exit(exit_code);
+  return exit_code;
 }

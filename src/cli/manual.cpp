@@ -1,8 +1,9 @@
 // The man page.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
-#include "cli/commands.h"
 #include "cli/help.h"
 
 namespace quern::cli {
@@ -33,16 +34,14 @@ void print_section(std::string_view title, std::string_view text, const Glossary
   print_terms(terms);
 }
 
-constexpr unsigned described_once = takes::output | takes::divisible_work | takes::seed;
-
 void print_command(const CommandEntry& command) {
   print(fmt::format(".SS {0}\n\\fBquern {0}\\fR {1}\n.PP\n{2}", command.name, roff(usage_after_name(command)),
                     roff(command.summary)));
   std::vector<std::string> common;
   for (const Option& option : listed_options(command)) {
-    if ((option.groups & described_once) != 0)
+    if (option.is_common)
       common.push_back(roff(option.name));
-    else if (option.groups != 0)
+    else if (option.name != "--help")
       print_terms({{option.usage(), std::string(option.help)}});
   }
   if (!common.empty()) print(fmt::format(".PP\nCommon options: {}.", fmt::join(common, ", ")));
@@ -51,10 +50,8 @@ void print_command(const CommandEntry& command) {
   print(".EE\n.RE");
 }
 
-}  // namespace
-
-int run_manual(const Options&) {
-  print(".TH QUERN 1 \"\" \"quern " QUERN_VERSION "\" \"User Commands\"\n.nh\n.ad l");
+void print_manual() {
+  print(".TH QUERN 1 \"\" \"quern " + version() + "\" \"User Commands\"\n.nh\n.ad l");
   print_section("NAME", fmt::format("quern - {}", slogan));
   print(".SH SYNOPSIS\n.B quern\nCOMMAND [OPTIONS] ...\n.br\n.B quern \\-\\-version");
   print_section("DESCRIPTION",
@@ -63,11 +60,12 @@ int run_manual(const Options&) {
                 "go to standard output, and everything else to standard error. A value follows its option or an equals "
                 "sign, and -- ends the options.");
   print(".SH COMMANDS");
-  for (const CommandEntry& command : all_commands())
-    if (command.run != nullptr) print_command(command);
+  for (const CommandEntry* command : all_commands())
+    if (command->make != nullptr) print_command(*command);
 
   Glossary common;
-  for (const Option& option : options_in(described_once)) common.emplace_back(option.usage(), option.help);
+  for (const Option& option : near_entry.options())  // it has them all
+    if (option.is_common) common.emplace_back(option.usage(), option.help);
   print_section("COMMON OPTIONS", "Each command above names those that it takes, besides --help.", common);
   print_section("PATTERNS", "A pattern is a hashcat mask, with words and repeats. A shell needs it in quotes.",
                 pattern_glossary());
@@ -85,7 +83,16 @@ int run_manual(const Options&) {
                  {"$XDG_DATA_HOME/quern", "The potfile, and the results and proofs of prime tests."},
                  {"$XDG_CACHE_HOME/quern", "Compiled kernels, which may be deleted at any time."}});
   print_section("SEE ALSO", "The full manual, which starts at quern's README.md; hashcat(1).");
-  return exit_ok;
 }
+
+class ManualCommand final : public Command {
+  Options options() override { return refused(output_options(), "it prints only the page"); }
+  int run() override { return print_manual(), exit_ok; }
+};
+
+}  // namespace
+
+const CommandEntry manual_entry{"manual",           "", "Print the man page, in roff.", "quern manual > quern.1", 0, 0,
+                                make<ManualCommand>};
 
 }  // namespace quern::cli

@@ -91,8 +91,15 @@ void flush_results() {
 
 void commit_results() {
   flush_results();
-  results().writer.sync();
+  try {
+    results().writer.sync();
+  } catch (const OutputError&) {
+    results().failure = std::current_exception();
+    throw;
+  }
 }
+
+bool results_were_lost() { return results().failure != nullptr; }
 
 void tell(std::string_view line) {
   clear_live_line();

@@ -26,6 +26,8 @@ inline void print(const Json& object) { print(object.str()); }
 void flush_results();
 // Before anything is deleted from which the results could be had again.
 void commit_results();
+// Whether any of these has failed.
+bool results_were_lost();
 
 void tell(std::string_view line);
 inline void warn(const std::string& warning) { tell("quern: warning: " + warning); }

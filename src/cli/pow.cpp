@@ -1,157 +1,133 @@
-#include "cli/attack.h"
-#include "cli/commands.h"
-#include "cli/pow_command.h"
-#include "pow/puzzles.h"
+// `pow` and `git`.
+#include "base/text.h"
+#include "cli/long_command.h"
+#include "cli/search_options.h"
 
 namespace quern::cli {
 namespace {
 
-enum class Form { plain, shallenge, stamp, header };
-
-bool has_goal(const PowOptions& pow) { return pow.bits || pow.trailing_bits || pow.prefix || pow.ends; }
-
-Form form_named(const Options& options) {
-  const PowOptions& pow = options.pow;
-  if (int(pow.user.has_value()) + int(pow.resource.has_value()) + int(pow.header.has_value()) +
-          int(!options.operands.empty()) >
-      1)
-    throw Error("give only one of a pattern, --shallenge, --hashcash and --header");
-  return pow.user ? Form::shallenge : pow.resource ? Form::stamp : pow.header ? Form::header : Form::plain;
+template <class Own>
+Summary summarize_pow(const Own& outcome) {
+  Summary summary;
+  add_skipped(summary.keys.number("expected_seconds", outcome.expected_seconds), outcome.skipped);
+  const std::string wait = describe_seconds(outcome.expected_seconds);
+  if (outcome.has_goal) summary.goal = "a hit every ~" + wait;
+  if (outcome.has_goal || !outcome.best) return summary;
+  summary.goal = fmt::format("best {} bits, next in ~{}", outcome.best->bits, wait);
+  summary.keys.integer("best", outcome.best->bits).text("best_text", outcome.best->text);
+  return summary;
 }
 
-hash::Expression hash_for(Form form, const Options& options) {
-  const hash::Expression own =
-      form == Form::header ? pow::header_hash() : hash::Expression(form == Form::stamp ? "sha1" : "sha256");
-  hash::Expression hash = unsalted_hash_of(options, own);
-  if (form != Form::plain && hash.name() != own.name())
-    throw Error("this puzzle's hash is {}, so leave -m out", own.name());
-  return hash;
+int exit_code_of_pow(const PowOutcome& outcome, bool has_hit) {
+  if (has_hit || (!outcome.has_goal && outcome.ending == Ending::time)) return exit_ok;
+  return outcome.ending == Ending::time ? exit_time : exit_no;
 }
 
-pow::Difficulty difficulty_for(Form form, const PowOptions& pow, const hash::Expression& hash,
-                               std::string_view header) {
-  pow::Difficulty difficulty(hash.digest_bytes(), form == Form::header);
-  if (pow.bits || pow.resource) difficulty.ask_leading_zeros(pow.bits.value_or(pow::default_stamp_bits));
-  if (pow.trailing_bits) difficulty.ask_trailing_zeros(*pow.trailing_bits);
-  if (pow.prefix) difficulty.ask_prefix(*pow.prefix);
-  if (pow.ends) difficulty.ask_ending(*pow.ends);
-  if (form == Form::header && !has_goal(pow)) difficulty.ask_at_most(pow::header_target(header));
-  return difficulty;
-}
+class PowCommand final : public LongCommand {
+  Options options() override {
+    Search& search = request_.search;
+    const auto bits = integer_in<unsigned>(0, 65536);
+    return Options{
+               {"", "--shallenge", "USER", "the lowest SHA-256 of USER/nonce", store(request_.shallenge_user)},
+               {"", "--hashcash", "RESOURCE", "mint a stamp, of 20 bits by default", store(request_.hashcash_resource)},
+               {"", "--header", "HEX", "find the nonce of an 80-byte block header", store(request_.header)},
+               {"", "--check", "TEXT", "check an entry, stamp or header, or any text against a goal", store(checked_)},
+               {"", "--bits", "N", "goal: this many zero bits at the start", store(request_.bits, bits)},
+               {"", "--trailing-bits", "N", "goal: this many zero bits at the end",
+                store(request_.trailing_bits, bits)},
+               {"", "--prefix", "HEX", "goal: these digits at the start; _ is any", store(request_.prefix)},
+               {"", "--ends", "HEX", "goal: these digits at the end", store(request_.ends)},
+               {"", "--first", "", "give the earliest answer in the public order", set(request_.first)}} +
+           all_options(search.all) + hash_.options() + pattern_options(search) +
+           range_options(search.skip, search.limit) + seed_options() + shard_options() + mpi_options() + work_options();
+  }
 
-std::string hit_line(const pow::PowHit& hit, Form form, const Options& options) {
-  const u32 bits =
-      options.pow.trailing_bits && !options.pow.bits ? pow::trailing_zeros(hit.digest) : pow::leading_zeros(hit.digest);
-  const std::string text = form == Form::header ? to_hex(hit.candidate) : hit.candidate;
-  if (!options.json) return fmt::format("{}\t{}\t{}", bits, to_hex(hit.digest), printable(text));
-  Json object = text_event("hit", text, hit.candidate).text("digest", to_hex(hit.digest)).integer("bits", bits);
-  return (form == Form::header ? object.integer("nonce", pow::nonce_of(hit.candidate)) : object).str();
-}
+  std::string line_of(const Hit& hit, bool is_header) const {
+    const std::string text = is_header ? to_hex(hit.text) : hit.text;
+    if (!json_) return fmt::format("{}\t{}\t{}", hit.bits, hit.digest, printable(text));
+    Json object = text_event("hit", text, hit.text).text("digest", hit.digest).integer("bits", hit.bits);
+    return (is_header ? object.integer("nonce", from_little_endian(hit.text).back()) : object).str();
+  }
 
-class HitPrinter final : public PowPresenter {
- public:
-  HitPrinter(const pow::PowJob& job, Form form, const Options& options)
-      : PowPresenter(job), form_(form), options_(options) {}
+  int run() override {
+    Search& search = request_.search;
+    request_.hash = hash_.get();
+    search.attack->operands = operands();
+    search.attack->only_patterns = true;
+    if (checked_) {
+      const PowVerdict verdict = check_proof_of_work(request_, *checked_);
+      return report_check(line_of(verdict.hit, verdict.is_header), verdict.objection);
+    }
+    if (operands().empty() && !request_.shallenge_user && !request_.hashcash_resource && !request_.header)
+      throw Error("give a pattern, --shallenge USER, --hashcash RESOURCE, --header HEX or --check TEXT");
+    if (operands().size() == 1 && operands()[0].find('?') == std::string::npos && !operands()[0].ends_with(".hcmask"))
+      warn(fmt::format("that is only one candidate; to try it with nonces, write '{:.100}?d?{{1,12}}'",
+                       printable(operands()[0])));
+    bool has_hit = false;
+    search.devices = devices_;
+    search.collects_hits = false;
+    search.on_hit = [&](const Hit& hit) {
+      has_hit = true;
+      print(line_of(hit, request_.header.has_value()));
+    };
+    request_.events = events(summarize_pow<PowOutcome>);
+    return run_long([&] {
+      const PowOutcome outcome = proof_of_work(request_, run_);
+      return exit_code_of_pow(outcome, has_hit);
+    });
+  }
 
- private:
-  void announce(const pow::PowHit& hit) override { print(hit_line(hit, form_, options_)); }
-
-  Form form_;
-  const Options& options_;
+  HashChoice hash_;
+  PowRequest request_;
+  std::optional<std::string> checked_;
 };
 
-Form form_of(const std::string& text, const Options& options) {
-  if (options.pow.header || !options.operands.empty())
-    throw Error("--check takes one text, and no pattern or --header");
-  if (const Form named = form_named(options); named != Form::plain || options.hash || options.hash_source) return named;
-  if (text.size() >= 2 * pow::header_bytes && text.find_first_not_of("0123456789abcdefABCDEFx \n") == std::string::npos)
-    return Form::header;
-  if (pow::parse_stamp(text) || (text.starts_with("1:") && !has_goal(options.pow))) return Form::stamp;
-  return has_goal(options.pow) ? Form::plain : Form::shallenge;
-}
-
-// A stamp is worth the bits that it claims, or nothing if it has fewer.
-std::optional<std::string> stamp_objection(const pow::PowHit& hit, const PowOptions& pow) {
-  const std::optional<pow::Stamp> stamp = pow::parse_stamp(hit.candidate);
-  if (!stamp) return "a stamp is 1:bits:YYMMDD:resource:extension:random:counter";
-  if (pow::leading_zeros(hit.digest) < stamp->bits)
-    return fmt::format("the stamp claims {} bits, but has {}", stamp->bits, pow::leading_zeros(hit.digest));
-  if (const u64 wanted = pow.bits.value_or(pow.resource ? pow::default_stamp_bits : 0); stamp->bits < wanted)
-    return fmt::format("the stamp is worth {} bits, not {}", stamp->bits, wanted);
-  if (pow.resource && ascii_lower(*pow.resource) != stamp->resource)
-    return "the stamp is for " + printable(stamp->resource);
-  return std::nullopt;
-}
-
-int check(const std::string& given, const Options& options) {
-  const Form form = form_of(std::string(trim_spaces(given)), options);
-  const Bytes text = form == Form::header  ? pow::parse_header(given)
-                     : form == Form::plain ? from_printable(given)
-                                           : Bytes(trim_spaces(given));
-  const hash::Expression hash = hash_for(form, options);
-  const pow::Difficulty difficulty = difficulty_for(form, options.pow, hash, text);
-  const pow::PowHit hit{text, difficulty.shown(hash.reference(text))};
-
-  std::optional<std::string> objection = form == Form::stamp       ? stamp_objection(hit, options.pow)
-                                         : form == Form::shallenge ? pow::shallenge_objection(text)
-                                                                   : std::nullopt;
-  if (const auto& user = options.pow.user;
-      !objection && user && !text.starts_with(*user + (user->find('/') == std::string::npos ? "/" : "")))
-    objection = "the entry is another user's";
-  if (!objection && !difficulty.is_met_by(hit.digest))
-    objection = form == Form::header && !has_goal(options.pow) ? "its hash is above its target"
-                                                               : "its digest does not meet the goal";
-  return report_check(hit_line(hit, form, options), objection, options);
-}
-
-pow::Puzzle puzzle_for(Form form, const Options& options, keyspace::AttackSpec spec) {
-  const PowOptions& pow = options.pow;
-  const hash::Expression hash = hash_for(form, options);
-  const Bytes header = pow.header ? pow::parse_header(*pow.header) : "";
-  pow::Puzzle puzzle{
-      hash, difficulty_for(form, pow, hash, header), nullptr, {.shard = options.shard.value_or(runner::Shard{})}};
-  if (form == Form::header) {
-    puzzle.space = pow::nonce_space(header);
-    puzzle.slice.range = options.range;
-    puzzle.keeps_given_order = true;
-    return puzzle;
+class GitCommand final : public LongCommand {
+  Options options() override {
+    return Options{{"-C", "--directory", "DIR", "the repository, or a folder in it (.)",
+                    [this](Value value) { request_.repository /= value; }},
+                   {"", "--ref", "NAME", "the branch whose commit gets the id (HEAD)", store(request_.ref)},
+                   {"", "--dry-run", "", "print the id, and change nothing", set(request_.dry_run)}} +
+           range_options(request_.skip, request_.limit) + seed_options() + shard_options() + mpi_options() +
+           work_options();
   }
-  if (pow.user) spec.patterns = {pow::shallenge_pattern(*pow.user)};
-  if (pow.resource)
-    spec.patterns = {
-        pow::stamp_pattern(*pow.resource, u32(pow.bits.value_or(pow::default_stamp_bits)), std::time(nullptr))};
-  puzzle.slice.starts_anywhere = form != Form::plain && !pow.first;
-  if (puzzle.slice.starts_anywhere) puzzle.slice.range = options.range;
-  puzzle.space = pow.first ? in_stripes(spec.patterns, options.range) : make_space(spec);
-  return puzzle;
-}
+
+  int run() override {
+    request_.prefix = operands()[0];
+    request_.devices = devices_;
+    request_.events = events<CommitOutcome>(summarize_pow, [this](const CommitOutcome& outcome) {
+      for (const Hit& hit : outcome.hits)
+        print(json_ ? text_event("hit", hit.digest, hit.text)
+                          .text("digest", hit.digest)
+                          .text("previous", outcome.previous_id)
+                          .str()
+                    : hit.digest);
+    });
+    return run_long([&] {
+      const CommitOutcome outcome = vanity_commit(request_, run_);
+      return exit_code_of_pow(outcome, !outcome.hits.empty());
+    });
+  }
+
+  CommitRequest request_;
+};
 
 }  // namespace
 
-int run_pow(const Options& options) {
-  if (options.pow.check) return check(*options.pow.check, options);
-  const Form form = form_named(options);
-  if (form == Form::plain && options.operands.empty())
-    throw Error("give a pattern, --shallenge USER, --hashcash RESOURCE, --header HEX or --check TEXT");
-  if (options.all && options.pow.first) throw Error("give either --first or --all");
-  if (form != Form::plain) refuse_sets(options);
-  if (form != Form::plain && !options.word_files.empty())
-    throw Error("--words is for the ?w of a pattern, and there is none");
-  const pow::Wanted wanted = options.all ? pow::Wanted::all : options.pow.first ? pow::Wanted::first : pow::Wanted::any;
-  const auto is_saved = [&](const keyspace::Attack& attack) {
-    return would_resume(pow::PowJob(puzzle_for(form, options, attack.spec()), wanted), with_fixed_start(options));
-  };
-  pow::Puzzle puzzle = puzzle_for(
-      form, options,
-      form == Form::plain ? attack_for(plain_request(options), options, is_saved)->spec() : keyspace::AttackSpec{});
-  if ((options.all || options.pow.first) && puzzle.difficulty.is_open())
-    throw Error("{} needs a goal: --bits, --trailing-bits, --prefix or --ends", options.all ? "--all" : "--first");
-  if (form == Form::plain && puzzle.space->size() == 1 && options.operands[0].find('?') == std::string::npos)
-    warn(fmt::format("that is only one candidate; to try it with nonces, write '{:.100}?d?{{1,12}}'",
-                     printable(options.operands[0])));
-  pow::PowJob job(std::move(puzzle), wanted, options.max_memory);
-  HitPrinter presenter(job, form, options);
-  return run_pow_job(job, options, presenter);
-}
+const CommandEntry pow_entry{"pow",
+                             "(PATTERN... | --shallenge USER | --hashcash RESOURCE | --header HEX | --check TEXT)",
+                             "Do a proof of work, or find the lowest digest (SHA-256 by default).",
+                             "quern pow 'fig?d?{0,9}' --bits 20 --first",
+                             0,
+                             any_number,
+                             make<PowCommand>};
+
+const CommandEntry git_entry{"git",
+                             "PREFIX",
+                             "Give a commit an id with this prefix, and change nothing that a person sees.",
+                             "quern git c0ffee --dry-run",
+                             1,
+                             1,
+                             make<GitCommand>};
 
 }  // namespace quern::cli

@@ -1,99 +1,226 @@
-#include "cli/table.h"
-
-#include <algorithm>
-#include <random>
-
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/controls.h"
-#include "device/cpu.h"
-#include "gpu/sensors.h"
-#include "rainbow/chain_program.h"
-#include "rainbow/check.h"
+#include "cli/shell_words.h"
+#include "cli/target_command.h"
 
 namespace quern::cli {
 namespace {
 
-// Every name is read before any file, so that a mistake in the last does not wait for the others.
-std::vector<std::pair<Path, rainbow::TableSpec>> named_tables(const Options& options) {
-  const rainbow::TableLexicon lexicon = table_lexicon(options);
-  std::vector<std::pair<Path, rainbow::TableSpec>> tables;
-  for (const std::string& operand : options.operands)
-    for (const Path& path : table_paths(operand)) tables.emplace_back(path, lexicon.spec_of(path));
-  return tables;
+Options charset_options(Path& file) {
+  return {{"", "--charsets", "FILE", "your own charsets (charset.txt, beside the table or here)", store(file)}};
 }
+
+Options perfect_options(bool& perfect) { return {{"", "--perfect", "", "keep one chain for each end", set(perfect)}}; }
+
+Json table_event(const TableInfo& table) {
+  return event("table").text("path", table.path.string()).count("chains", table.chains);
+}
+
+Json plan_event(const TablePlan& plan) {
+  return event("plan").number("bytes", plan.bytes).number("seconds", plan.seconds).number("success", plan.success);
+}
+
+Summary summarize_making(const TableOutcome& outcome) {
+  return {.last_word = !outcome.table ? "the table is not finished; the same command goes on with it"
+                                      : fmt::format("{} chains are kept, with a {:.3g}% chance of holding any one text",
+                                                    outcome.table->chains, 100 * outcome.success),
+          .is_search = false};
+}
+
+class MakeCommand final : public LongCommand {
+  Options options() override {
+    return Options{
+               {"", "--dir", "DIR", "where the table goes (.)", store(request_.folder)},
+               {"", "--success", "PERCENT", "after HASH CHARSET MIN MAX: only suggest tables that reach this chance",
+                store(success_, parse_share)},
+               {"", "--dry-run", "", "only print the size, the time and the chance of success", set(is_dry_run_)}} +
+           perfect_options(request_.perfect) + charset_options(request_.charsets) + hash_.options() + mpi_options() +
+           work_options() + unlisted(seed_options()) + refused(shard_options(), "give each machine a PART of its own");
+  }
+
+  // rtgen's, from CHARSET on.
+  void read_operands(std::span<const std::string> given, bool has_own_hash) {
+    const std::array fields = {std::pair("MIN", &request_.min_length), std::pair("MAX", &request_.max_length),
+                               std::pair("INDEX", &request_.index),    std::pair("LENGTH", &request_.chain_length),
+                               std::pair("CHAINS", &request_.chains),  std::pair("PART", &request_.part)};
+    if (given.size() < 1 + (success_ ? 2 : fields.size()) || given.size() > 1 + fields.size())
+      throw Error(
+          "table make takes {}CHARSET MIN MAX INDEX LENGTH CHAINS PART; with --success 99%, it suggests the last four",
+          has_own_hash ? "" : "HASH ");
+    request_.charset = given[0];
+    for (size_t k = 1; k < given.size(); ++k) {
+      try {
+        *fields[k - 1].second = parse_integer(given[k], 0, ~u64(0));
+      } catch (const Error& error) {
+        throw Error("{} {:.100}: {}", fields[k - 1].first, printable(given[k]), error.what());
+      }
+    }
+  }
+
+  int suggest(const TablePlan& plan, std::span<const std::string> up_to_max) {
+    std::vector<Json> objects;
+    for (const TablePlan::Table& table : plan.tables) {
+      std::vector<std::string> words = {"quern", "table", "make"};
+      words.insert(words.end(), up_to_max.begin(), up_to_max.end());
+      for (const u64 number : {table.index, table.chain_length, table.chains, u64(0)})
+        words.push_back(std::to_string(number));
+      for (const std::vector<std::string>& option : arguments.given)
+        if (option[0] != "--success" && option[0] != "--json" && option[0] != "--dry-run")
+          words.insert(words.end(), option.begin(), option.end());
+      Json& object = objects.emplace_back().integer("index", table.index).integer("length", table.chain_length);
+      object.count("chains", table.chains).text("command", quote_for_a_shell(words));
+      if (!json_) print(quote_for_a_shell(words));
+    }
+    if (json_) print(plan_event(plan).list("tables", objects));
+    flush_results();
+    note("in all, " + plan.describe());
+    return finished();
+  }
+
+  int run() override {
+    const std::optional<Hash> own = hash_.get();
+    const size_t first = own ? 0 : 1;
+    read_operands(std::span(operands()).subspan(first), own.has_value());
+    const Hash hash = own ? *own : Hash(operands()[0]);
+    request_.devices = devices_;
+    if (success_ || is_dry_run_) {
+      const TablePlan plan = plan_tables(hash, request_, success_, {.on_warning = warn, .mpi = run_.mpi});
+      if (success_) return suggest(plan, std::span(operands()).first(first + 3));
+      print(json_ ? plan_event(plan).str() : plan.describe());
+      return finished();
+    }
+    request_.events = events<TableOutcome>(summarize_making, [this](const TableOutcome& outcome) {
+      if (outcome.table) print(json_ ? table_event(*outcome.table).str() : outcome.table->path.string());
+    });
+    return run_long([&] { return make_table(hash, request_, run_).table ? exit_ok : exit_time; });
+  }
+
+  HashChoice hash_;
+  TableRequest request_;
+  std::optional<double> success_;
+  bool is_dry_run_ = false;
+};
+
+class LookupCommand final : public TargetCommand {
+  Options options() override {
+    return charset_options(request_.tables.charsets) + hash_.options() +
+           result_options(request_.targets, request_.results) + work_options() + unlisted(seed_options()) +
+           refused(shard_options() + mpi_options(), "give each machine some of the targets or tables");
+  }
+
+  int run() override {
+    request_.tables.paths.assign(operands().begin() + 1, operands().end());
+    request_.tables.hash = hash_.get();
+    request_.devices = devices_;
+    request_.on_hit = prepare_results(request_.results);
+    request_.events = events(summarize_solving);
+    return run_solving([&] {
+      FindOutcome outcome;
+      with_targets(operands()[0], request_.targets, [&] { outcome = find_in_tables(request_, run_); });
+      if (outcome.solved == outcome.targets && outcome.skipped.targets == 0) return exit_ok;
+      return outcome.ending == Ending::time ? exit_time : exit_no;
+    });
+  }
+
+  HashChoice hash_;
+  LookupRequest request_;
+};
+
+class CheckCommand final : public LongCommand {
+  Options options() override {
+    return Options{{"", "--sample", "N", "chains to compute again (those of about a second)",
+                    store(samples_, integer_in<u64>(0))}} +
+           charset_options(charsets_) + hash_.source_options() + seed_options() + output_options();
+  }
+
+  int run() override {
+    bool are_good = true;
+    const auto print_check = [&](const TableCheck& check) {
+      are_good &= !check.problem;
+      Json object = table_event(check).flag("valid", !check.problem).count("recomputed", check.recomputed);
+      if (json_)
+        print(check.problem ? object.text("reason", *check.problem) : object.flag("perfect", check.is_perfect));
+      else
+        print(check.problem.value_or(fmt::format("{}: good: {} chains, sorted{}, {} computed again",
+                                                 name_of(check.path), check.chains,
+                                                 check.is_perfect ? " and perfect" : "", check.recomputed)));
+      flush_results();
+    };
+    check_tables({{operands().begin(), operands().end()}, hash_.get(), charsets_}, print_check, samples_, run_);
+    if (json_) print(done_event("finished").flag("valid", are_good));
+    return are_good ? exit_ok : exit_no;
+  }
+
+  HashChoice hash_;
+  Path charsets_;
+  std::optional<u64> samples_;
+};
+
+class SortCommand final : public LongCommand {
+  Options options() override {
+    return perfect_options(perfect_) + charset_options(charsets_) + hash_.source_options() + memory_options() +
+           output_options() + unlisted(seed_options());
+  }
+
+  int run() override {
+    const auto print_table = [this](const TableInfo& table) {
+      print(json_ ? table_event(table).str() : table.path.string());
+      flush_results();
+    };
+    run_.stop_on_signals = true;
+    const TableFiles tables{{operands().begin(), operands().end()}, hash_.get(), charsets_};
+    if (sort_tables(tables, print_table, perfect_, run_) == Ending::finished) return finished();
+    if (json_) print(done_event("interrupted"));
+    return exit_interrupted;
+  }
+
+  HashChoice hash_;
+  Path charsets_;
+  bool perfect_ = false;
+};
+
+constexpr std::string_view lookup_example =
+    "quern table make md5 loweralpha 1 3 0 100 5000 0 --dir tables\n"
+    "quern table find 04d8b0d72264ac23a02fdafcc5fb364e tables";
 
 }  // namespace
 
-int check_tables(const Options& options) {
-  bool are_good = true;
-  for (const auto& [path, spec] : named_tables(options)) {
-    rainbow::TableVerdict verdict;
-    try {
-      verdict =
-          rainbow::check_table({path, spec}, options.table.samples, options.run.seed.value_or(std::random_device()()));
-      if (verdict.problem) verdict.problem = fmt::format("{}: {}", name_of(path), *verdict.problem);
-    } catch (const rainbow::DamagedTable& error) {
-      verdict.problem = error.what();
-    }
-    are_good &= !verdict.problem;
-    Json object = event("table").text("path", path.string()).count("chains", spec.chains);
-    object.flag("valid", !verdict.problem).count("recomputed", verdict.recomputed);
-    if (options.json)
-      print(verdict.problem ? object.text("reason", *verdict.problem) : object.flag("perfect", verdict.is_perfect));
-    else
-      print(verdict.problem.value_or(fmt::format("{}: good: {} chains, sorted{}, {} computed again", name_of(path),
-                                                 spec.chains, verdict.is_perfect ? " and perfect" : "",
-                                                 verdict.recomputed)));
-    flush_results();
-  }
-  if (options.json) print(event("done").text("status", "finished").flag("valid", are_good));
-  return are_good ? exit_ok : exit_no;
-}
+const CommandEntry table_entry{"table",
+                               "(make | find | check | sort)",
+                               "Make, search and check rainbow tables, in RainbowCrack's format.",
+                               lookup_example,
+                               1,
+                               any_number,
+                               nullptr};
 
-int sort_tables(const Options& options) {
-  catch_stop_signals();
-  const rainbow::SortOptions how{options.table.perfect, options.run.fresh, table_sort_memory(options),
-                                 stop_was_signalled};
-  for (const auto& [path, spec] : named_tables(options)) {
-    const std::optional<rainbow::SortedTable> sorted = sort_table({path, spec}, how);
-    if (!sorted && options.json) print(event("done").text("status", "interrupted"));
-    if (!sorted) return exit_interrupted;
-    print_table(*sorted, options);
-  }
-  return finished(options);
-}
+const CommandEntry table_make_entry{"table make",
+                                    "HASH CHARSET MIN MAX INDEX LENGTH CHAINS PART",
+                                    "Make a rainbow table, from rtgen's arguments.",
+                                    "quern table make md5 loweralpha 1 4 --success 99%\n"
+                                    "quern table make md5 loweralpha 1 4 0 200 10000 0",
+                                    3,
+                                    any_number,
+                                    make<MakeCommand>};
 
-rainbow::TableLexicon table_lexicon(const Options& options) { return {hash_of(options), options.table.charsets}; }
+const CommandEntry table_find_entry{
+    "table find", "TARGETS (FILE | DIR)...", "Look digests up in rainbow tables.", lookup_example, 2,
+    any_number,   make<LookupCommand>};
 
-std::vector<Path> table_paths(const Path& operand) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(operand, error);
-  const bool is_unfinished = operand.extension() == ".draft" || operand.extension() == ".sorting" ||
-                             (error && std::filesystem::exists(operand.string() + ".draft"));
-  if (is_unfinished) throw Error("{} is not finished; run its `quern table make` again", name_of(operand));
-  if (error) throw Error("cannot open {}: {}", name_of(operand), error.message());
-  if (!std::filesystem::is_directory(status)) return {operand};
-  std::vector<Path> paths = rainbow::tables_in(operand);
-  if (paths.empty()) throw Error("{} holds no finished table: no file ends in .rt or .rtc", name_of(operand));
-  return paths;
-}
+const CommandEntry table_check_entry{"table check",
+                                     "(FILE | DIR)...",
+                                     "Check that tables are whole, sorted and right.",
+                                     "quern table make md5 numeric 1 4 0 30 600 0 --dir tables\n"
+                                     "quern table check tables",
+                                     1,
+                                     any_number,
+                                     make<CheckCommand>};
 
-u64 table_sort_memory(const Options& options) {
-  return std::min({options.max_memory, rainbow::SortOptions().memory, gpu::host_memory_bytes() / 2});
-}
-
-void print_table(const rainbow::SortedTable& table, const Options& options) {
-  const Json object = event("table").text("path", table.path.string()).count("chains", table.spec.chains);
-  print(options.json ? object.str() : table.path.string());
-  flush_results();
-}
-
-std::string table_devices(const Options& options, const rainbow::Keyspace& keyspace, double steps) {
-  constexpr double seconds_to_open_and_compile = 0.5;  // on an H100
-  if (!options.devices.empty() || options.mpi) return options.devices;
-  const double on_cpu = steps / expected_steps_a_second(keyspace, device::describe_cpu(device::chosen_isa()));
-  return on_cpu < seconds_to_open_and_compile ? "cpu" : "";
-}
+const CommandEntry table_sort_entry{"table sort",
+                                    "(FILE | DIR)...",
+                                    "Sort other tools' tables, or make a table perfect.",
+                                    "quern table make md5 numeric 1 4 0 30 600 0 --dir tables\n"
+                                    "quern table sort --perfect tables",
+                                    1,
+                                    any_number,
+                                    make<SortCommand>};
 
 }  // namespace quern::cli

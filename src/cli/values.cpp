@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "base/big.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -25,10 +26,10 @@ double in_range(double value, double minimum, double maximum, std::string_view e
 
 }  // namespace
 
-Big parse_count(std::string_view text) {
+std::string parse_count(std::string_view text) {
   const auto count = parse_big(text);
   if (!count) throw Error("expected a whole number, in digits alone");
-  return *count;
+  return count->get_str();
 }
 
 u64 parse_integer(std::string_view text, u64 minimum, u64 maximum) {
@@ -36,6 +37,21 @@ u64 parse_integer(std::string_view text, u64 minimum, u64 maximum) {
   if (!number || *number < minimum || *number > maximum)
     throw Error("expected a whole number from {} to {}", minimum, maximum);
   return number->get_ui();
+}
+
+std::vector<u64> parse_numbers(std::string_view text, u64 maximum) {
+  std::vector<u64> numbers;
+  for (const std::string_view field : split(text, ',')) numbers.push_back(parse_integer(field, 1, maximum));
+  return numbers;
+}
+
+double parse_amount(std::string_view text, double maximum) {
+  return in_range(quantity(text, {{"", 1}}), 1e-300, maximum, fmt::format("a number above 0 and up to {}", maximum));
+}
+
+u64 parse_bound(std::string_view text) {
+  return text.find_first_of("eE") == std::string::npos ? parse_integer(text, 0, ~u64(0))
+                                                       : u64(parse_amount(text, 1e18));
 }
 
 double parse_seconds(std::string_view text) {
@@ -58,7 +74,7 @@ u64 parse_bytes(std::string_view text) {
   return u64(in_range(quantity(text, units), 64 << 20, 1e18, "a size of at least 64M, such as 512M or 8G"));
 }
 
-runner::Shard parse_shard(std::string_view text) {
+v1::Shard parse_shard(std::string_view text) {
   const auto parts = split(text, '/');
   const auto index = parse_big(parts.front()), count = parse_big(parts.back());
   if (parts.size() != 2 || !index || !count || *index >= *count || !count->fits_ulong_p())

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/line_file.h"
 #include "base/record.h"
 #include "base/text.h"
+#include "gimps/results.h"
 #include "gimps/work_progress.h"
 
 namespace quern::gimps {
@@ -25,18 +25,7 @@ const std::string& plain_name(const std::string& name) {
   return name;
 }
 
-bool has_line(const Path& path, const std::string& line) {
-  bool found = false;
-  if (std::filesystem::exists(path))
-    for_each_line_of(path, [&](std::string_view other, size_t) { found |= other == line; });
-  return found;
-}
-
 }  // namespace
-
-void append_result_line(const Path& results, const std::string& line) {
-  LineFile(results, by_umask, [] { return false; }).append(line + '\n');
-}
 
 WorkFolder::WorkFolder(Path path, WorkHooks hooks)
     : path_(std::move(path)), own_(path_ / ".quern"), hooks_(hooks), locks_(own_, std::move(hooks)) {}
@@ -172,8 +161,8 @@ void WorkFolder::recover() {
 void WorkFolder::append_result(const std::string& file, const std::string& line, bool is_again) {
   const Path results = path_ / ("results" + file.substr(work_stem.size()));
   const auto lock = locks_.take(results);
-  if (is_again && (has_line(results, line) || has_line(path_ / "results_sent.txt", line))) return;
-  append_result_line(results, line);
+  if (is_again && has_result(path_ / "results_sent.txt", line)) return;
+  gimps::append_result(results, line);
 }
 
 void WorkFolder::deliver(u32 exponent, bool is_again) {

@@ -25,9 +25,6 @@ struct JournalEntry {
   std::vector<std::string> files_to_delete{};  // names in the folder
 };
 
-// Returns once the line is on the disk.
-void append_result_line(const Path& results, const std::string& line);
-
 // Any thread may use it.
 class WorkFolder {
  public:

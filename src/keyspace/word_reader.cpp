@@ -122,14 +122,14 @@ struct WordReader::Queue {
 WordReader::WordReader(const WordSource& source, size_t first_block, FirstWord first_word)
     : queue_(std::make_shared<Queue>()), source_(source), next_number_(first_block) {
   if (source.next_word) return;
-  std::thread([queue = queue_, source, first_block, first_word = std::move(first_word)] {
+  reading_.emplace([queue = queue_, source, first_block, first_word = std::move(first_word)] {
     try {
       queue->read(source, first_block, first_word);
       queue->close(nullptr);
     } catch (...) {
       queue->close(std::current_exception());
     }
-  }).detach();
+  });
 }
 
 WordReader::~WordReader() { queue_->close(nullptr); }

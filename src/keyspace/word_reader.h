@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "base/background.h"
 #include "keyspace/word_list.h"
 #include "keyspace/word_rule.h"
 
@@ -61,6 +62,7 @@ class WordReader {
   WordSource source_;
   size_t next_number_, lines_ = 0;
   Skipped skipped_;
+  std::optional<Background<void>> reading_;
 };
 
 }  // namespace quern::keyspace

@@ -55,10 +55,9 @@ Pm1Plan::Pm1Plan(const Pm1Request& request)
   power = stage_1_exponent(exponent, bounds.b1);
 }
 
-Pm1Job::Pm1Job(const Pm1Request& request, const PrimeTest& throttle, Listener on_result, PrimeJob::Opener opener)
+Pm1Job::Pm1Job(const Pm1Request& request, const PrimeTest& settings, PrimeJob::Opener opener)
     : plan_(std::make_shared<Pm1Plan>(request)),
-      chain_(chain_for(*plan_, throttle), opener ? std::move(opener) : open_for_pm1),
-      on_result_(std::move(on_result)) {}
+      chain_(chain_for(*plan_, settings), opener ? std::move(opener) : open_for_pm1) {}
 
 Bytes Pm1Job::identity() const {
   return fmt::format("pm1 1 2^{}-1 / {} B1 {} B2 {}", plan_->exponent, plan_->known.get_str(), plan_->bounds.b1,
@@ -80,7 +79,6 @@ void Pm1Job::on_finished(const Big& positions) {
   }
   for (const Big& factor : result.factors) require(divides_mersenne(factor, plan.exponent), "P-1 found a false factor");
   result_ = std::move(result);
-  if (on_result_) on_result_(*result_);
 }
 
 std::unique_ptr<runner::Worker> Pm1Job::open(const std::shared_ptr<device::Device>& device) {

@@ -27,11 +27,8 @@ struct Pm1Plan {
 
 class Pm1Job final : public runner::SequentialJob {
  public:
-  using Listener = std::function<void(const Pm1Result&)>;
-
-  // Of `throttle`, what is not part of a test's identity counts. `on_result` is called as a test's `on_verdict` is.
-  explicit Pm1Job(const Pm1Request& request, const PrimeTest& throttle = {}, Listener on_result = nullptr,
-                  PrimeJob::Opener opener = nullptr);
+  // Of `settings`, what is not part of a test's identity counts.
+  explicit Pm1Job(const Pm1Request& request, const PrimeTest& settings = {}, PrimeJob::Opener opener = nullptr);
 
   Bytes identity() const override;
   Big size() const override { return plan_->steps(); }
@@ -48,7 +45,6 @@ class Pm1Job final : public runner::SequentialJob {
  private:
   std::shared_ptr<const Pm1Plan> plan_;
   PrimeJob chain_;
-  Listener on_result_;
   std::optional<Pm1Result> result_;
 };
 

@@ -121,7 +121,7 @@ void PrimeJob::on_finished(const Big& positions) {
     if (claim_.value().start != 0 && state_.checked.get() == claim_->end) verdict_ = judge(test_.claim->end);
     return;
   }
-  test_.on_verdict(verdict_.emplace(judge(state_.checked.get())));
+  verdict_ = judge(state_.checked.get());
 }
 
 std::unique_ptr<runner::Worker> PrimeJob::open(const std::shared_ptr<device::Device>& device) {

@@ -42,8 +42,6 @@ struct PrimeTest {
   std::optional<ProofOrder> proof{};
   std::optional<Path> jobs_folder{};  // the runner's; a proof's residues are kept beside the checkpoint
   std::function<void(const std::string&)> note = [](const std::string&) {}, warn = note;
-  // Before the checkpoint is deleted. If it throws an Error, the checkpoint stays.
-  std::function<void(const Verdict&)> on_verdict = [](const Verdict&) {};
 
   Number number() const { return {exponent, is_plus, factors}; }
   bigmul::Modulus modulus() const { return {exponent, is_plus}; }

@@ -142,10 +142,15 @@ std::optional<SortedTable> TableDraft::finish(u64 memory, const std::function<bo
         throw Error("{} has lost chain {}; run the command again", name_of(path_), first + k);
     }
   };
-  auto table = write_sorted(spec_, read_chains, folder_, {perfect_, replaces_, memory, is_stopped});
+  const Bytes header = draft_header(spec_, true);
+  file_->write_at(0, std::as_bytes(std::span(header)));
+  file_->sync();
+  return write_sorted(spec_, read_chains, folder_, {perfect_, replaces_, memory, is_stopped});
+}
+
+void TableDraft::remove() {
   std::error_code ignored;
-  if (table && file_->is_still_at_its_path()) std::filesystem::remove(path_, ignored);
-  return table;
+  if (file_->is_still_at_its_path()) std::filesystem::remove(path_, ignored);
 }
 
 }  // namespace quern::rainbow

@@ -19,8 +19,9 @@ class TableDraft {
   const Path& path() const { return path_; }
   runner::IntervalSet stored_chains() const;
   void store(u64 first, std::span<const u64> ends);
-  // Writes the table and deletes the draft. Returns nothing if it was stopped.
+  // Writes the table. Returns nothing if it was stopped. Until the draft is removed, a later run may write it again.
   std::optional<SortedTable> finish(u64 memory, const std::function<bool()>& is_stopped);
+  void remove();
 
  private:
   void open(bool fresh);

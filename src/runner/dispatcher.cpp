@@ -9,6 +9,7 @@ namespace quern::runner {
 namespace {
 
 constexpr double cooling_celsius = 5;
+constexpr size_t max_pending_launches = 13;  // short ones are not paced, and each keeps its tables
 
 double default_slice(const gpu::DeviceInfo& device, const ThrottleOptions& throttle) {
   const double longest = device.has_watchdog ? 0.01 : 0.05;
@@ -36,12 +37,14 @@ std::list<Dispatcher> Dispatcher::substitutes(const Warn& warn) const {
   return all;
 }
 
-void Dispatcher::collect(double now, const std::function<void(Counted)>& count) {
+void Dispatcher::collect(double now, IntervalSet& pool, const std::function<void(Counted)>& count) {
   while (!pending_.empty()) {
-    std::optional<Completion> completion = worker_->poll();
+    std::optional<Completion> completion = pending_.front().poll();
     if (!completion) break;
     record(*completion, pending_.front(), now);
     pending_.pop_front();
+    held_.remove(completion->undone);
+    pool.add(completion->undone);
     provisional_.done.add(completion->done);
     std::ranges::move(completion->hits, std::back_inserter(provisional_.hits));
     if (!completion->audited || (provisional_.done.empty() && !completion->position)) continue;
@@ -54,7 +57,7 @@ void Dispatcher::collect(double now, const std::function<void(Counted)>& count) 
   watch_for_hang(now);
 }
 
-void Dispatcher::record(const Completion& completion, const PendingLaunch& launch, double now) {
+void Dispatcher::record(const Completion& completion, const Queued& launch, double now) {
   // A launch's length is the gap between completions, since it starts while the one before still runs.
   const double seconds = std::max(0.0, completion.end - std::max(completion.start, last_end_));
   last_completion_ = now;
@@ -114,7 +117,7 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
     rate_ = std::exchange(window_positions_, 0) / (now - window_start_);
     window_start_ = now;
   }
-  for (;;) {
+  while (pending_.size() < max_pending_launches) {
     // Hits are shown only once they count, so they call for an audit at once.
     const bool due =
         resting || pool.empty() || !provisional_.hits.empty() || now - last_audit_ >= throttle_.audit_every;
@@ -127,14 +130,14 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
     const bool has_room = paced < (throttle_.duty < 1 ? 1 : 2) && now >= rest_until_ && !resting;
     const Interval offer = has_room ? pool.first() : Interval{};
     wants_to_launch_ = has_room && (!offer.empty() || worker_->busy());
-    const std::optional<Launched> launched = worker_->launch(offer, has_room ? pacer_.budget() : 0);
+    std::optional<PendingLaunch> launched = worker_->launch(offer, has_room ? pacer_.budget() : 0);
     if (!launched) break;
 
     const Interval taken{offer.begin, offer.begin + launched->taken};
     pool.remove(taken);
     held_.add(taken);
-    pending_.push_back({launched->cost, now});
-    if (launched->cost == 0) continue;
+    pending_.push_back({std::move(*launched), now});
+    if (pending_.back().cost == 0) continue;
     unaudited_ = true;
     if (!std::exchange(has_worked_, true)) window_start_ = now;
   }

@@ -26,7 +26,7 @@ class Dispatcher {
   bool is_open() const { return worker_ != nullptr; }
 
   // Collects what has finished, and passes on what now counts.
-  void collect(double now, const std::function<void(Counted)>& count);
+  void collect(double now, IntervalSet& pool, const std::function<void(Counted)>& count);
   // Launches what it can. With `resting`, it only gets its work so far audited.
   void feed(double now, IntervalSet& pool, bool resting);
   void drop_unfinished() { worker_->drop_unfinished(); }
@@ -47,12 +47,11 @@ class Dispatcher {
   const DeviceProfile& profile() const { return profile_; }
 
  private:
-  struct PendingLaunch {
-    u64 cost;
+  struct Queued : PendingLaunch {
     double submitted;
   };
 
-  void record(const Completion& completion, const PendingLaunch& launch, double now);
+  void record(const Completion& completion, const Queued& launch, double now);
   void watch_for_hang(double now);
   void read_sensor(double now);
 
@@ -62,7 +61,7 @@ class Dispatcher {
   Pacer pacer_;
   std::unique_ptr<Worker> worker_;
 
-  std::deque<PendingLaunch> pending_;
+  std::deque<Queued> pending_;  // the launch queue of every kind of work; they complete in order
   IntervalSet held_;
   Counted provisional_;
   bool unaudited_ = false;  // some work was launched after the last audit was asked for

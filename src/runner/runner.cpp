@@ -59,8 +59,8 @@ class Run {
     if (is_over()) progress_.close();
     // A sequential job's last state lacks what it made on the way, such as a proof, so it goes on from the one before.
     if (was_over && !is_over() && sweep_ != nullptr) save();
-    if (ending_ == Ending::interrupted && progress_.why_unsaved())
-      fail("interrupted, and progress could not be saved: " + *progress_.why_unsaved());
+    is_lost_ = ending_ == Ending::interrupted && progress_.why_unsaved();
+    if (is_lost_) fail("interrupted, and progress could not be saved: " + *progress_.why_unsaved());
     return result();
   }
 
@@ -86,7 +86,8 @@ class Run {
             status(),
             scheduler_.profiles(),
             progress_.resumed(),
-            progress_.folder()};
+            progress_.folder(),
+            is_lost_};
   }
 
   // Returns whether the run goes on.
@@ -181,7 +182,7 @@ class Run {
   double save_every_;
   double now_, next_save_, next_status_, give_up_at_ = never;
   double searched_ = 0, counted_after_ = 0;
-  bool paused_ = false, warned_of_failure_ = false;
+  bool paused_ = false, warned_of_failure_ = false, is_lost_ = false;
   std::optional<Ending> ending_;
   std::string error_;
 };

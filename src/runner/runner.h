@@ -18,6 +18,7 @@ struct Result {
   std::vector<DeviceProfile> profiles{};
   bool resumed = false;  // from a checkpoint
   Path folder{};         // of the checkpoint; empty if the job has none
+  bool is_lost = false;  // it was interrupted, and could not be saved
 };
 
 struct RunOptions {

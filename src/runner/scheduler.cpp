@@ -20,7 +20,7 @@ Scheduler::~Scheduler() {
 
 void Scheduler::step_device(Dispatcher& dispatcher, double now) {
   if (!dispatcher.is_open()) dispatcher.open(job_);
-  dispatcher.collect(now, count_);
+  dispatcher.collect(now, pool_, count_);
   dispatcher.feed(now, pool_, paused_ || ending_ || (sweep_ != nullptr && sweep_->goal_met()));
 }
 

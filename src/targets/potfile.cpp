@@ -1,13 +1,8 @@
 #include "targets/potfile.h"
 
-#include <fcntl.h>
-
-#include "base/line_file.h"
 #include "base/text.h"
 
 namespace quern::targets {
-
-Path default_potfile() { return xdg_folder("XDG_DATA_HOME", ".local/share") / "quern.potfile"; }
 
 std::string potfile_line(const Targets& targets, const FindHit& hit) {
   return targets.spell_for_potfile(hit.target, hit.digest) + ':' + as_potfile_text(hit.candidate);
@@ -45,15 +40,6 @@ std::vector<FindHit> read_potfile(const Path& path, const Targets& targets) {
     }
   });
   return hits;
-}
-
-void append_to_potfile(const Path& path, std::string_view lines) {
-  make_private_folder(path.parent_path());
-  File file(path, O_RDWR | O_CREAT | O_APPEND, owner_only);
-  if (const Bytes start = file.is_regular() ? file.read(2) : "";
-      start == "\xff\xfe" || start == "\xfe\xff" || start == "\x1f\x8b")
-    throw Error("{} is UTF-16 or compressed, and adding to it would spoil it; save it as UTF-8", name_of(path));
-  LineFile(path, owner_only, [] { return false; }).append(lines);
 }
 
 }  // namespace quern::targets

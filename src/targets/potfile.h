@@ -6,15 +6,10 @@
 
 namespace quern::targets {
 
-Path default_potfile();
-
 // "digest[:salt]:text", with colons whatever the separator of the targets is.
 std::string potfile_line(const Targets& targets, const FindHit& hit);
 
 // One hit for each target that the file solves. A file that is not there solves none.
 std::vector<FindHit> read_potfile(const Path& path, const Targets& targets);
-
-// Lines, each with its ending. They are on the disk when this returns.
-void append_to_potfile(const Path& path, std::string_view lines);
 
 }  // namespace quern::targets

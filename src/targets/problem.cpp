@@ -41,7 +41,15 @@ class ProblemReader {
       : request_(request), warn_(warn), targets_(std::make_shared<Targets>(request.hash, syntax)) {}
 
   Problem read() {
-    for (const std::string& line : request_.lines) add_target(line);
+    for (size_t index = 0; const std::string& line : request_.lines) {
+      try {
+        add_target(line);
+      } catch (const BadLine& error) {
+        if (request_.lines.size() == 1) throw BadTarget("{}", error.what());
+        throw BadTarget("target {}, '{:.130}': {}", index, printable(line), error.what());
+      }
+      ++index;
+    }
     for (const Path& path : request_.files) {
       const u32 before = targets_->size();
       read_list(path, format_of_targets(*targets_, request_.has_names));
@@ -130,8 +138,7 @@ Problem read_problem(const ProblemRequest& request, const Warn& warn) {
   return ProblemReader(request, syntax, warn).read();
 }
 
-void for_each_target_line(const Path& path, const Problem& problem,
-                          const std::function<void(std::string_view, std::optional<u32>)>& visit) {
+void remove_targets(const Path& path, const Problem& problem, const std::function<bool(u32)>& goes) {
   std::optional<u32> target;
   std::vector<std::optional<u32>> held;
   for_each_row(
@@ -139,10 +146,11 @@ void for_each_target_line(const Path& path, const Problem& problem,
       [&](const Row& row) { target = row.name.empty() ? problem.targets->number_of(row.target) : std::nullopt; },
       [&](size_t lines) { held.insert(held.end(), lines, std::exchange(target, std::nullopt)); });
   size_t next = 0;
-  for_each_line_of(path, [&](std::string_view line, size_t) {
+  rewrite_lines(path, [&](std::string_view line) {
     const auto returns = size_t(std::ranges::count(line, '\r'));
-    visit(line, returns == 0 && next < held.size() ? held[next] : std::nullopt);
+    target = returns == 0 && next < held.size() ? held[next] : std::nullopt;
     next += returns + 1;
+    return target && goes(*target) ? std::nullopt : std::optional(std::string(line));
   });
 }
 

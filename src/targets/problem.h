@@ -9,7 +9,7 @@ struct ProblemRequest {
   hash::Expression hash;
   TargetSyntax syntax{};
   std::optional<std::string> digest_mask{};  // in hex
-  std::vector<std::string> lines{};          // each is one target, and a bad one is thrown as a BadLine
+  std::vector<std::string> lines{};          // each is one target, and a bad one is thrown as a BadTarget
   std::vector<Path> files{};                 // of targets; a bad line is skipped with a warning
   std::vector<Path> known{};                 // files of names
   bool has_names = false;                    // a row of `files` that has a name is a known name, and no target
@@ -27,9 +27,8 @@ struct Problem {
 
 Problem read_problem(const ProblemRequest& request, const Warn& warn);
 
-// Visits every line of one of the problem's files of targets, in order, with the target that it holds. Headers,
-// comments, known names and bad lines hold none, and nor does a line that CRs part into several.
-void for_each_target_line(const Path& path, const Problem& problem,
-                          const std::function<void(std::string_view line, std::optional<u32> target)>& visit);
+// Takes the rows of some targets out of one of the problem's files. Headers, comments, known names and bad lines stay,
+// and so does a line that CRs part into several.
+void remove_targets(const Path& path, const Problem& problem, const std::function<bool(u32 target)>& goes);
 
 }  // namespace quern::targets

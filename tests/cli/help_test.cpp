@@ -27,7 +27,8 @@ TEST(Help, GivesTheVersionAndAnExampleOfEachCommand) {
   EXPECT_TRUE(quern({"--version"}).out.starts_with("quern 0."));
   const std::string overview = quern({"--help"}).out;
   EXPECT_TRUE(mentions(overview, "Example:\n  quern find"));
-  for (const cli::CommandEntry& command : cli::all_commands()) {
+  for (const cli::CommandEntry* entry : cli::all_commands()) {
+    const cli::CommandEntry& command = *entry;
     const std::string name(command.name);
     const Finished run = quern(arguments_in(name + " --help"));
     EXPECT_EQ(run.exit_code, 0);
@@ -69,8 +70,9 @@ TEST(ManPage, HasEveryCommandAndOptionAndNoWarning) {
   const Finished shown = Process({"groff", "-man", "-ww", "-Tutf8", "-P-cbou", page}).wait();
   if (shown.exit_code == 127) GTEST_SKIP() << "groff is not installed";
   EXPECT_EQ(shown.err, "");
-  for (const cli::CommandEntry& command : cli::all_commands()) {
-    if (command.run == nullptr) continue;
+  for (const cli::CommandEntry* entry : cli::all_commands()) {
+    const cli::CommandEntry& command = *entry;
+    if (command.make == nullptr) continue;
     for (const std::string_view line : split(command.example, '\n'))
       EXPECT_TRUE(mentions(shown.out, std::string(line)));
     for (const cli::Option& option : cli::listed_options(command))

@@ -24,10 +24,9 @@ inline void lists(Input input) {
   std::vector<std::string> lines, visited;
   std::vector<bool> is_held(problem.targets->size());
   for_each_line_of(file, [&](std::string_view line, size_t) { lines.emplace_back(line); });
-  for_each_target_line(file, problem, [&](std::string_view line, std::optional<u32> target) {
-    visited.emplace_back(line);
-    if (target) is_held[*target] = true;
-  });
+  if (why_not_rewritable(file)) return;
+  remove_targets(file, problem, [&](u32 target) { return is_held[target] = true, false; });
+  for_each_line_of(file, [&](std::string_view line, size_t) { visited.emplace_back(line); });
   require(visited == lines, "a line is lost or changed");
   const bool has_returns =
       std::ranges::any_of(lines, [](const std::string& line) { return line.find('\r') != line.npos; });

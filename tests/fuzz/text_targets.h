@@ -12,6 +12,7 @@
 #include "keyspace/rule_machine.h"
 #include "keyspace/ruled_space.h"
 #include "keyspace/word_file.h"
+#include "keyspace/word_rule.h"
 #include "lang/evaluator.h"
 #include "lang/parser.h"
 #include "lang/recorder.h"
@@ -128,7 +129,7 @@ inline void sources(Input input) {
 // A word; a rule for -j; a file of rules.
 inline void rules(Input input) {
   Bytes word = input.line().substr(0, longest_word);
-  if (!apply_rule_or_reject(parse_rule(input.line(), true), word)) return;
+  if (!WordRule(input.line()).apply(word)) return;
   require(word.size() <= longest_word, "a rule has made too long a word");
   const Path file = input.write("rules", input.rest);
   const auto set = std::make_shared<RuleSet>(std::vector(1 + word.size() % 2, file), ignore);

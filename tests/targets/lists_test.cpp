@@ -112,13 +112,10 @@ TEST(TargetLists, InDecimalAreNotTakenForHex) {
   EXPECT_EQ(load("java", "faa045c2\n1234567").problem.skipped_targets, 1);
 }
 
-TEST(TargetLists, SayWhichLineHoldsWhichTarget) {
+TEST(TargetLists, LoseOnlyTheRowsOfTargetsThatAreRemoved) {
   const Loaded loaded = load("md5", "Title\nnote,hash\n\"a\nb\",<R>\n\n# c\nd,bad\ne,<F>\nf,<R>");
-  std::string held;
-  for_each_target_line(scratch("list"), loaded.problem, [&](std::string_view, std::optional<u32> target) {
-    held += target ? char('0' + *target) : '-';
-  });
-  EXPECT_EQ(held, "--00---10");
+  remove_targets(scratch("list"), loaded.problem, [](u32 target) { return target == 0; });
+  EXPECT_EQ(read_file(scratch("list")), "Title\nnote,hash\n\n# c\nd,bad\ne," + loaded.problem.targets->spell(1) + "\n");
   EXPECT_TRUE(mentions(loaded.warnings, "line 7"));
 }
 

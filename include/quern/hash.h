@@ -1,0 +1,59 @@
+// Hash functions.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "quern/error.h"
+
+namespace quern::detail {
+struct Access;
+struct ParsedHash;
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+// A hash function. Copies are cheap, and any thread may use one.
+class Hash {
+ public:
+  // Whatever -m takes: a name such as "sha1", a hashcat mode, or an expression such as "md5(sha1(x) + salt)".
+  explicit Hash(std::string_view name);
+  // Your own, in the subset of C that --hash-source takes. An Error gives `file_name`, the line and the column.
+  static Hash from_source(std::string_view source, const std::string& file_name = "source");
+
+  // One spelling for each hash.
+  std::string name() const;
+  bool needs_salt() const;
+  // In lower-case hex, computed on the host. A hash that needs a salt is an Error.
+  std::string digest(std::string_view text) const;
+  // For a hash that has `salt` in its expression.
+  std::string digest(std::string_view text, std::string_view salt) const;
+
+ private:
+  friend detail::Access;
+  Hash() = default;
+
+  std::shared_ptr<const detail::ParsedHash> inner_;
+};
+
+// The names of the built-in hashes.
+std::vector<std::string> hash_names();
+
+// The built-in hashes that give the digests of a file of (digest, name) pairs.
+struct Identification {
+  struct Fit {
+    std::string hash{};
+    std::size_t pairs = 0;
+  };
+  std::size_t pairs = 0;    // that were tried
+  std::vector<Fit> fits{};  // those that fit all, or else those that fit half
+};
+
+Identification identify_hash(const std::filesystem::path& pairs, bool decimal = false,
+                             const std::function<void(const std::string&)>& on_warning = {});
+
+}  // namespace quern::v1

@@ -1,0 +1,226 @@
+#include <algorithm>
+
+#include "api/candidates.h"
+#include "api/hash.h"
+#include "api/result_store.h"
+#include "guess/ranking.h"
+#include "search/find_job.h"
+
+namespace quern::detail {
+namespace {
+
+class Finder {
+ public:
+  Finder(const v1::Hash& hash, const v1::FindRequest& request, const v1::RunOptions& options)
+      : hash_(inner(hash)), request_(request), search_(request.search), run_(options, outcome_, request.events) {}
+
+  v1::FindOutcome find() {
+    run_.guard([&] {
+      check_request();
+      read_targets();
+      search();
+    });
+    return std::move(outcome_);
+  }
+
+  v1::FindOutcome show(bool unsolved) {
+    run_.guard([&] {
+      read_targets();
+      open_store(0);
+      show_lines(unsolved);
+      run_.end_at_once(v1::Ending::finished);
+    });
+    return std::move(outcome_);
+  }
+
+ private:
+  const targets::Targets& targets() const { return *problem_.targets; }
+  bool ranks() const { return !request_.known.empty(); }
+
+  void check_request() const {
+    if (ranks() && !search_.all) throw Error("--known ranks all the hits of each target, so it needs --all");
+    if (!ranks() && (request_.line_has_chance || request_.min_chance != 0))
+      throw Error("chances come from names that are known; give a list of them with --known");
+    if (request_.loopback && (search_.rule_files.empty() || search_.all))
+      throw Error("--loopback puts recovered texts through the rules, so it needs -r, and does not go with --all");
+    if (!request_.removes) return;
+    const std::vector<Path>& files = request_.targets.files;
+    if (files.empty() || !std::ranges::all_of(files, is_file_on_disk)) throw Error("--remove needs a file of targets");
+    for (const Path& file : files)
+      if (const auto obstacle = why_not_rewritable(file)) throw Error("{}", *obstacle);
+  }
+
+  void read_targets() {
+    targets::ProblemRequest wanted = request_of(hash_, request_.targets);
+    wanted.known = request_.known;
+    wanted.has_names = ranks();
+    problem_ = read_problem(wanted, run_, outcome_);
+    if (ranks() && problem_.names.size() == 0)
+      throw Error("{} has no names; give a list of names with --known", name_of(request_.known[0]));
+    for (size_t index = 0; index < wanted.lines.size() && wanted.files.empty(); ++index)
+      if (targets().number_of(wanted.lines[index]) == first_lines_.size()) first_lines_.push_back(index);
+  }
+
+  void open_store(const Big& candidates) {
+    store_.emplace(request_.results, targets(), candidates, run_, [this](v1::Hit hit) {
+      if (hit.target < first_lines_.size()) hit.target = first_lines_[hit.target];
+      report(std::move(hit), search_, outcome_, run_);
+    });
+  }
+
+  void show_lines(bool unsolved) {
+    std::vector<targets::FindHit> known = store_->take_known();
+    outcome_.solved = known.size();
+    std::ranges::sort(known, {}, &targets::FindHit::target);
+    targets().for_each_line([&](u32 target, std::string_view user) {
+      const auto found = std::ranges::lower_bound(known, target, {}, &targets::FindHit::target);
+      if (unsolved == (found != known.end() && found->target == target)) return;
+      v1::Hit hit = unsolved ? describe_hit(targets(), {"", "", target}) : store_->describe(*found);
+      if (unsolved) hit.line = hit.target_text;
+      if (targets().syntax().username) hit.line = hit.user.emplace(user) + targets().syntax().separator + hit.line;
+      store_->add_unsolved(std::move(hit));
+    });
+    store_->flush();
+  }
+
+  // A search that was begun by brute force goes on in that order.
+  std::unique_ptr<search::FindJob> job_over(const keyspace::Attack& attack) const {
+    auto job = std::make_unique<search::FindJob>(problem_.targets, attack.space(), search_.all, run_.shard(),
+                                                 run_.options().max_memory);
+    if (!request_.brute_force && !run_.would_resume(*job)) job->use_mitm();
+    return job;
+  }
+
+  void search() {
+    keyspace::AttackRequest wanted = request_of(search_, run_);
+    wanted.may_pipe = !run_.options().shard && !run_.options().mpi;
+    const auto attack =
+        open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*job_over(one)); });
+    const auto job = job_over(*attack);
+    if (search_.all && !ranks()) warn_of_a_flood(job->size());
+    open_store(attack->space()->size());
+    if (ranks()) ranking_.emplace(targets(), problem_.names, StringList(), 1);
+    if (!search_.all) {
+      store_->tell_of_known();
+      job->set_known_hits(store_->take_known());
+    }
+    is_solved_.resize(targets().size());
+    job->deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
+
+    const Devices devices = run_.open_devices(search_.devices);
+    const auto describe = [&] {
+      add_skipped(*attack, outcome_.skipped);
+      if (job->uses_mitm()) outcome_.hashed = job->hashed().get_str();
+    };
+    const auto finish = [&] {
+      attack->tell_of_skipped_in_pipe();
+      if (ranking_) report_ranked();
+      return outcome_.ending != v1::Ending::finished || loop_back(devices);
+    };
+    run_.run(*job, devices, {describe, finish});
+    if (outcome_.ending == v1::Ending::finished && !search_.all && outcome_.solved == outcome_.targets)
+      outcome_.ending = v1::Ending::found;
+    if (request_.removes && run_.has_come_to_its_end() && outcome_.solved != 0 && run_.is_leader()) remove_solved();
+  }
+
+  void warn_of_a_flood(const Big& candidates) {
+    const double hits = std::min(candidates, Big(Big(1) << 1000)).get_d() * targets().chance_of_a_hit();
+    if (hits >= 1e9)
+      run_.on_warning(
+          fmt::format("--all would print about {:.2g} collisions, which is billions or more; narrow the pattern, "
+                      "rank them with --known, or set --time",
+                      hits));
+  }
+
+  void take(std::span<const targets::FindHit> hits) {
+    for (const targets::FindHit& hit : hits) {
+      if (is_solved_[hit.target] && !search_.all) continue;
+      outcome_.solved += size_t(!is_solved_[hit.target]);
+      is_solved_[hit.target] = true;
+      if (request_.loopback) recovered_.push_back(hit);
+      ranking_ ? ranking_->add(hit) : store_->add(hit);
+    }
+    store_->flush();
+  }
+
+  void report_ranked() {
+    ranking_->rank(Big(outcome_.progress.tested).get_d());
+    for (u32 target = 0; target < targets().size(); ++target) {
+      for (size_t rank = 0; const guess::Ranking::Entry& entry : ranking_->of(target)) {
+        if (entry.chance < request_.min_chance) continue;
+        v1::Hit hit = store_->describe(entry.hit);
+        hit.rank = ++rank;
+        hit.chance = entry.chance;
+        if (request_.line_has_chance) hit.line += fmt::format("{}{:.4f}", targets().syntax().separator, entry.chance);
+        store_->add(entry.hit, std::move(hit));
+      }
+    }
+    store_->flush();
+    if (ranking_->dropped() != 0)
+      run_.on_warning(fmt::format("the {} least likely hits are left out", ranking_->dropped()));
+  }
+
+  // These rounds have no checkpoint of their own: they follow from the hits of the search, whose checkpoint stays.
+  bool loop_back(const Devices& devices) {
+    for (size_t next = 0; next < recovered_.size() && recovered_.size() < targets().size();) {
+      const auto next_word = [&, end = recovered_.size()](std::string& word) {
+        return next < end && (word = recovered_[next++].candidate, true);
+      };
+      const keyspace::Attack attack({.next_word = next_word, .rule_files = search_.rule_files}, [](const auto&) {});
+      search::FindJob job(problem_.targets, attack.space(), false, runner::Shard{}, run_.options().max_memory);
+      job.set_known_hits(recovered_);
+      job.deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
+      Clock clock;
+      const runner::Result result = run_job(job, devices, {run_.settings.throttle, {}, {}, 1e12}, run_, clock);
+      if (result.ending == runner::Ending::error) throw Error("{}", result.error);
+      if (result.ending == runner::Ending::interrupted) return false;
+    }
+    return true;
+  }
+
+  void remove_solved() {
+    size_t kept = 0;
+    const auto goes = [&](u32 target) {
+      return is_solved_[target] &&
+             (store_->has_text_of(target) || (request_.on_hit_stores && !store_->may_be_luck(target)));
+    };
+    for (u32 target = 0; target < targets().size(); ++target) kept += size_t(is_solved_[target] && !goes(target));
+    if (kept != 0)
+      run_.on_warning(
+          fmt::format("--remove leaves {} solved targets, since no file keeps their texts; -o would", kept));
+    if (kept == outcome_.solved) return;
+    for (const Path& file : request_.targets.files) remove_targets(file, problem_, goes);
+  }
+
+  const hash::Expression& hash_;
+  const v1::FindRequest& request_;
+  const v1::Search& search_;
+  v1::FindOutcome outcome_;
+  PublicRun run_;
+  targets::Problem problem_;
+  std::vector<size_t> first_lines_;  // by target
+  std::optional<ResultStore> store_;
+  std::optional<guess::Ranking> ranking_;
+  std::vector<bool> is_solved_;
+  std::vector<targets::FindHit> recovered_;  // for the loopback
+};
+
+}  // namespace
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+FindOutcome find(const Hash& hash, const FindRequest& request, const RunOptions& options) {
+  return detail::Finder(hash, request, options).find();
+}
+
+FindOutcome show_potfile(const Hash& hash, const FindRequest& request, bool unsolved, const RunOptions& options) {
+  return detail::Finder(hash, request, options).show(unsolved);
+}
+
+SearchOutcome find(const Hash& hash, const std::vector<std::string>& targets, const Search& search,
+                   const RunOptions& options) {
+  return find(hash, FindRequest{{targets}, search}, options);
+}
+
+}  // namespace quern::v1

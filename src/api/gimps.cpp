@@ -1,0 +1,180 @@
+// A GIMPS folder: each device takes lines from it, in a thread of its own.
+#include <atomic>
+#include <limits>
+
+#include "api/gimps_line.h"
+#include "base/background.h"
+
+namespace quern::detail {
+namespace {
+
+// Work that uses what its starter owns, and so is waited for.
+struct Joined : Background<void> {
+  using Background::Background;
+  Joined(const Joined&) = delete;
+  ~Joined() { wait(); }
+};
+
+class WorkShift {
+ public:
+  WorkShift(const v1::GimpsRequest& request, const v1::RunOptions& options)
+      : request_{request.settings,
+                 request.waits,
+                 in_turn(request.on_result),
+                 {in_turn(request.test_events.on_status), in_turn(request.test_events.on_end)},
+                 {in_turn(request.pm1_events.on_status), in_turn(request.pm1_events.on_end)}},
+        run_(options, outcome_),
+        folder_(request.settings.folder.empty() ? "." : request.settings.folder,
+                {in_turn(run_.note()), in_turn(run_.warn()), [this] { return should_stop(); }}) {}
+
+  v1::Outcome run() {
+    run_.guard([&] {
+      if (!folder_.exists() && (!request_.waits || !std::filesystem::is_directory(folder_.path())))
+        throw Error("there is no work file {}, nor a worktodo-0.txt; name its folder with --dir, or use --wait",
+                    name_of(folder_.path() / "worktodo.txt"));
+      const Devices devices = run_.open_devices(request_.settings.devices);
+      const double start = Clock().now();
+      deadline_ = start + run_.options().seconds.value_or(deadline_);
+      working_ = devices.size();
+      has_company_ = devices.size() > 1;
+      std::list<Joined> threads;
+      for (const runner::MonitoredDevice& one : devices) threads.emplace_back([this, one] { work_or_fail(one); });
+      for (const Joined& thread : threads) thread.get();
+
+      outcome_.ending = ending_;
+      outcome_.progress.seconds = Clock().now() - start;
+      if (ending_ == v1::Ending::finished)
+        run_.note()(
+            (folder_.has_lines() ? "other processes have all the work that is left in " : "there is no more work in ") +
+            name_of(folder_.path()));
+    });
+    return std::move(outcome_);
+  }
+
+ private:
+  // The caller's callbacks come one at a time, and one that throws stops all devices.
+  template <class Argument>
+  std::function<void(Argument)> in_turn(const std::function<void(Argument)>& callback) {
+    return [this, callback](Argument argument) {
+      const std::lock_guard lock(calling_);
+      if (callback) run_.call([&] { callback(argument); });
+    };
+  }
+
+  v1::Control next_control(bool has_the_keys) {
+    const std::lock_guard lock(calling_);
+    const runner::Command command = run_.next_command();
+    if (command == runner::Command::quit) ending_ = v1::Ending::stopped;
+    if (Clock().now() >= deadline_) end_with(v1::Ending::time);
+    return ending_ == v1::Ending::stopped ? v1::Control::stop : has_the_keys ? v1::Control(command) : v1::Control::none;
+  }
+
+  bool should_stop() { return next_control(false), ending_ != v1::Ending::finished; }
+
+  void end_with(v1::Ending ending) {
+    auto none = v1::Ending::finished;
+    ending_.compare_exchange_strong(none, ending);
+  }
+
+  Warn labelled(const Warn& tell, const std::string& id) {
+    return [label = has_company_ ? id + ": " : "", told = in_turn(tell)](const auto& text) { told(label + text); };
+  }
+
+  // Its line stays in the file. Only the failure of the last device ends the work.
+  void work_or_fail(const runner::MonitoredDevice& device) {
+    try {
+      work(device);
+    } catch (const gimps::StoppedWaiting&) {
+      return;
+    } catch (const std::exception& error) {
+      if (--working_ == 0) throw;
+      in_turn(run_.warn())(fmt::format("{} takes no more work: {}", device.device->info().id, error.what()));
+    }
+  }
+
+  void work(const runner::MonitoredDevice& device) {
+    const std::string& id = device.device->info().id;
+    const auto worker = u32(id == "cpu" ? 0 : std::stoul(id.substr(id.find(':') + 1)));
+    std::unique_ptr<Joined> on_host;  // a line of ours that no longer needs the device
+    for (u32 rests = 0; !should_stop();) {
+      if (on_host && on_host->is_ready()) std::exchange(on_host, nullptr)->get();
+      std::unique_lock lock(taking_);
+      // A device that is busy may fail, and leave its line to us.
+      const bool is_anyone_busy = busy_ != 0;
+      std::optional<gimps::Assignment> assignment = folder_.take(worker);
+      if (assignment) {
+        ++busy_;
+        lock.unlock();
+        rests = 0;
+        std::unique_ptr<Joined> rest_of_line = use_device(std::move(*assignment), device);
+        // One at a time, or quick lines with slow GCDs would pile up.
+        if (rest_of_line) std::swap(on_host, rest_of_line);
+        if (rest_of_line) rest_of_line->get();
+        continue;
+      }
+      lock.unlock();
+      // A process that was killed keeps its line until the driver has let go of its card.
+      if (!is_anyone_busy && !request_.waits && (rests >= 2 || !folder_.has_lines())) break;
+      if (rests++ == 0 && request_.waits)
+        labelled(run_.note(), id)("waiting for more work in " + name_of(folder_.path()));
+      rest();
+    }
+    if (on_host) on_host->get();
+  }
+
+  // Returns when the line is done, or with the rest of it once that can spare the device.
+  std::unique_ptr<Joined> use_device(gimps::Assignment assignment, const runner::MonitoredDevice& device) {
+    const auto is_spared = std::make_shared<std::atomic<bool>>(false);
+    v1::RunOptions options = run_.options();
+    if (options.seconds) options.seconds = std::max(deadline_ - Clock().now(), 1e-3);
+    options.checkpoint_folder = folder_.path();
+    options.job_id.clear();  // a work file decides for itself which of its lines comes next
+    options.on_progress = in_turn(options.on_progress);
+    options.on_note = labelled(run_.note(), device.device->info().id);
+    options.on_warning = labelled(run_.warn(), device.device->info().id);
+    options.control = [=, this] {
+      return !*is_spared                       ? next_control(!has_company_)
+             : ending_ == v1::Ending::finished ? v1::Control::none
+                                               : v1::Control::stop;
+    };
+    const auto spare = [is_spared, note = options.on_note] {
+      if (!is_spared->exchange(true)) note("the host finishes this, while the device goes on");
+    };
+    auto line = std::make_unique<Joined>([=, this, taken = std::move(assignment)]() mutable {
+      const std::shared_ptr<void> until_the_end(nullptr, [this](void*) { --busy_; });
+      end_with(run_work_line(folder_, std::move(taken), request_, options, device, spare));
+    });
+    while (!line->wait_for(0.1))
+      if (*is_spared) return line;
+    line->get();
+    return nullptr;
+  }
+
+  // A second, or until a line has been finished.
+  void rest() {
+    Clock clock;
+    const size_t busy = busy_;
+    for (int i = 0; i < 10 && !should_stop() && busy_ >= busy; ++i) clock.sleep_until(clock.now() + 0.1);
+  }
+
+  std::mutex calling_, taking_;
+  const v1::GimpsRequest request_;
+  v1::Outcome outcome_;
+  PublicRun run_;
+  gimps::WorkFolder folder_;
+  double deadline_ = std::numeric_limits<double>::infinity();
+  std::atomic<v1::Ending> ending_ = v1::Ending::finished;
+  std::atomic<size_t> working_ = 0, busy_ = 0;  // devices, and lines
+  bool has_company_ = false;
+};
+
+}  // namespace
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+Outcome work_for_gimps(const GimpsRequest& request, const RunOptions& options) {
+  return detail::WorkShift(request, options).run();
+}
+
+}  // namespace quern::v1

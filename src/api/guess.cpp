@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include "api/hash.h"
+#include "api/result_store.h"
+#include "base/text.h"
+#include "guess/guess_job.h"
+
+namespace quern::detail {
+namespace {
+
+class NameGuesser {
+ public:
+  NameGuesser(const v1::GuessRequest& request, const v1::RunOptions& options)
+      : request_(request), run_(options, outcome_, request.events) {}
+
+  v1::GuessOutcome guess(const hash::Expression& hash) {
+    run_.guard([&] {
+      const targets::Problem problem = read_names(hash);
+      const std::optional<Big> limit = count_in(request_.limit, "limit");
+      if (!run_.settings.seconds && !limit) run_.settings.seconds = 60;
+      job_.emplace(problem.targets, problem.names, read_words(), limit, run_.options().max_memory);
+      answers_.resize(outcome_.targets);
+      job_->deliver_to([this](auto) { report_sure(); });
+      run_.run(*job_, run_.open_devices(request_.devices), {[&] { describe(); }, [&] { return report_rest(), true; }});
+    });
+    return std::move(outcome_);
+  }
+
+ private:
+  targets::Problem read_names(const hash::Expression& hash) {
+    if (run_.options().shard || run_.options().mpi)
+      throw Error("each guess depends on what was found before it, so guesses cannot be shared out");
+    targets::ProblemRequest wanted = request_of(hash, request_.targets);
+    wanted.known = request_.known;
+    wanted.has_names = true;
+    targets::Problem problem = read_problem(wanted, run_, outcome_);
+    for (const std::string& name : request_.known_names) {
+      if (name.size() > guess::longest_name) throw Error("a name may have {} bytes", guess::longest_name);
+      problem.names.add(name);
+    }
+    if (problem.names.size() == 0)
+      throw Error("{}; give a list of names with --known", wanted.known.empty()
+                                                               ? "there are no names to learn from"
+                                                               : name_of(wanted.known[0]) + " has no names");
+    return problem;
+  }
+
+  StringList read_words() {
+    StringList words;
+    for (const Path& file : request_.word_files) {
+      if (!is_file_on_disk(file)) run_.settings.jobs_folder.reset();
+      outcome_.skipped.words += take_good_lines(file, run_.warn(), [&](std::string_view line) {
+        const Bytes word = from_printable(trim_spaces(line));
+        if (word.size() > guess::longest_name) throw BadLine("a word may have {} bytes", guess::longest_name);
+        if (!word.empty()) words.add(word);
+      });
+    }
+    return words;
+  }
+
+  double chance_of(u32 target) const {
+    return job_->ranking().of(target).empty() ? 0 : job_->ranking().of(target)[0].chance;
+  }
+
+  void describe() {
+    outcome_.solved = 0;
+    outcome_.expected_true = 0;
+    for (u32 target = 0; target < answers_.size(); ++target) {
+      outcome_.solved += size_t(chance_of(target) >= 0.5);
+      outcome_.expected_true += chance_of(target);
+    }
+  }
+
+  // As soon as their round is over.
+  void report_sure() {
+    if (std::exchange(rounds_, job_->rounds()) == job_->rounds()) return;
+    for (u32 target = 0; target < answers_.size(); ++target)
+      if (chance_of(target) >= guess::sure_chance) report_entry(target, 0);
+  }
+
+  void report_rest() {
+    job_->conclude();
+    Words order;
+    for (u32 target = 0; target < answers_.size(); ++target) order.push_back(target);
+    std::ranges::stable_sort(order, std::greater(), [&](u32 target) { return chance_of(target); });
+    for (const u32 target : order) {
+      const size_t hits = job_->ranking().of(target).size();
+      for (size_t i = 0; i < (request_.all ? hits : std::min<size_t>(hits, 1)); ++i) report_entry(target, i);
+    }
+  }
+
+  void report_entry(u32 target, size_t index) {
+    const guess::Ranking::Entry& entry = job_->ranking().of(target)[index];
+    if (entry.chance < request_.min_chance) return;
+    if (index == 0 && std::exchange(answers_[target], entry.hit.candidate) == entry.hit.candidate) return;
+    v1::Hit& hit = outcome_.hits.emplace_back(describe_hit(job_->targets(), entry.hit));
+    hit.rank = index + 1;
+    hit.chance = entry.chance;
+    hit.line = fmt::format("{},{}", hit.target_text, printable(hit.text));
+    if (request_.on_hit) run_.call([&] { request_.on_hit(hit); });
+  }
+
+  const v1::GuessRequest& request_;
+  v1::GuessOutcome outcome_;
+  PublicRun run_;
+  std::optional<guess::GuessJob> job_;
+  std::vector<Bytes> answers_;  // each target's so far
+  u32 rounds_ = 0;
+};
+
+}  // namespace
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+GuessOutcome guess_names(const Hash& hash, const GuessRequest& request, const RunOptions& options) {
+  return detail::NameGuesser(request, options).guess(detail::inner(hash));
+}
+
+}  // namespace quern::v1

@@ -1,0 +1,67 @@
+#include "api/hash.h"
+
+#include "base/text.h"
+#include "hash/references.h"
+#include "hash/source_hash.h"
+#include "targets/identify.h"
+
+namespace quern::detail {
+
+const hash::Expression& without_salt(const v1::Hash& hash) {
+  const hash::Expression& expression = inner(hash);
+  if (expression.needs_salt())
+    throw Error("{} needs a salt, which only targets have; put one into the hash, as in md5(x + \"pepper\")",
+                expression.name());
+  return expression;
+}
+
+}  // namespace quern::detail
+
+namespace quern::v1 {
+
+Hash::Hash(std::string_view name)
+    : inner_(detail::at_boundary([&] { return std::make_shared<detail::ParsedHash>(name); })) {}
+
+Hash Hash::from_source(std::string_view source, const std::string& file_name) {
+  if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
+  return detail::at_boundary([&] {
+    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash::hash_from_source(file_name, source)));
+  });
+}
+
+std::string Hash::name() const { return inner_->name(); }
+bool Hash::needs_salt() const { return inner_->needs_salt(); }
+
+std::string Hash::digest(std::string_view text) const {
+  return detail::at_boundary([&] { return to_hex(detail::without_salt(*this).reference(text)); });
+}
+
+std::string Hash::digest(std::string_view text, std::string_view salt) const {
+  if (inner_->salt_use() == hash::Expression::SaltUse::pbkdf2)
+    throw quern::Error("PBKDF2 is only for find, whose targets give its iterations");
+  if (!needs_salt()) throw quern::Error("{} takes no salt", name());
+  return detail::at_boundary([&] { return to_hex(inner_->reference(text, {Bytes(salt)})); });
+}
+
+std::vector<std::string> hash_names() {
+  std::vector<std::string> names;
+  for (const auto list : {hash::all_hashes, hash::name_hashes})
+    for (const hash::Hash& one : list()) names.push_back(one.name);
+  for (const hash::Hash& one : hash::all_hashes())
+    for (const char* kind : {"hmac-", "pbkdf2-"})
+      if (has_hmac(one)) names.push_back(kind + one.name);
+  return names;
+}
+
+Identification identify_hash(const std::filesystem::path& pairs, bool decimal,
+                             const std::function<void(const std::string&)>& on_warning) {
+  std::vector<std::string> warnings;
+  const targets::Identified found = detail::at_boundary(
+      [&] { return targets::identify(pairs, decimal, [&](const std::string& text) { warnings.push_back(text); }); });
+  if (on_warning) std::ranges::for_each(warnings, on_warning);
+  Identification all{found.pairs};
+  for (const targets::Fit& fit : found.fits) all.fits.push_back({fit.hash, fit.pairs});
+  return all;
+}
+
+}  // namespace quern::v1

@@ -1,0 +1,23 @@
+// GIMPS's result lines.
+#pragma once
+
+#include "base/json.h"
+#include "mersenne/pm1_request.h"
+#include "mersenne/prime_job.h"
+
+namespace quern::gimps {
+
+Json test_result(const mersenne::PrimeTest& test, const mersenne::Verdict& verdict);
+Json pm1_result(const mersenne::Pm1Request& request, const mersenne::Pm1Result& result);
+Json cert_result(const mersenne::PrimeJob& finished);
+
+// The whole line, with who made it and when. Those that are empty are left out.
+std::string signed_result(Json result, const std::string& user, const std::string& computer,
+                          const std::string& assignment_id = "");
+
+// Whether a file has a line that differs from this one at most in its time.
+bool has_result(const Path& results, std::string_view line);
+// Unless it has it, as it does after a crash. Returns once the line is on the disk.
+void append_result(const Path& results, const std::string& line);
+
+}  // namespace quern::gimps
