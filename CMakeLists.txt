@@ -4,6 +4,7 @@ project(quern VERSION 0.1.0 LANGUAGES CXX)
 option(QUERN_TESTS "Build the tests" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 option(QUERN_UNITY "Compile each folder as one file: four times as fast from nothing, but slower after an edit" ON)
+option(QUERN_QUICK "Do not optimise the folders that only connect the others" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -22,15 +23,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
 endif()
 
 # Names that are private to a file must then differ within its folder.
-function(quern_compile_by_folder target)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source ${sources})
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${QUERN_UNITY} UNITY_BUILD_MODE GROUP)
-endfunction()
+set(CMAKE_UNITY_BUILD ${QUERN_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -56,28 +50,50 @@ foreach(kernel ${kernels})
   file(CONFIGURE OUTPUT text/${kernel}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
 endforeach()
 
-file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.cpp)
-list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$|/mpi_plugin.cpp$")
-add_library(quern_engine STATIC ${engine_sources})
-quern_compile_by_folder(quern_engine)
+add_library(quern_settings INTERFACE)
+target_include_directories(quern_settings INTERFACE src include ${PROJECT_BINARY_DIR}/text)
+target_compile_definitions(quern_settings INTERFACE ASMJIT_STATIC QUERN_INSIDE QUERN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(quern_settings INTERFACE fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
+                      LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set(QUERN_COMMON_HEADERS <algorithm> <cmath> <deque> <filesystem> <functional> <future> <list> <map> <random> <set> <span>
     <fmt/format.h> <gmpxx.h>)
-if(QUERN_UNITY)  # the other kind of build still shows a missing #include
-  target_precompile_headers(quern_engine PRIVATE ${QUERN_COMMON_HEADERS})
+
+# Each folder of src is a target. The first of a group precompiles the headers for all of it.
+function(quern_add_layers layers optimisation)
+  list(GET layers 0 first)
+  foreach(layer ${layers})
+    file(GLOB sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/(main|mpi_plugin).cpp$")
+    add_library(quern_${layer} OBJECT ${sources})
+    target_link_libraries(quern_${layer} PRIVATE quern_settings)
+    target_compile_options(quern_${layer} PRIVATE ${optimisation} -fno-semantic-interposition)
+    set_target_properties(quern_${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    if(layer STREQUAL first)
+      target_precompile_headers(quern_${layer} PRIVATE ${QUERN_COMMON_HEADERS})
+    else()
+      target_precompile_headers(quern_${layer} REUSE_FROM quern_${first})
+    endif()
+  endforeach()
+endfunction()
+
+set(glue gimps bench api cli)  # no time is spent in these
+file(GLOB core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
+list(REMOVE_ITEM core ${glue})
+if(QUERN_QUICK)
+  quern_add_layers("${core}" -O1)
+  quern_add_layers("${glue}" -O0)
+else()  # a parent project with no build type should not get a slow quern
+  quern_add_layers("${core}" "$<$<CONFIG:>:-O2>")
+  quern_add_layers("${glue}" "$<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O1>")
 endif()
-target_include_directories(quern_engine PUBLIC src include PRIVATE ${PROJECT_BINARY_DIR}/text)
-target_compile_definitions(quern_engine PUBLIC ASMJIT_STATIC QUERN_INSIDE PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(quern_engine PUBLIC fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
-                      LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
-add_library(quern_cli STATIC ${cli_sources})
-quern_compile_by_folder(quern_cli)
-target_link_libraries(quern_cli PUBLIC quern_engine)
+# The linker keeps the first copy of each inline function, so the best optimised come first.
+list(TRANSFORM core REPLACE ".+" "$<TARGET_OBJECTS:quern_\\0>" OUTPUT_VARIABLE engine_objects)
+list(APPEND engine_objects $<TARGET_OBJECTS:quern_gimps> $<TARGET_OBJECTS:quern_api>)
+set(all_objects ${engine_objects} $<TARGET_OBJECTS:quern_bench> $<TARGET_OBJECTS:quern_cli>)
 
-add_executable(quern src/cli/main.cpp)
-target_link_libraries(quern PRIVATE quern_cli)
+add_executable(quern ${all_objects} src/cli/main.cpp)
+target_link_libraries(quern PRIVATE quern_settings)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures `quern near` on the Engine Yard contest: bench/near.sh DEVICE WORDS [PART...]
-# The parts are start, rate, manners, sharing and growth. LONG is the seconds of growth's second run.
+# The parts are start, rate, pacing, sharing and growth. LONG is the seconds of growth's second run.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 near=("$quern" near --phrase 'I would much rather hear more about your whittling project' --words "$1" --device "$device" --fresh)
 shift
@@ -32,7 +32,7 @@ part_start() {
 
 part_rate() { measure "$seconds"; }
 
-part_manners() {
+part_pacing() {
   measure "$seconds" --profile
   measure "$seconds" --slice 10ms --profile
   measure "$seconds" --checkpoint-every 1s
@@ -48,4 +48,4 @@ part_sharing() {
 
 part_growth() { measure 6 && measure "${LONG:-60}"; }
 
-run_parts ${*:-start rate manners}
+run_parts ${*:-start rate pacing}

@@ -14,21 +14,14 @@ endif()
 
 # It is shared and shows only quern::v1, so its users need none of our dependencies' headers, and meet none of our
 # inner names. A struct that grows changes the binary interface, so each minor version has a soname of its own.
-set_target_properties(quern_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_options(quern_engine PRIVATE -fno-semantic-interposition)
-if(NOT PROJECT_IS_TOP_LEVEL) # a parent with no build type should not get a slow quern
-  foreach(target quern_engine quern_cli)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
-  endforeach()
-endif()
-add_library(quern_library SHARED cmake/asmjit_stderr.cpp $<TARGET_OBJECTS:quern_engine>)
+add_library(quern_library SHARED cmake/asmjit_stderr.cpp ${engine_objects})
 add_library(quern::quern ALIAS quern_library)
 set_target_properties(quern_library PROPERTIES OUTPUT_NAME quern EXPORT_NAME quern VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_compile_features(quern_library PUBLIC cxx_std_20)
 target_include_directories(quern_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(quern_library PRIVATE quern_engine)
+target_link_libraries(quern_library PRIVATE quern_settings)
 target_link_options(quern_library PRIVATE LINKER:--gc-sections LINKER:--wrap=stderr
                     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 if(NOT QUERN_INSTALL)
@@ -61,7 +54,7 @@ install(DIRECTORY ${extras}/bin/ TYPE BIN)
 
 install(FILES data/words.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/quern)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quern RENAME copyright)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quern)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quern)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/quern PATTERN build* EXCLUDE)
 
 # Installs what the command prints when it is given the other arguments.

@@ -19,7 +19,7 @@ install_missing() {
     echo "Could not install ${missing[*]}; trying to build without" >&2
 }
 
-# build FOLDER TARGET [CMAKE OPTION...]
+# build FOLDER TARGETS [CMAKE OPTION...]
 build() (
   local folder=$1 target=$2
   shift 2
@@ -29,7 +29,7 @@ build() (
   [ -f "$folder/quern" ] || echo "Building quern, which takes a few minutes the first time" >&2
   {
     { [ -f "$folder/build.ninja" ] || cmake -S "$root" -B "$folder" -G Ninja "$@"; } &&
-      cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+      cmake --build "$folder" --target $target --parallel "$(nproc)"
   } >"$folder/build.log" 2>&1 || {
     cat "$folder/build.log" >&2
     exit 255

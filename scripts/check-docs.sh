@@ -161,7 +161,7 @@ check_help() {
 if [ $# = 0 ]; then
   cd "$root"
   check_help
-  set -- README.md docs/*.md
+  set -- README.md CHANGELOG.md docs/*.md
 fi
 for page; do
   check_blocks "$page"

@@ -20,5 +20,9 @@ for i in "${!layers[@]}"; do
   [ "${layers[i]}" = cli ] ||
     forbid '\b(fmt::print|std::(cout|cerr|exit)|printf|puts)\b *[(<]' "only cli prints or exits" "src/${layers[i]}"
 done
+inner=("${layers[@]}")
+for i in "${!inner[@]}"; do [[ ${inner[i]} != @(base|cli) ]] || unset 'inner[i]'; done
+forbid "$(includes_one_of "${inner[@]}")" "commands use only the public headers and base" \
+  --exclude=bench.cpp --exclude=selftest.cpp src/cli
 forbid "$(includes_one_of '\.\.' src fmt "${layers[@]}")" "users have only include/quern" include examples
 exit $status

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Checks each way to get quern, from one optimised build: FetchContent from a git URL, `cmake --install` and the .deb.
-# It leaves the installed command at build-package/prefix/bin/quern, the package in build-package/deb, and the tests in
-# build-package/parent/_deps/quern-build.
+# Checks the ways to get quern, from one optimised build: FetchContent from a git URL and `cmake --install`; and with
+# the argument "full", the .deb and the examples too. It leaves the installed command at build-package/prefix/bin/quern,
+# the package in build-package/deb, and the tests in build-package/parent/_deps/quern-build.
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
 root=$(readlink -f "$root")
@@ -30,17 +30,20 @@ quietly cmake -S "$root/cmake/parent" -B parent -DQUERN_URL="file://$work/quern.
 quietly cmake --build parent
 quietly parent/parent
 quietly cmake --install parent --prefix "$work/prefix"
-quietly cpack --config parent/_deps/quern-build/CPackConfig.cmake -B deb
-dpkg-deb --extract deb/quern_*.deb unpacked
+trees=("$work/prefix")
+if [ "${1:-}" = full ]; then
+  quietly cpack --config parent/_deps/quern-build/CPackConfig.cmake -B deb
+  dpkg-deb --extract deb/quern_*.deb unpacked
+  trees+=("$work/unpacked/usr")
+  depends=$(dpkg-deb --field deb/quern_*.deb Depends)
+  for needed in libc6 libstdc++6 libarchive libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
+    [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
+  done
+  [[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"
+fi
 mv parent away
 
-depends=$(dpkg-deb --field deb/quern_*.deb Depends)
-for needed in libc6 libstdc++6 libarchive libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
-  [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
-done
-[[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"
-
-for tree in "$work/prefix" "$work/unpacked/usr"; do
+for tree in "${trees[@]}"; do
   echo "Trying $tree"
   diff -r "$root/include" "$tree/include" || fail "other headers than include/quern are installed"
   library=$(find "$tree" -name libquern.so)
@@ -77,6 +80,7 @@ for program in page/*.cpp; do
   fi
 done
 
+[ "${1:-}" = full ] || exit 0
 echo "Building the examples through find_package"
 quietly cmake -S "$root/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" -DDEVICE=opencl \
   -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-restrict -Werror"

@@ -5,17 +5,12 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 seconds=${1:-180} targets=${*:2} build=build-fuzz
-flags="-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+flags="-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 
 [ -f $build/build.ninja ] ||
-  cmake -S . -B $build -G Ninja -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=$flags" >&2
-cmake --build $build --target quern_engine >&2
-if [ ! -f $build/main.o ] || [ -n "$(find src tests/fuzz \( -name '*.h' -o -name main.cpp \) -newer $build/main.o)" ]; then
-  clang++-14 -std=c++20 $flags -O0 -Iinclude -Isrc -c tests/fuzz/main.cpp -o $build/main.o
-fi
-[[ $build/fuzz -nt $build/main.o && $build/fuzz -nt $build/libquern_engine.a ]] ||
-  clang++-14 $flags -fsanitize=fuzzer $build/main.o $build/libquern_engine.a -o $build/fuzz \
-    -lfmt -lasmjit -lgcrypt -lgmp -lnettle -larchive -lz
+  cmake -S . -B $build -G Ninja -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None -DQUERN_QUICK=ON -DQUERN_TESTS=ON \
+    "-DCMAKE_CXX_FLAGS=$flags" >&2
+cmake --build $build --target fuzz >&2
 
 ((seconds > 0)) || exit 0
 
@@ -30,7 +25,7 @@ for target in ${targets:-$(ls tests/fuzz/seeds)}; do
   # The seeds' words, and numbers at which something overflows, go into inputs whole.
   LC_ALL=C grep -ahoE '[A-Za-z_][A-Za-z0-9_]+' "tests/fuzz/seeds/$target"/* | cut -c-60 | sort -u |
     cat - <(printf '%s\n' 256 1024 16384 2147483648 4294967295 18446744073709551615) | sed 's/.*/"&"/' >$build/words
-  QUERN_FUZZ_TARGET=$target $build/fuzz -dict=$build/words -max_len=1024 -timeout=100 -rss_limit_mb=3072 \
+  QUERN_FUZZ_TARGET=$target $build/tests/fuzz -dict=$build/words -max_len=1024 -timeout=100 -rss_limit_mb=3072 \
     -malloc_limit_mb=512 -print_final_stats=1 "-artifact_prefix=$build/$target-" \
     "$build/corpus/$target" "tests/fuzz/seeds/$target" 2>"$log" &
   # libFuzzer's own limit is by the wall clock, which says little on a busy machine.

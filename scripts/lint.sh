@@ -7,13 +7,15 @@ build=$1
 shift
 mkdir -p "$build/lint"
 flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Iinclude -Isrc -Itests "-I$build/text" -DASMJIT_STATIC
-  '-DQUERN_VERSION="0"' -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile 2>/dev/null || true))
+   '-DQUERN_VERSION="0"' -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile 2>/dev/null || true))
 for folder in ${*:-src/* tests/*/ examples cmake cmake/parent}; do
   unit=$build/lint/${folder//\//-}.cpp
+  rm -f "$unit"
   if [ "$folder" = examples ]; then # programs, each with its own main
     printf '%s\n' examples/*.cpp
   else
-    printf '#include "%s"\n' "$folder"/*.cpp >"$unit"
+    [[ $folder = cmake* ]] || echo '#define QUERN_INSIDE' >"$unit"
+    printf '#include "%s"\n' "$folder"/*.cpp >>"$unit"
     echo "$unit"
   fi
 done | xargs -P "$(nproc)" -I UNIT clang-tidy --quiet --config-file=.clang-tidy UNIT -- "${flags[@]}"

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Builds the tests with a sanitizer and runs them: scripts/sanitize.sh (asan | tsan) [CTEST OPTION...]
+# Builds the tests with a sanitizer and runs them: scripts/sanitize.sh (asan | tsan) TARGETS [CTEST OPTION...]
+# TARGETS is "all", or some test programs, such as "ir_tests lang_tests".
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
 source "$root/scripts/build.sh"
 folder=$(readlink -f "$root")/build-$1
-build "$folder" all --preset "$1"
+build "$folder" "$2" --preset "$1"
 
 # Reports go to files, so that one from a command is seen even where its test expects that command to fail.
 rm -rf "$folder/reports" && mkdir "$folder/reports"
@@ -17,7 +18,7 @@ fixed_addresses=(setarch -R)
 setarch -R true 2>/dev/null || fixed_addresses=()
 
 status=0
-"${fixed_addresses[@]}" ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure "${@:2}" || status=$?
+"${fixed_addresses[@]}" ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:3}" || status=$?
 if grep -rq SUMMARY "$folder/reports"; then
   grep -rl SUMMARY "$folder/reports" | head -n 5 | xargs cat
   status=1

@@ -26,7 +26,8 @@ Devices devices_for(u32 exponent, const v1::PrimeSettings& settings, PublicRun& 
 void keep_result(const std::string& line, const v1::PrimeSettings& settings) {
   if (settings.folder.empty()) return;
   make_folder(settings.folder);
-  gimps::append_result(settings.folder / "results.txt", line);
+  const Path results = settings.folder / "results.txt";
+  if (!gimps::has_result(results, line, false)) gimps::append_result(results, line);
 }
 
 void publish_proof(const mersenne::MadeProof& proof, PublicRun& run) {

@@ -39,8 +39,10 @@ void set_options(Command& command, const CommandEntry& entry) {
     try {
       option->set(value);
     } catch (const v1::Error& error) {
-      throw Error("{} {:.100}: {}", option->short_name.empty() ? option->name : option->short_name, printable(value),
-                  error.what());
+      const auto is_long = [&](const std::string& word) { return word.starts_with(option->name); };
+      throw Error("{} {:.100}: {}",
+                  std::ranges::any_of(command.arguments.as_typed, is_long) ? option->name : option->short_name,
+                  printable(value), error.what());
     }
   }
 }

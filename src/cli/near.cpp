@@ -10,9 +10,7 @@ Summary summarize_nearing(const NearOutcome& outcome) {
   add_skipped(summary.keys, outcome.skipped);
   const std::optional<Hit>& best = outcome.best;
   if (!best) return summary;
-  summary.goal =
-      fmt::format("{}best {}, next in ~{}", outcome.reported > 1 ? fmt::format("{} hits, ", outcome.reported) : "",
-                  best->distance, describe_seconds(outcome.seconds_to_improve));
+  summary.goal = fmt::format("best {}, next in ~{}", best->distance, describe_seconds(outcome.seconds_to_improve));
   summary.keys.integer("best", best->distance).text("best_text", best->text);
   summary.keys.number("seconds_to_improve", outcome.seconds_to_improve);
   summary.last_word = fmt::format("best: distance {}: {}", best->distance, printable(best->text));

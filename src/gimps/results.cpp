@@ -71,18 +71,18 @@ std::string signed_result(Json result, const std::string& user, const std::strin
   return result.text("timestamp", fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(std::time(nullptr)))).str();
 }
 
-bool has_result(const Path& results, std::string_view line) {
-  const std::string_view timeless = line.substr(0, line.rfind("\"timestamp\""));
+bool has_result(const Path& results, std::string_view line, bool with_its_time) {
+  const std::string_view start = with_its_time ? line : line.substr(0, line.rfind("\"timestamp\""));
   bool found = false;
   if (is_file_on_disk(results))
     for_each_line_of(results, [&](std::string_view other, size_t) {
-      found |= other.size() == line.size() && other.starts_with(timeless);
+      found |= other.size() == line.size() && other.starts_with(start);
     });
   return found;
 }
 
 void append_result(const Path& results, const std::string& line) {
-  if (!has_result(results, line)) LineFile(results, by_umask, [] { return false; }).append(line + '\n');
+  LineFile(results, by_umask, [] { return false; }).append(line + '\n');
 }
 
 }  // namespace quern::gimps

@@ -15,9 +15,9 @@ Json cert_result(const mersenne::PrimeJob& finished);
 std::string signed_result(Json result, const std::string& user, const std::string& computer,
                           const std::string& assignment_id = "");
 
-// Whether a file has a line that differs from this one at most in its time.
-bool has_result(const Path& results, std::string_view line);
-// Unless it has it, as it does after a crash. Returns once the line is on the disk.
+// Whether a file has this line, as it may after a crash. One that was made again has another time.
+bool has_result(const Path& results, std::string_view line, bool with_its_time);
+// Returns once the line is on the disk.
 void append_result(const Path& results, const std::string& line);
 
 }  // namespace quern::gimps

@@ -161,7 +161,7 @@ void WorkFolder::recover() {
 void WorkFolder::append_result(const std::string& file, const std::string& line, bool is_again) {
   const Path results = path_ / ("results" + file.substr(work_stem.size()));
   const auto lock = locks_.take(results);
-  if (is_again && has_result(path_ / "results_sent.txt", line)) return;
+  if (is_again && (has_result(results, line, true) || has_result(path_ / "results_sent.txt", line, true))) return;
   gimps::append_result(results, line);
 }
 

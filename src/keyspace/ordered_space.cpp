@@ -24,7 +24,7 @@ class StripedSpace final : public OrderedSpace {
   }
 
  private:
-  // Part of the walk order. Short stripes double, since each costs some launches.
+  // Part of the enumeration order. Short stripes double, since each costs some launches.
   Interval stripe_at(const Big& index) const {
     const size_t bits = mpz_sizeinbase(index.get_mpz_t(), 2), width = bits <= 10   ? 10
                                                                       : bits <= 24 ? bits - 1

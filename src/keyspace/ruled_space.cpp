@@ -7,8 +7,8 @@
 namespace quern::keyspace {
 namespace {
 
-// Part of the walk order. Rules are grouped by how long they can make a word, so that the few that make long ones
-// do not put the others into a slower kernel.
+// Part of the enumeration order. Rules are grouped by how long they can make a word, so that the few that make long
+// ones do not put the others into a slower kernel.
 constexpr std::array<size_t, 3> length_classes = {27, 55, longest_candidate};
 constexpr size_t max_rules_in_a_group = 4096;
 

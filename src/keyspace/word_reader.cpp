@@ -15,7 +15,7 @@
 namespace quern::keyspace {
 namespace {
 
-// Chunks are part of the walk order. This size gives a GPU some 50,000 words of each common length.
+// Chunks are part of the enumeration order. This size gives a GPU some 50,000 words of each common length.
 constexpr size_t block_bytes = 4 << 20;
 constexpr size_t blocks_ahead = 3;
 

@@ -26,7 +26,7 @@ class Difficulty {
   double expected_tries() const;
   Bytes fingerprint() const;
 
-  // A kernel tests some 32 bits, and leaves the rest to the host. An open demand wants what may beat `best`.
+  // A kernel tests some 32 bits, and leaves the rest to the host. An open one wants what may beat `best`.
   std::shared_ptr<const search::Goal> goal(const std::optional<Bytes>& best) const;
 
  private:

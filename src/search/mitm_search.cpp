@@ -52,7 +52,8 @@ std::vector<runner::AnyHit> MitmSearch::hits_of(std::span<const Match> matches, 
   mitm::Completer completer(mitm_table_, !all_, [&](const Bytes& candidate, const Big& ending, size_t number) {
     targets::FindHit hit{candidate, targets_->expression().reference(candidate, salt), open_[number]};
     const bool is_hit = targets_->find(0, hit.digest) == hit.target;
-    require(is_hit || !mitm_table_.is_exact, "a candidate that algebra has solved for does not meet its target");
+    require(is_hit || !mitm_table_.is_exact,
+            "a candidate that meet in the middle has solved for does not meet its target");
     if (is_hit) hits.emplace_back(std::move(hit));
     if (hits.size() == maximum) candidates.end = first + ending + 1;
     return hits.size() < maximum;

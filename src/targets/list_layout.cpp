@@ -208,6 +208,9 @@ class Sniffer {
     for (size_t i = 0; i < header.size() && heaviest < header.size(); ++i)
       if (2 * weights_[i] >= weights_[heaviest] && rank_as_hash(header[i]) > rank_as_hash(header[column])) column = i;
     layout_.hash = column;
+    const auto rank_of = [&](size_t i) { return i < header.size() ? rank_as_hash(header[i]) : 0; };
+    for (size_t i = 0; i < weights_.size() && format_.holds == Holds::targets; ++i)
+      layout_.has_rival_column |= i != column && weights_[i] == weights_[column] && rank_of(i) == rank_of(column);
 
     size_t width = weights_.size(), as_lines = 0;
     for (const size_t row : data) width = std::min(width, rows_[row].size());

@@ -32,6 +32,7 @@ struct ListLayout {
   std::optional<size_t> hash{}, name{}, salt{}, user{};
   std::optional<size_t> header{};  // its index among the lines; those above it are titles
   bool is_padded = false;          // the salt's heading has spaces around it, so those around the salts do not count
+  bool has_rival_column = false;   // that could as well hold the digests
   bool is_header_guessed = false;  // it has none of the usual words
 };
 

@@ -25,10 +25,13 @@ class ListReader {
       if (!layout_ && (first_lines_.size() == sniffed_lines || (bytes += line.size()) > longest_line)) begin();
       layout_ ? add_line(line) : void(first_lines_.emplace_back(line));
     };
-    // No target or name has a CR, so one always ends a line, even in a file of mixed endings.
+    // In a file of mixed endings a CR ends a line too, unless it may be part of a salt.
     for_each_line_of(path_, [&](std::string_view line, size_t) {
-      for (size_t end = 0; (end = line.find('\r')) != std::string_view::npos; line.remove_prefix(end + 1))
-        add(line.substr(0, end));
+      for (size_t end = 0; (end = line.find('\r', end)) != std::string_view::npos;) {
+        if (is_in_salt(line, end++)) continue;
+        add(line.substr(0, end - 1));
+        line.remove_prefix(std::exchange(end, 0));
+      }
       add(line);
     });
     if (!layout_) begin();
@@ -41,9 +44,19 @@ class ListReader {
  private:
   static constexpr size_t max_warnings = 20, longest_row = 1 << 16, longest_line = 1 << 20;
 
+  bool is_in_salt(std::string_view line, size_t at) const {
+    const std::string_view after = line.substr(at + 1, line.find('\r', at + 1) - at - 1);
+    return format_.hash != nullptr && format_.hash->needs_salt() && format_.is_target(line.substr(0, at)) &&
+           !format_.is_target(after) && !after.starts_with("# ") &&
+           !format_.resembles_digest(after.substr(0, after.find(':')));
+  }
+
   void begin() {
     layout_ = layout_of(first_lines_, format_);
     if (format_.holds != Holds::targets) splitter_.emplace(first_lines_, format_);
+    if (layout_->has_rival_column && layout_->columns != 0 && layout_->salt.value_or(*layout_->hash) == *layout_->hash)
+      warn_(fmt::format("{}: several columns look like digests, and only column {} is read; head the right one 'hash'",
+                        name_of(path_), *layout_->hash + 1));
     if (layout_->is_header_guessed)
       warn_(fmt::format("{}, line {}: '{:.60}' is taken for a header", name_of(path_), *layout_->header + 1,
                         printable(first_lines_[*layout_->header])));
@@ -95,7 +108,7 @@ class ListReader {
         warn_(fmt::format("{}, line {}: {}; the line is skipped", name_of(path_), lines_read_ + 1, error.what()));
     }
     lines_read_ += lines;
-    if (pass_) pass_(lines);
+    if (pass_) pass_(lines + size_t(std::ranges::count(text, '\r')));
   }
 
   // A user's name or a row's first cell may start with # too.

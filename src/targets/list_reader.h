@@ -14,7 +14,7 @@ struct Row {
 };
 
 // A BadLine from `take` becomes a warning; returns their number. `pass` follows each row, and each line that is none,
-// with the number of its lines.
+// with the number of its lines, counting each CR inside one too.
 size_t for_each_row(const Path& path, const ListFormat& format, const Warn& warn,
                     const std::function<void(const Row&)>& take, const std::function<void(size_t lines)>& pass = {});
 

@@ -148,7 +148,7 @@ void remove_targets(const Path& path, const Problem& problem, const std::functio
   size_t next = 0;
   rewrite_lines(path, [&](std::string_view line) {
     const auto returns = size_t(std::ranges::count(line, '\r'));
-    target = returns == 0 && next < held.size() ? held[next] : std::nullopt;
+    target = next + returns < held.size() && held[next] == held[next + returns] ? held[next] : std::nullopt;
     next += returns + 1;
     return target && goes(*target) ? std::nullopt : std::optional(std::string(line));
   });

@@ -186,7 +186,7 @@ TEST(FindCli, SaysWhatIsWrong) {
   for (const auto& [arguments, reason] :
        std::vector<std::pair<Arguments, std::string>>{{{fig, "rockyou.txt"}, "no file rockyou.txt"},
                                                       {{"hashes.txt", words}, "no file 'hashes.txt'"},
-                                                      {{fig, words, "--loopback"}, "hashcat flag"},
+                                                      {{fig, words, "--brain-client"}, "hashcat flag"},
                                                       {{fig, words, "-g", "9"}, "hashcat flag"},
                                                       {{fig, "-a", "9", words}, "attack modes"},
                                                       {{fig + ":salt", words}, "takes no salt"},
@@ -311,7 +311,8 @@ TEST(FindCli, GoesOnAfterAKillAndRepeatsNothingInItsFiles) {
   for (const Path& file : {scratch("out"), potfile()}) EXPECT_EQ(lines_of(read_file(file)).size(), 1);
 }
 
-// The samples pin the walk order, the identity and the log of hits: with any other, hits would be lost or repeated.
+// The samples pin the enumeration order, the identity and the log of hits: with any other, hits would be lost or
+// repeated.
 TEST(FindCli, GoesOnFromTheJobsOfEveryRelease) {
   std::filesystem::create_directories(scratch("state/quern"));
   std::filesystem::copy("tests/samples/find-jobs-1", scratch("state/quern/jobs"),

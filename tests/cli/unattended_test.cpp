@@ -98,7 +98,8 @@ TEST(Unattended, AJobIsItsContentsNotItsSpelling) {
   EXPECT_FALSE(mentions(quern(job + Arguments{scratch("words")}).err, "resuming"));
 }
 
-// If this fails, the walk order or a job's identity has changed, and users' checkpoints would be lost or misread.
+// If this fails, the enumeration order or a job's identity has changed, and users' checkpoints would be lost or
+// misread.
 TEST(Unattended, CheckpointsOfFormat1StillOpen) {
   std::filesystem::create_directories(scratch("state/quern"));
   std::filesystem::copy("tests/samples/jobs-1", scratch("state/quern/jobs"), std::filesystem::copy_options::recursive);
@@ -232,7 +233,7 @@ TEST(Queue, RunsLinesInOrderAndCommentsOutBadOnes) {
   EXPECT_EQ(run.out, "a b\n$HOME\n");
   const std::vector<std::string> left = lines_of(read_file(queue));
   ASSERT_EQ(left.size(), 5);
-  EXPECT_EQ(left[0], "# tonight");
+  EXPECT_EQ(left[0], "\xef\xbb\xbf# tonight");
   EXPECT_TRUE(mentions(left[2], "# list ?x  # failed: pattern '?x': ?x is not a set"));
   EXPECT_TRUE(mentions(left[3], "quote is not closed"));
   EXPECT_TRUE(mentions(left[4], "no shell runs this line"));

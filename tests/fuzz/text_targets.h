@@ -52,7 +52,7 @@ inline void check_space(const AttackSpec& spec) {
   list_candidates(spec, [&](std::string_view candidate) { listed.emplace_back(candidate); });
   for (Big at = 0; at < space->size();) {
     const PlacedMask placed = space->mask_at(at);
-    require(placed.first == at, "boxes leave a gap");
+    require(placed.first == at, "masks leave a gap");
     const IndexSplit split(placed.mask, in_text_order(placed.mask));
     for (u64 cell = 0; cell < placed.mask.count; ++cell) {
       const LaunchRange launch = split.range_at(cell, 1);
@@ -63,7 +63,7 @@ inline void check_space(const AttackSpec& spec) {
   }
   std::ranges::sort(listed);
   std::ranges::sort(by_masks);
-  require(listed == by_masks, "a space's boxes differ from its list");
+  require(listed == by_masks, "a space's masks differ from its list");
 }
 
 inline Element word_element(const std::vector<Bytes>& words) {

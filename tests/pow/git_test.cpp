@@ -146,6 +146,16 @@ TEST_F(Git, WorksInAPostCommitHook) {
 }
 
 // A git that commits just before it is asked to move the ref.
+TEST_F(Git, KeepsTheNotesOfACommitThatIsAmendedUnderTheHook) {
+  shell("git init -q; git config notes.rewriteRef refs/notes/commits");
+  std::filesystem::permissions(
+      write_scratch(folder / ".git/hooks/post-commit",
+                    fmt::format("#!/bin/sh\nexec '{}' git 000 --quiet\n", built("quern").string())),
+      std::filesystem::perms::owner_all);
+  shell("git commit -q --allow-empty -m one; git notes add -m kept; git commit -q --amend --allow-empty -m two");
+  EXPECT_EQ(shell("git log -1 --format=%s%N; git rev-parse HEAD | cut -c-3"), "twokept\n\n000\n");
+}
+
 TEST_F(Git, OverwritesNothingIfTheRefMovesMeanwhile) {
   shell(
       "git init -q; git commit -q --allow-empty -m fig; mkdir ../bin;"

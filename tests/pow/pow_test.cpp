@@ -180,7 +180,7 @@ TEST(Pow, SaysWhatIsWrong) {
                                                       {{"--hashcash", "a:b"}, "no colon"},
                                                       {{"--header", "00"}, "160 hex digits"},
                                                       {{"--header", std::string(160, '0')}, "is zero"},
-                                                      {{"?d", "-m", "10"}, "no salt"}}) {
+                                                      {{"?d", "-m", "10"}, "needs a salt"}}) {
     const Finished run = pow(arguments);
     EXPECT_TRUE(mentions(run.err, reason));
     EXPECT_EQ(run.exit_code, 255) << reason;

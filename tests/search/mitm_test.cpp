@@ -18,7 +18,7 @@ using namespace targets;
 
 constexpr const char* times_ten = "u32 hash(bytes text) { u32 s = 21; for (u8 c : text) s = (s + c) * 10; return s; }";
 
-// Algebra wherever it is possible at all, with tables of up to so many entries.
+// Meet in the middle wherever it is possible at all, with tables of up to so many entries.
 CostModel keen(size_t max_entries) {
   return [=](const DeviceInfo&, u64, size_t) { return Costs{1, 0.1, 0.001, 0, 0, max_entries}; };
 }

@@ -105,6 +105,17 @@ TEST(TargetLists, KeepUsersAndSaltsWholeAndHarmless) {
   expect_targets("10", "04d8b0__________________________:\033", "04d8b0__________________________:$HEX[1b]|");
 }
 
+TEST(TargetLists, KeepACarriageReturnInASaltButNotBetweenTargets) {
+  const Loaded loaded = load("10", "<R>:a\rb\n<F>:c\r<R>:d\n");
+  ASSERT_EQ(loaded.problem.targets->size(), 3);
+  EXPECT_EQ(loaded.problem.targets->salt(0).bytes + loaded.problem.targets->salt(1).bytes, "a\rbc");
+}
+
+TEST(TargetLists, SayWhenAnotherColumnCouldHoldTheDigests) {
+  EXPECT_TRUE(mentions(load("md5", "old,new\n<R>,<F>\n").warnings, "only column 1 is read"));
+  EXPECT_EQ(load("md5", "old,md5\n<R>,<F>\n").warnings, "");
+}
+
 TEST(TargetLists, InDecimalAreNotTakenForHex) {
   for (const char* text : {"97526982\n2221654748", "97526982\n12345678\n-5", "id,hash\n1,97526982\n2,101380"})
     EXPECT_TRUE(mentions(error_of([&] { load("java", text); }), "give --decimal")) << text;
