@@ -71,6 +71,7 @@ Options TargetCommand::result_options(TargetList& targets, ResultFiles& results)
 std::function<void(const Hit&)> TargetCommand::prepare_results(ResultFiles& results) {
   if (!uses_potfile_ || results.potfile.empty()) results.potfile = uses_potfile_ ? default_potfile() : "";
   return [&](const Hit& hit) {
+    has_hits_ = true;
     if (!hit.is_stored && unstored_.size() < (64 << 20)) unstored_.append(hit.line) += '\n';
     print(json_ ? hit_event(hit, results).str() : hit.line);
   };
@@ -88,13 +89,13 @@ int TargetCommand::run_solving(const std::function<int()>& work) {
 }
 
 void TargetCommand::tell_of_unstored() const {
-  if (!end_ || unstored_.empty()) return;
+  if (!end_ || !has_hits_) return;
   const Outcome& outcome = end_->first;
   if (outcome.ending == Ending::found || outcome.ending == Ending::finished) return;
   if (!outcome.checkpoint.empty() && !uses_potfile_)
     warn(fmt::format("the recovered texts are saved with the job, in {}; `quern jobs --forget {}` deletes them",
                      name_of(outcome.checkpoint), outcome.checkpoint.filename().string()));
-  if (!outcome.checkpoint.empty() || !saves_ || !results_were_lost()) return;
+  if (!outcome.checkpoint.empty() || unstored_.empty() || !saves_ || !results_were_lost()) return;
   make_private_folder(unwritten_results_file().parent_path());
   LineFile(unwritten_results_file(), owner_only, [] { return false; }).append(unstored_);
   warn(fmt::format("this search cannot be resumed, so its results are in {}; `quern jobs --forget all` deletes them",

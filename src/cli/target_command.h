@@ -22,7 +22,8 @@ class TargetCommand : public LongCommand {
  private:
   void tell_of_unstored() const;
 
-  Bytes unstored_;  // their lines
+  bool has_hits_ = false;
+  Bytes unstored_;  // the lines of those that no file has
 };
 
 // Where the hits go of a run that could neither print nor save them.
