@@ -59,7 +59,7 @@ TEST(Cli, ScoresTheWinnerAndChecksItsForm) {
 void expect_honest_counter(const std::string& device, const std::string& limit) {
   const Finished run = quern({"near", "--phrase", challenge, "--words", "data/words.txt", "--within", "52", "--all",
                               "--json", "--limit", limit, "--device", device});
-  if (mentions(run.err, "is not available")) BACKEND_IS_ABSENT("opencl", run.err);
+  if (mentions(run.err, "is not available")) BACKEND_IS_ABSENT(device, run.err);
   ASSERT_EQ(run.exit_code, 0) << run.err;
   const Bytes target = gcrypt_digest(gcrypt_algorithm("sha1"), challenge);
   std::set<std::string> hits;
