@@ -2,8 +2,8 @@
 
 #include "api/result_store.h"
 #include "api/table.h"
+#include "base/in_parallel.h"
 #include "rainbow/check.h"
-#include "rainbow/in_parallel.h"
 #include "rainbow/lookup_job.h"
 
 namespace quern::detail {
@@ -39,7 +39,7 @@ rainbow::TableFiles open_tables(const v1::TableFiles& files, PublicRun& run) {
 // With a wrong name or charset, a search would just find nothing.
 void warn_of_odd_tables(const rainbow::TableLookupJob& job, const Warn& warn) {
   std::vector<std::optional<std::string>> problems(job.families().size());
-  rainbow::in_parallel(problems.size(), [&](size_t k) {
+  in_parallel(problems.size(), [&](size_t k) {
     const rainbow::TableFile& table = *job.families()[k].tables[0];
     problems[k] = rainbow::check_chain(table, table.spec().chains / 2);
   });

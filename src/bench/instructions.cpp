@@ -13,7 +13,8 @@ class InstructionCounter {
   explicit InstructionCounter(const ir::Staged& staged) : graph_(staged.graph()), nodes_(graph_.size()) {
     const bool has_cells = staged.program.has_cells();
     for (const ir::Section& section : staged[has_cells ? ir::Stage::cell : ir::Stage::row].code) {
-      for (const ir::Id id : section.nodes) {
+      if (!has_cells && section.is_loop()) loop_ = &section;
+      for (const ir::Id id : nodes_of(section)) {
         nodes_[id].is_hot =
             has_cells ? !section.is_loop() && (graph_.axes(id) & ir::axis::cell) == ir::axis::cell : section.is_loop();
         for (const ir::Node node = graph_[id]; const ir::Id operand : node.operands()) {
@@ -25,10 +26,22 @@ class InstructionCounter {
     for (const ir::Id id : staged.program.outputs()) nodes_[id].leaves_logic = true;
   }
 
+  // Of the branches inside a loop, each pass takes at least one.
   Instructions count() const {
+    const Instructions own = count_in(loop_ != nullptr ? loop_->counter : ir::no_id);
+    std::vector<Instructions> branches;
+    for (const ir::Section& inner : loop_ != nullptr ? loop_->body : ir::Code())
+      if (inner.is_loop()) branches.push_back(count_in(inner.counter));
+    if (branches.empty()) return own;
+    return {own.logic + std::ranges::min(branches, {}, &Instructions::logic).logic,
+            own.all + std::ranges::min(branches, {}, &Instructions::all).all};
+  }
+
+ private:
+  Instructions count_in(ir::Id loop) const {
     Instructions total;
     for (ir::Id id = 0; id < graph_.size(); ++id) {
-      if (!nodes_[id].is_hot) continue;
+      if (!nodes_[id].is_hot || graph_.loop_of(id) != loop) continue;
       const u32 logic = on_logic_pipe(id);
       total.logic += logic;
       total.all += logic + u32(takes_another_pipe(graph_[id].op));
@@ -36,7 +49,6 @@ class InstructionCounter {
     return total;
   }
 
- private:
   struct Facts {
     bool is_hot = false;
     bool leaves_logic = false;  // something other than a bitwise operation needs its value
@@ -89,6 +101,7 @@ class InstructionCounter {
 
   const ir::Graph& graph_;
   std::vector<Facts> nodes_;
+  const ir::Section* loop_ = nullptr;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/executor.h"
+#include "base/in_parallel.h"
 #include "device/launch.h"
-#include "rainbow/in_parallel.h"
 
 namespace quern::bench {
 namespace {
@@ -78,7 +78,7 @@ std::optional<Ceiling> ceiling_for(const Workload& work, const WatchedDevice& de
 
 // A transform times its shapes as it compiles, so it needs the card to itself.
 void compile_ahead(const std::vector<Workload>& workloads, const std::shared_ptr<device::Device>& device) {
-  rainbow::in_parallel(workloads.size(), [&](size_t k) {
+  in_parallel(workloads.size(), [&](size_t k) {
     const Executor executor;
     if (workloads[k].traffic == 0)
       run_silently(*workloads[k].make_job(0), {std::make_shared<RehearsalDevice>(device)}, {});

@@ -8,12 +8,23 @@
 namespace quern::codegen {
 namespace {
 
-constexpr std::string_view kernel_start = R"(
+constexpr std::string_view arguments_struct = R"(
 typedef struct {
   u32 first_row, rows, first_column, columns, span, bound, improving, state_rows, first_state_row, one;
   u32 job[DIRECT_ARGUMENTS + 1];
 } Arguments;
+)";
 
+constexpr std::string_view native_start = R"(
+#define NATIVE_KERNEL KERNEL quern(const Arguments a, GLOBAL u32* state, GLOBAL u32* out, GLOBAL u32* scratch, \
+  GLOBAL const u32* table0, GLOBAL const u32* table1, GLOBAL const u32* table2, GLOBAL const u32* table3, \
+  GLOBAL const u32* table4, GLOBAL const u32* table5)
+#define FIRST_ROW (BLOCK * a.span)
+#define ROWS min(a.span, a.rows - FIRST_ROW)
+#define COUNT_ROWS if (THREAD == 0) ATOMIC_ADD(out + 2, ROWS)
+)";
+
+constexpr std::string_view kernel_start = R"(
 #define OFFSET(j) (first_offset + (j) * THREADS + THREAD)
 #define ROTL64(x, n) ((x) << (n) | (x) >> (-(n) & 63))
 
@@ -79,7 +90,7 @@ class Printer {
     text_ += dialect == gpu::Dialect::cuda ? dialects::cuda : dialects::opencl;
     if (dialect != gpu::Dialect::opencl) text_ += dialects::nvidia;
     if (prologue_) line("#define SCRATCH {}\n{}", shape_.shares_scratch ? "IN_SHARED" : "", prologue_->source);
-    text_ += kernel_start;
+    text_.append(arguments_struct).append(kernel_start);
     if (prologue_ && shape_.shares_scratch)
       line("SHARED u32 all[LARGEST_BLOCK * {0}];\nSCRATCH u32* scratch = all + THREAD * {0};",
            prologue_->scratch_words | 1);
@@ -109,6 +120,7 @@ class Printer {
       for (u32 j = 0; j <= last; ++j) line("u{} r{}_{} = 0;", graph_[id].width, id, j);
     line("#pragma unroll 1\nfor (u32 j = 0; j < ROWS_PER_THREAD; ++j) {{");
     line("const u32 offset = OFFSET(j), kept = min(offset, a.rows - 1);");
+    if (staged_.program.memory_words != 0) line("if (offset != kept) break;");
     stage_ = ir::Stage::row;
     if (prologue_) print_step(prologue_->for_row, ir::Op::row);
     print_code();
@@ -175,9 +187,12 @@ class Printer {
     line("}}\nBARRIER;");
   }
 
-  void print_code() {
-    for (const ir::Section& section : staged_[stage_].code) {
+  void print_code() { print_code(staged_[stage_].code); }
+
+  void print_code(const ir::Code& code) {
+    for (const ir::Section& section : code) {
       if (section.is_loop()) open_loop(section);
+      print_code(section.body);
       for (const ir::Id id : section.nodes)
         for (u32 j = 0; j < copies(); ++j) print_node(id, j);
       if (section.is_loop()) line("}}");
@@ -186,13 +201,15 @@ class Printer {
 
   void open_loop(const ir::Section& section) {
     for (const ir::Id id : section.nodes) {
-      if (graph_[id].op != ir::Op::result) continue;
       result_of_[graph_[id].in[0]] = id;
       for (u32 j = 0; j < copies(); ++j)
         line("u{} {} = {};", graph_[id].width, name(id, j), name(graph_[graph_[id].in[0]].in[1], j));
     }
-    line("#pragma unroll 1\nfor (u32 {0} = 0; {0} < {1}; ++{0}) {{", name(section.counter, 0),
-         name(graph_[section.counter].in[0], 0));
+    const std::string counter = name(section.counter, 0), count = name(graph_[section.counter].in[0], 0);
+    if (graph_.is_branch(section.counter))
+      line("if ({}) {{\nconst u32 {} = 0;", count, counter);
+    else
+      line("#pragma unroll 1\nfor (u32 {0} = 0; {0} < {1}; ++{0}) {{", counter, count);
   }
 
   void print_node(ir::Id id, u32 j) {
@@ -204,6 +221,7 @@ class Printer {
       case ir::Op::result: return line("{} = {};", own, in[1]);
       case ir::Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
       case ir::Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
+      case ir::Op::store: return line("state[(u64){} * a.state_rows + kept] = {};", in[0], in[1]);
       case ir::Op::load:
         if (node.detail == ir::scratch_table) return line("const u32 {} = scratch[{}];", own, in[0]);
         return line("const u32 {} = table{}[{}];", own, node.detail, in[0]);
@@ -219,6 +237,7 @@ class Printer {
       case ir::Op::row: return "a.first_row + kept";
       case ir::Op::column: return "a.first_column + start + i";
       case ir::Op::state: return "state[(u64){4} * a.state_rows + kept]";
+      case ir::Op::fetch: return "state[(u64){0} * a.state_rows + kept]";
       case ir::Op::add: return "{0} + {1}";
       case ir::Op::sub: return "{0} - {1}";
       case ir::Op::mul: return "{0} * {1}";
@@ -272,6 +291,13 @@ size_t tile_bytes_per_column(const ir::Staged& staged) { return 16 * tile_stride
 
 std::string print_kernel(const ir::Staged& staged, const KernelShape& shape, gpu::Dialect dialect) {
   return Printer(staged, shape).print(dialect);
+}
+
+std::string print_native_kernel(const ir::Native::Source& source, gpu::Dialect dialect) {
+  return fmt::format("#define LARGEST_BLOCK {}\n#define DIRECT_ARGUMENTS {}{}{}{}{}{}", source.threads,
+                     ir::Native::max_inputs, dialect == gpu::Dialect::cuda ? dialects::cuda : dialects::opencl,
+                     dialect == gpu::Dialect::cuda ? dialects::native_cuda : dialects::native_opencl, arguments_struct,
+                     native_start, source.text);
 }
 
 }  // namespace quern::codegen

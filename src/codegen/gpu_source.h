@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gpu/gpu.h"
+#include "ir/native.h"
 #include "ir/stage.h"
 
 namespace quern::codegen {
@@ -43,5 +44,7 @@ constexpr u32 report_capacity = 65536;
 size_t tile_bytes_per_column(const ir::Staged& staged);
 
 std::string print_kernel(const ir::Staged& staged, const KernelShape& shape, gpu::Dialect dialect);
+// It is launched like the others, with its scratch memory in the place of the other arguments.
+std::string print_native_kernel(const ir::Native::Source& source, gpu::Dialect dialect);
 
 }  // namespace quern::codegen

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/error.h"
 #include "codegen/register_allocator.h"
+#include "ir/rewrite.h"
 
 namespace quern::codegen {
 namespace {
@@ -17,15 +19,13 @@ u32 choose_streams(const ir::Staged& staged, const VectorAssembler& assembler, b
   const ir::Graph& graph = staged.graph();
   std::vector<double> ready(graph.size());
   double operations = 1, latency = 0;
-  for (const ir::Section& section : staged[staged.program.has_cells() ? ir::Stage::cell : ir::Stage::row].code) {
-    for (const ir::Id id : section.nodes) {
-      const ir::Node node = graph[id];
-      const bool spelled_out = node.op == ir::Op::rotl && !native_rotation;
-      for (const ir::Id operand : node.operands()) ready[id] = std::max(ready[id], ready[operand]);
-      ready[id] += spelled_out ? 2 : 1;
-      operations += spelled_out ? 3 : 1;
-      latency = std::max(latency, ready[id]);
-    }
+  for (const ir::Id id : nodes_of(staged[staged.program.has_cells() ? ir::Stage::cell : ir::Stage::row].code)) {
+    const ir::Node node = graph[id];
+    const bool spelled_out = node.op == ir::Op::rotl && !native_rotation;
+    for (const ir::Id operand : node.operands()) ready[id] = std::max(ready[id], ready[operand]);
+    ready[id] += spelled_out ? 2 : 1;
+    operations += spelled_out ? 3 : 1;
+    latency = std::max(latency, ready[id]);
   }
   return std::clamp(u32(std::lround(4 * latency / operations)), 1u, assembler.registers() / 6);
 }
@@ -33,14 +33,24 @@ u32 choose_streams(const ir::Staged& staged, const VectorAssembler& assembler, b
 class Emitter {
  public:
   Emitter(const ir::Staged& staged, VectorAssembler& assembler, u32 streams)
-      : staged_(staged), graph_(staged.graph()), assembler_(assembler), streams_(streams), slots_(graph_.size(), none) {
-    code_.lanes = streams * assembler.lanes();
+      : staged_(staged),
+        graph_(staged.graph()),
+        assembler_(assembler),
+        streams_(streams),
+        uses_(count_uses(staged.program)),
+        slots_(graph_.size(), none),
+        section_of_(graph_.size()) {
+    for (ir::Id id = 0; id < graph_.size(); ++id)
+      if (uses_[id] != 0 && graph_[id].width == 64) code_.lane_words = 2;
+    code_.lanes = streams * assembler.lanes() / code_.lane_words;
     code_.row_slot = new_slot();
     code_.column_slot = new_slot();
     code_.score_slot = new_slot();
     for (size_t k = 0; k < staged.program.next_state.size(); ++k) code_.next_state_slots.push_back(new_slot());
+    code_.address_slot = new_slot();
     place_values();
-    spill_start_ = code_.frame_words;
+    code_.memory_slot = code_.frame_words;
+    spill_start_ = code_.frame_words += staged.program.memory_words * code_.slot_words();
   }
 
   MachineCode run() {
@@ -64,60 +74,86 @@ class Emitter {
  private:
   static constexpr u32 none = ~0u;
   // Values are numbered by node, stream and what of the node they are.
-  static constexpr VirtualRegister bound = ~VirtualRegister(0), zero = bound - 1, one = bound - 2;
-  static constexpr VirtualRegister as_broadcast = 0x10, as_next = 0x20;
+  static constexpr VirtualRegister bound = ~VirtualRegister(0), zero = bound - 1, one = bound - 2,
+                                   slot_size = bound - 3, first_address = bound - 16;
+  static constexpr VirtualRegister as_broadcast = 0x10, as_next = 0x20, as_offset = 0x40, as_address = 0x80;
 
-  u32 new_slot() { return std::exchange(code_.frame_words, code_.frame_words + code_.lanes); }
+  u32 new_slot() { return std::exchange(code_.frame_words, code_.frame_words + code_.slot_words()); }
   u32 word_of(u32 slot, u32 stream) const { return slot + stream * assembler_.lanes(); }
 
   void place_values() {
     spill_slots_[bound] = {Area::uniforms, 0};
     u32 uniforms = 1;
-    for (const ir::Id id : staged_[ir::Stage::job].exports) spill_slots_[value(id, 0)] = {Area::uniforms, uniforms++};
-    const auto add_constant = [&](VirtualRegister name, u64 number) {
-      spill_slots_[name] = {Area::uniforms, uniforms++};
-      code_.constants.push_back(u32(number));
+    const auto add_uniform = [&](VirtualRegister name, u8 width) {
+      spill_slots_[name] = {Area::uniforms, std::exchange(uniforms, uniforms + width / 32), width};
     };
+    const auto add_constant = [&](VirtualRegister name, u64 number, u8 width = 32) {
+      add_uniform(name, width);
+      for (unsigned shift = 0; shift < width; shift += 32) code_.constants.push_back(u32(number >> shift));
+    };
+    for (const ir::Id id : staged_[ir::Stage::job].exports) add_uniform(value(id, 0), graph_[id].width);
     add_constant(zero, 0);
     add_constant(one, 1);
-    for (const ir::Section& section : staged_[ir::Stage::job].code)
-      for (const ir::Id id : section.nodes)
-        if (const auto number = graph_.constant_value(id)) add_constant(value(id, 0), *number);
+    add_constant(slot_size, code_.slot_words());
+    for (const ir::Id id : nodes_of(staged_[ir::Stage::job].code))
+      if (const auto number = graph_.constant_value(id)) add_constant(value(id, 0), *number, graph_[id].width);
+    for (u32 stream = 0; stream < streams_; ++stream)
+      spill_slots_[first_address + stream] = {Area::frame, word_of(code_.address_slot, stream)};
 
-    give_slots();
+    for (const ir::Stage stage : {ir::Stage::row, ir::Stage::column, ir::Stage::cell}) give_slots(staged_[stage].code);
+    for (const ir::Id id : staged_.program.outputs()) note_use(id, nullptr);
     for (const ir::Id id : staged_[ir::Stage::column].exports) {
-      spill_slots_[VirtualRegister(id) << 8 | as_broadcast] = {Area::columns, u32(code_.column_export_slots.size())};
-      code_.column_export_slots.push_back(slots_[id]);
+      spill_slots_[VirtualRegister(id) << 8 | as_broadcast] = {Area::columns, u32(code_.column_export_slots.size()),
+                                                               graph_[id].width};
+      for (u32 half = 0; half < graph_[id].width / 32; ++half) code_.column_export_slots.push_back(slots_[id] + half);
     }
   }
 
   // A value gets a slot if it comes from outside, or is read outside the section that computes it.
-  void give_slots() {
-    std::vector<const ir::Section*> section_of(graph_.size());
-    const auto use = [&](ir::Id id, const ir::Section* user) {
-      if (section_of[id] != user && staged_.stage_of[id] != ir::Stage::job) give_slot(id);
-    };
-    for (const ir::Stage stage : {ir::Stage::row, ir::Stage::column, ir::Stage::cell}) {
-      for (const ir::Section& section : staged_[stage].code) {
-        if (section.is_loop()) give_slot(section.counter);
-        for (const ir::Id id : section.nodes) {
-          const ir::Node node = graph_[id];
-          section_of[id] = &section;
-          if (node.operands().empty() || node.op == ir::Op::result) give_slot(id);
-          for (const ir::Id operand : node.operands()) use(operand, &section);
-        }
+  void note_use(ir::Id id, const ir::Section* user) {
+    if ((user == nullptr || section_of_[id] != user) && staged_.stage_of[id] != ir::Stage::job) give_slot(id);
+  }
+
+  void give_slots(const ir::Code& code) {
+    for (const ir::Section& section : code) {
+      if (section.is_loop()) {
+        give_slot(section.counter);
+        note_use(graph_[section.counter].in[0], nullptr);
+        give_slots(section.body);
+      }
+      for (const ir::Id id : section.nodes) {
+        const ir::Node node = graph_[id];
+        section_of_[id] = &section;
+        if (node.operands().empty() || section.is_loop()) give_slot(id);
+        for (const ir::Id operand : node.operands())
+          note_use(operand, section.is_loop() ? &section.body.back() : &section);
       }
     }
-    for (const ir::Id id : staged_.program.outputs()) use(id, nullptr);
   }
+
+  // In a row of branches, each result is only the next one's first value. They share a slot, so a branch that is not
+  // taken costs no copies.
+  bool goes_on_from_a_result(ir::Id id) const {
+    if (graph_[id].op != ir::Op::result) return false;
+    const ir::Id first = first_value_of(id);
+    return graph_[first].op == ir::Op::result && uses_[first] == 2 && graph_.loop_of(first) == graph_.loop_of(id) &&
+           staged_.stage_of[first] == staged_.stage_of[id];
+  }
+
+  ir::Id first_value_of(ir::Id result) const { return graph_[graph_[result].in[0]].in[1]; }
 
   void give_slot(ir::Id id) {
     if (slots_[id] != none) return;
     const ir::Node node = graph_[id];
-    slots_[id] = node.op == ir::Op::row ? code_.row_slot : node.op == ir::Op::column ? code_.column_slot : new_slot();
+    slots_[id] = node.op == ir::Op::row      ? code_.row_slot
+                 : node.op == ir::Op::column ? code_.column_slot
+                 : goes_on_from_a_result(id) ? slots_[first_value_of(id)]
+                                             : new_slot();
+    const bool is_zero = node.op == ir::Op::loop && graph_.is_branch(id);
     if (node.op == ir::Op::state) code_.state_slots.emplace_back(node.detail, slots_[id]);
     for (u32 stream = 0; stream < streams_; ++stream)
-      spill_slots_[value(id, stream)] = {Area::frame, word_of(slots_[id], stream)};
+      spill_slots_[value(id, stream)] =
+          is_zero ? spill_slots_.at(zero) : Address{Area::frame, word_of(slots_[id], stream)};
   }
 
   VirtualRegister value(ir::Id id, u32 stream) const {
@@ -130,13 +166,17 @@ class Emitter {
     stage_ = stage;
     const size_t entry = assembler_.begin_function();
     if (stage == ir::Stage::cell) assembler_.begin_columns();
-    for (const ir::Section& section : staged_[stage].code) {
+    add_code(staged_[stage].code);
+    return entry;
+  }
+
+  void add_code(const ir::Code& code) {
+    for (const ir::Section& section : code) {
       if (section.is_loop())
         add_loop(section);
       else
         for (const ir::Id id : section.nodes) add_node(id);
     }
-    return entry;
   }
 
   void end() {
@@ -157,62 +197,82 @@ class Emitter {
                           }});
   }
 
-  void add_loop(const ir::Section& section) {
-    const ir::Id counter = section.counter;
-    std::vector<ir::Id> results;
-    std::ranges::copy_if(section.nodes, std::back_inserter(results),
-                         [&](ir::Id id) { return graph_[id].op == ir::Op::result; });
-    for (const ir::Id result : results) store(slots_[result], graph_[graph_[result].in[0]].in[1]);
-    for (u32 stream = 0; stream < streams_; ++stream) store(slots_[counter], stream, zero);
+  void add_loop(const ir::Section& loop) {
+    const ir::Id counter = loop.counter;
+    const bool repeats = !graph_.is_branch(counter);
+    for (const ir::Id result : loop.nodes) {
+      result_of_[graph_[result].in[0]] = result;
+      if (!goes_on_from_a_result(result)) store(slots_[result], first_value_of(result));
+    }
+    for (u32 stream = 0; repeats && stream < streams_; ++stream) store(slots_[counter], stream, zero);
     flush();
 
-    assembler_.begin_loop(spill_slots_.at(value(graph_[counter].in[0], 0)).word);
-    for (const ir::Id result : results) {
-      for (u32 stream = 0; stream < streams_; ++stream) {
-        const Address from{Area::frame, word_of(slots_[result], stream)};
-        pending_.push_back({value(graph_[result].in[0], stream), {}, [this, from](Register out, const Operands&) {
-                              assembler_.load(out, from);
-                            }});
-      }
-    }
-    for (const ir::Id id : section.nodes)
-      if (graph_[id].op != ir::Op::carried && graph_[id].op != ir::Op::result) add_node(id);
-    for (const ir::Id result : results) store(slots_[result], graph_[result].in[1]);
-    for (u32 stream = 0; stream < streams_; ++stream) {
+    assembler_.begin_if_less(spill_slots_.at(value(counter, 0)), spill_slots_.at(value(graph_[counter].in[0], 0)));
+    add_code(loop.body);
+    for (const ir::Id result : loop.nodes) store(slots_[result], graph_[result].in[1]);
+    for (u32 stream = 0; repeats && stream < streams_; ++stream) {
       const VirtualRegister now = value(counter, stream);
       compute({.op = ir::Op::add}, now | as_next, {now, one});
       store(slots_[counter], stream, now | as_next);
     }
     flush();
-    assembler_.end_loop();
+    assembler_.end_if(repeats);
   }
 
   void add_node(ir::Id id) {
     const ir::Node node = graph_[id];
-    if (node.operands().empty()) return;
-    const auto amount = node.is_shift() ? graph_.constant_value(node.in[1]) : std::nullopt;
-    for (u32 stream = 0; stream < streams_; ++stream) {
-      std::vector<VirtualRegister> in;
-      for (const ir::Id operand : node.operands()) in.push_back(value(operand, stream));
-      if (amount)
-        pending_.push_back({value(id, stream), {in[0]}, [this, node, amount](Register out, const Operands& from) {
-                              assembler_.shift_by_constant(node.op, out, from[0], unsigned(*amount % 32));
-                            }});
-      else if (const auto number = assembler_.reads_memory(node.op) ? graph_.constant_value(node.in[1]) : std::nullopt)
-        pending_.push_back({value(id, stream), {in[0]}, [this, node, number](Register out, const Operands& from) {
-                              assembler_.compute_with_constant(node.op, out, from[0], u32(*number));
-                            }});
+    for (u32 stream = 0; !node.operands().empty() && stream < streams_; ++stream) {
+      if (node.op == ir::Op::carried)
+        load(value(id, stream), slots_[result_of_.at(id)], stream);
+      else if (node.uses_memory())
+        add_access(id, stream);
       else
-        compute(node, value(id, stream), in);
+        add_operation(id, stream);
       if (slots_[id] != none) store(slots_[id], stream, value(id, stream));
     }
+  }
+
+  void add_operation(ir::Id id, u32 stream) {
+    const ir::Node node = graph_[id];
+    std::vector<VirtualRegister> in;
+    for (const ir::Id operand : node.operands()) in.push_back(value(operand, stream));
+    const auto number =
+        node.is_shift() || assembler_.reads_memory(node.op) ? graph_.constant_value(node.in[1]) : std::nullopt;
+    if (!number) return compute(node, value(id, stream), in);
+    pending_.push_back({value(id, stream), {in[0]}, [this, node, number](Register out, const Operands& from) {
+                          if (node.is_shift())
+                            assembler_.shift_by_constant(node, out, from[0], unsigned(*number % node.width));
+                          else
+                            assembler_.compute_with_constant(node, out, from[0], *number);
+                        }});
+  }
+
+  void add_access(ir::Id id, u32 stream) {
+    const ir::Node node = graph_[id];
+    const VirtualRegister own = value(id, stream);
+    if (const auto index = graph_.constant_value(node.in[0])) {
+      require(*index < staged_.program.memory_words, "a program goes beyond its memory");
+      const u32 slot = code_.memory_slot + u32(*index) * code_.slot_words();
+      return node.op == ir::Op::fetch ? load(own, slot, stream) : store(slot, stream, value(node.in[1], stream));
+    }
+    compute({.op = ir::Op::mul}, own | as_offset, {value(node.in[0], stream), slot_size});
+    compute({.op = ir::Op::add}, own | as_address, {own | as_offset, first_address + stream});
+    if (node.op == ir::Op::fetch) return compute(node, own, {own | as_address});
+    pending_.push_back({{}, {own | as_address, value(node.in[1], stream)}, [this, node](Register, const Operands& in) {
+                          assembler_.compute(node, 0, in);
+                        }});
+  }
+
+  void load(VirtualRegister to, u32 slot, u32 stream) {
+    const Address from{Area::frame, word_of(slot, stream)};
+    pending_.push_back({to, {}, [this, from](Register out, const Operands&) { assembler_.load(out, from); }});
   }
 
   void compute(const ir::Node& node, VirtualRegister result, std::vector<VirtualRegister> operands) {
     pending_.push_back({result, std::move(operands),
                         [this, node](Register out, const Operands& in) { assembler_.compute(node, out, in); },
                         node.op == ir::Op::logic3,
-                        assembler_.reads_memory(node.op) ? std::optional(node.op) : std::nullopt});
+                        assembler_.reads_memory(node.op) ? std::optional(node) : std::nullopt});
   }
 
   void store(u32 slot, u32 stream, VirtualRegister from) {
@@ -235,7 +295,9 @@ class Emitter {
   VectorAssembler& assembler_;
   u32 streams_;
   MachineCode code_;
-  Words slots_;
+  Words uses_, slots_;
+  std::vector<const ir::Section*> section_of_;
+  std::unordered_map<ir::Id, ir::Id> result_of_;  // by its carried node
   SpillSlots spill_slots_;
   u32 spill_start_ = 0;
   ir::Stage stage_ = ir::Stage::row;
@@ -248,7 +310,7 @@ ir::Target target_of(Isa isa) {
   const ir::Logic logic = isa == Isa::avx2   ? ir::Logic::two_input
                           : isa == Isa::neon ? ir::Logic::bit_select
                                              : ir::Logic::three_input;
-  return {.has_64_bits = false, .logic = logic};
+  return {.wide = ir::Wide::lanes, .logic = logic};
 }
 
 MachineCode emit_machine_code(const ir::Staged& staged, Isa isa) {

@@ -1,5 +1,5 @@
 // A staged program as three functions for a CPU's vector unit. They pass values through a frame, in which a slot
-// is `lanes` words: one for each of the rows (or columns) that a call handles.
+// has `lane_words` words for each of the `lanes` rows (or columns) that a call handles.
 #pragma once
 
 #include <vector>
@@ -19,13 +19,18 @@ struct MachineCode {
   size_t cell_function = 0;
 
   u32 lanes = 0;
+  u32 lane_words = 1;  // 2 in a program with 64-bit words; a 32-bit word is then there twice
   u32 frame_words = 0;
   u32 row_slot = 0, column_slot = 0, score_slot = 0;
+  u32 memory_slot = 0;   // the first, with one for each word of memory
+  u32 address_slot = 0;  // the caller fills it with the number of each word of the first memory slot
   std::vector<std::pair<u32, u32>> state_slots;  // (a word of state, its slot)
   Words next_state_slots, column_export_slots;
 
   // The uniforms are the bound, the job's arguments, and then these.
   Words constants;
+
+  u32 slot_words() const { return lanes * lane_words; }
 };
 
 ir::Target target_of(Isa isa);

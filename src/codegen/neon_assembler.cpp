@@ -30,16 +30,18 @@ class NeonAssembler final : public VectorAssembler {
     if (from.area == Address::Area::frame)
       as_.ldr(vector(to).q(), in_frame(from.word));
     else
-      as_.ld1r(vector(to), pointing_at(from.area == Address::Area::uniforms ? uniforms : columns, from.word));
+      as_.ld1r(vector(to, from.width), pointing_at(from));
   }
 
   void store(u32 frame_word, Register from) override { as_.str(vector(from).q(), in_frame(frame_word)); }
 
   void compute(const ir::Node& node, Register result, const std::array<Register, 3>& in) override {
-    const NeonVec out = vector(result), a = vector(in[0]), b = vector(in[1]), c = vector(in[2]);
+    const NeonVec out = vector(result, node.width), a = vector(in[0], node.width), b = vector(in[1], node.width),
+                  c = vector(in[2]);
     switch (node.op) {
       case ir::Op::add: as_.add(out, a, b); break;
       case ir::Op::sub: as_.sub(out, a, b); break;
+      case ir::Op::resize: node.width == 64 ? as_.ushr(out, a, 32) : as_.trn1(out, a, a); break;
       case ir::Op::mul: as_.mul(out, a, b); break;
       case ir::Op::mul_high:
         as_.umull(s0_.d2(), a.s2(), b.s2());
@@ -63,9 +65,9 @@ class NeonAssembler final : public VectorAssembler {
         as_.emit(node.op == ir::Op::sar ? Inst::kIdSshl_v : Inst::kIdUshl_v, out, a, s0_);
         break;
       case ir::Op::rotl: {
-        const NeonVec rotated = result == in[0] ? s0_ : out;
+        const NeonVec rotated = result == in[0] ? vector(registers(), node.width) : out;
         as_.shl(rotated, a, node.detail);
-        as_.sri(rotated, a, 32 - node.detail);
+        as_.sri(rotated, a, node.width - node.detail);
         copy(out, rotated);
         break;
       }
@@ -86,30 +88,49 @@ class NeonAssembler final : public VectorAssembler {
         break;
       case ir::Op::load:
         as_.ldr(table, a64::ptr(tables, int(8 * node.detail)));
+        gather(out, table, a);
+        break;
+      case ir::Op::fetch: gather(out, frame, a); break;
+      case ir::Op::store:
         for (u32 lane = 0; lane < lanes(); ++lane) {
           as_.umov(scratch.w(), a.s(lane));
-          as_.ldr(scratch.w(), a64::ptr(table, scratch, a64::lsl(2)));
-          as_.ins(out.s(lane), scratch.w());
+          as_.umov(other.w(), b.s(lane));
+          as_.str(other.w(), a64::ptr(frame, scratch, a64::lsl(2)));
         }
         break;
       default: throw std::logic_error("this operation was not lowered for NEON");
     }
   }
 
-  void shift_by_constant(ir::Op op, Register out, Register in, unsigned amount) override {
-    as_.emit(op == ir::Op::shl   ? Inst::kIdShl_v
-             : op == ir::Op::shr ? Inst::kIdUshr_v
-                                 : Inst::kIdSshr_v,
-             vector(out), vector(in), amount);
+  void shift_by_constant(const ir::Node& node, Register out, Register in, unsigned amount) override {
+    as_.emit(node.op == ir::Op::shl   ? Inst::kIdShl_v
+             : node.op == ir::Op::shr ? Inst::kIdUshr_v
+                                      : Inst::kIdSshr_v,
+             vector(out, node.width), vector(in, node.width), amount);
   }
 
-  void begin_loop(u32 count_uniform) override {
-    as_.ldr(passes, pointing_at(uniforms, count_uniform));
-    loop_ = open(passes);
+  // The difference of two words, taken in 64 bits, has its top bit set if it is negative.
+  void begin_if_less(Address first, Address second) override {
+    const Loop& loop = open_.emplace_back(Loop{as_.newLabel(), as_.newLabel()});
+    as_.bind(loop.top);
+    as_.ldr(other.w(), pointing_at(first));
+    as_.ldr(scratch.w(), pointing_at(second));
+    as_.sub(other, other, scratch);
+    as_.lsr(other, other, 63);
+    jump_if(Inst::kIdCbz, other, loop.end);
   }
-  void end_loop() override { close(loop_, passes); }
 
-  void begin_columns() override { column_loop_ = open(count); }
+  void end_if(bool repeats) override {
+    if (repeats) as_.b(open_.back().top);
+    as_.bind(open_.back().end);
+    open_.pop_back();
+  }
+
+  void begin_columns() override {
+    column_loop_ = {as_.newLabel(), as_.newLabel()};
+    jump_if(Inst::kIdCbz, count, column_loop_.end);
+    as_.bind(column_loop_.top);
+  }
 
   void leave_columns_if_any_less(Register a, Register b) override {
     as_.cmhi(s0_, vector(b), vector(a));
@@ -121,7 +142,9 @@ class NeonAssembler final : public VectorAssembler {
   void end_columns(u32 words_per_column) override {
     as_.mov(scratch, 4 * words_per_column);
     as_.add(columns, columns, scratch);
-    close(column_loop_, count);
+    as_.sub(count, count, 1);
+    jump_if(Inst::kIdCbnz, count, column_loop_.top);
+    as_.bind(column_loop_.end);
   }
 
  private:
@@ -131,10 +154,21 @@ class NeonAssembler final : public VectorAssembler {
   };
 
   static constexpr a64::Gp frame = a64::x0, uniforms = a64::x1, tables = a64::x2, columns = a64::x3;
-  static constexpr a64::Gp count = a64::w4, passes = a64::w5, scratch = a64::x9, table = a64::x10;
+  static constexpr a64::Gp count = a64::w4, other = a64::x5, scratch = a64::x9, table = a64::x10;
 
   // v8 to v15 belong to the caller.
-  static NeonVec vector(Register number) { return a64::v(number < 8 ? number : number + 8).s4(); }
+  static NeonVec vector(Register number, unsigned width = 32) {
+    const NeonVec whole = a64::v(number < 8 ? number : number + 8);
+    return width == 64 ? whole.d2() : whole.s4();
+  }
+
+  void gather(const NeonVec& out, const a64::Gp& base, const NeonVec& index) {
+    for (u32 lane = 0; lane < lanes(); ++lane) {
+      as_.umov(scratch.w(), index.s(lane));
+      as_.ldr(scratch.w(), a64::ptr(base, scratch, a64::lsl(2)));
+      as_.ins(out.s(lane), scratch.w());
+    }
+  }
 
   void copy(const NeonVec& to, const NeonVec& from) {
     if (to.id() != from.id()) as_.mov(to.b16(), from.b16());
@@ -150,6 +184,13 @@ class NeonAssembler final : public VectorAssembler {
     return a64::ptr(scratch);
   }
 
+  a64::Mem pointing_at(Address at) {
+    return pointing_at(at.area == Address::Area::frame      ? frame
+                       : at.area == Address::Area::uniforms ? uniforms
+                                                            : columns,
+                       at.word);
+  }
+
   a64::Mem in_frame(u32 word) { return word < 16384 ? a64::ptr(frame, int(4 * word)) : pointing_at(frame, word); }
 
   // A conditional branch reaches only 1 MiB, so it steps over a plain one.
@@ -160,23 +201,11 @@ class NeonAssembler final : public VectorAssembler {
     as_.bind(stay);
   }
 
-  Loop open(const a64::Gp& counter) {
-    Loop loop{as_.newLabel(), as_.newLabel()};
-    jump_if(Inst::kIdCbz, counter, loop.end);
-    as_.bind(loop.top);
-    return loop;
-  }
-
-  void close(const Loop& loop, const a64::Gp& counter) {
-    as_.sub(counter, counter, 1);
-    jump_if(Inst::kIdCbnz, counter, loop.top);
-    as_.bind(loop.end);
-  }
-
   NeonVec s0_ = vector(22), s1_ = vector(23);  // scratch
   AsmjitBuffer buffer_{asmjit::Arch::kAArch64};
   a64::Assembler as_{buffer_.holder()};
-  Loop loop_, column_loop_;
+  std::vector<Loop> open_;
+  Loop column_loop_;
 };
 
 }  // namespace

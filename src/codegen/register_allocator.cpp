@@ -36,8 +36,8 @@ class Allocator {
       const u32 word = place.spilled_to ? *place.spilled_to : spill_slots_.at(value).word;
       return Instruction{instruction.out,
                          {instruction.in[1 - i]},
-                         [this, value, word, op = *instruction.reads_memory](Register out, const auto& in) {
-                           assembler_.compute_with_frame(op, out, in[0], word);
+                         [this, value, word, node = *instruction.reads_memory](Register out, const auto& in) {
+                           assembler_.compute_with_frame(node, out, in[0], word);
                            values_[value].uses.pop_back();
                            release_if_dead(value);
                          }};

@@ -16,8 +16,8 @@ struct Instruction {
   std::optional<VirtualRegister> out;
   std::vector<VirtualRegister> in;
   std::function<void(Register out, const std::array<Register, 3>& in)> emit;
-  bool overwrites_first = false;         // cheapest if `out` takes over the first operand's register
-  std::optional<ir::Op> reads_memory{};  // its operation, if the assembler says so
+  bool overwrites_first = false;           // cheapest if `out` takes over the first operand's register
+  std::optional<ir::Node> reads_memory{};  // its operation, if the assembler says so
 };
 
 // Where values live between runs of straight-line code.

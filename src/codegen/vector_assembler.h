@@ -1,4 +1,5 @@
-// What an instruction set must provide. Every register holds lanes of 32 bits.
+// What an instruction set must provide. Every register holds lanes of 32 bits. A 64-bit word takes two of them, and in
+// a program that has such words, each 32-bit word fills both.
 #pragma once
 
 #include <memory>
@@ -15,6 +16,7 @@ struct Address {
   enum class Area : u8 { frame, uniforms, columns };
   Area area = Area::frame;
   u32 word = 0;
+  u8 width = 32;
 };
 
 using Register = unsigned;
@@ -33,17 +35,20 @@ class VectorAssembler {
   // A vector from the frame, or one word from elsewhere into every lane.
   virtual void load(Register to, Address from) = 0;
   virtual void store(u32 frame_word, Register from) = 0;
-  // `out` may be the first operand's register, but no other operand's.
+  // `out` may be the first operand's register, but no other operand's. The index of a fetch or store counts words of
+  // the frame.
   virtual void compute(const ir::Node& node, Register out, const std::array<Register, 3>& in) = 0;
   // Whether an operation commutes, and can take one operand straight from the frame or as a constant. That saves an
   // instruction, and a long hash is limited by how fast they are decoded.
   virtual bool reads_memory(ir::Op /*op*/) const { return false; }
-  virtual void compute_with_frame(ir::Op /*op*/, Register /*out*/, Register /*in*/, u32 /*frame_word*/) {}
-  virtual void compute_with_constant(ir::Op /*op*/, Register /*out*/, Register /*in*/, u32 /*value*/) {}
-  virtual void shift_by_constant(ir::Op op, Register out, Register in, unsigned amount) = 0;
+  virtual void compute_with_frame(const ir::Node& /*node*/, Register /*out*/, Register /*in*/, u32 /*frame_word*/) {}
+  virtual void compute_with_constant(const ir::Node& /*node*/, Register /*out*/, Register /*in*/, u64 /*value*/) {}
+  virtual void shift_by_constant(const ir::Node& node, Register out, Register in, unsigned amount) = 0;
 
-  virtual void begin_loop(u32 count_uniform) = 0;
-  virtual void end_loop() = 0;
+  // Runs what follows only if the first word is below the second. These nest.
+  virtual void begin_if_less(Address first, Address second) = 0;
+  // With `repeats`, it goes back to the test.
+  virtual void end_if(bool repeats) = 0;
 
   // A loop that moves along `columns` and counts `count` down to zero.
   virtual void begin_columns() = 0;

@@ -15,13 +15,13 @@ using x86::Vec;
 class X86Assembler final : public VectorAssembler {
  public:
   explicit X86Assembler(Isa isa)
-      : wide_(isa != Isa::avx2),
+      : has_avx512_(isa != Isa::avx2),
         has_popcount_(isa == Isa::avx512_popcount),
         s0_(vector(registers())),
         s1_(vector(registers() + 1)) {}
 
-  unsigned lanes() const override { return wide_ ? 16 : 8; }
-  unsigned registers() const override { return wide_ ? 30 : 14; }
+  unsigned lanes() const override { return has_avx512_ ? 16 : 8; }
+  unsigned registers() const override { return has_avx512_ ? 30 : 14; }
 
   size_t begin_function() override {
     as_.align(asmjit::AlignMode::kCode, 64);
@@ -47,7 +47,7 @@ class X86Assembler final : public VectorAssembler {
     if (from.area == Address::Area::frame)
       as_.vmovups(vector(to), word(frame, from.word));
     else
-      as_.vbroadcastss(vector(to), word(from.area == Address::Area::uniforms ? uniforms : columns, from.word, 4));
+      as_.emit(from.width == 64 ? Inst::kIdVbroadcastsd : Inst::kIdVbroadcastss, vector(to), word_at(from));
   }
 
   void store(u32 frame_word, Register from) override { as_.vmovups(word(frame, frame_word), vector(from)); }
@@ -55,8 +55,9 @@ class X86Assembler final : public VectorAssembler {
   void compute(const ir::Node& node, Register result, const std::array<Register, 3>& in) override {
     const Vec out = vector(result), a = vector(in[0]), b = vector(in[1]), c = vector(in[2]);
     switch (node.op) {
-      case ir::Op::add: as_.vpaddd(out, a, b); break;
-      case ir::Op::sub: as_.vpsubd(out, a, b); break;
+      case ir::Op::add: add(node, out, a, b); break;
+      case ir::Op::sub: as_.emit(node.width == 64 ? Inst::kIdVpsubq : Inst::kIdVpsubd, out, a, b); break;
+      case ir::Op::resize: node.width == 64 ? as_.vpsrlq(out, a, 32) : as_.vpshufd(out, a, 0b10100000); break;
       case ir::Op::mul: as_.vpmulld(out, a, b); break;
       case ir::Op::mul_high: multiply_high(out, a, b); break;
       case ir::Op::bit_and:
@@ -76,7 +77,7 @@ class X86Assembler final : public VectorAssembler {
                                           : Inst::kIdVpsravd,
                  out, a, s0_);
         break;
-      case ir::Op::rotl: rotate(out, a, unsigned(node.detail)); break;
+      case ir::Op::rotl: rotate(node, out, a); break;
       case ir::Op::popcount: popcount(out, a); break;
       // Comparisons go by unsigned minimum and maximum, which need no mask registers.
       case ir::Op::equal:
@@ -94,8 +95,10 @@ class X86Assembler final : public VectorAssembler {
         break;
       case ir::Op::load:
         as_.mov(table, x86::ptr(tables, int(8 * node.detail)));
-        gather(out, a);
+        gather(out, table, a);
         break;
+      case ir::Op::fetch: gather(out, frame, a); break;
+      case ir::Op::store: scatter(a, b); break;
       default: throw std::logic_error("this operation was not lowered for x86");
     }
   }
@@ -104,31 +107,43 @@ class X86Assembler final : public VectorAssembler {
     return op == ir::Op::add || op == ir::Op::bit_and || op == ir::Op::bit_or || op == ir::Op::bit_xor;
   }
 
-  void compute_with_frame(ir::Op op, Register out, Register in, u32 frame_word) override {
-    with_memory(op, out, in, word(frame, frame_word));
+  void compute_with_frame(const ir::Node& node, Register out, Register in, u32 frame_word) override {
+    with_memory(node, out, in, word(frame, frame_word));
   }
-  void compute_with_constant(ir::Op op, Register out, Register in, u32 value) override {
-    with_memory(op, out, in, splat(value));
-  }
-
-  void shift_by_constant(ir::Op op, Register out, Register in, unsigned amount) override {
-    as_.emit(op == ir::Op::shl   ? Inst::kIdVpslld
-             : op == ir::Op::shr ? Inst::kIdVpsrld
-                                 : Inst::kIdVpsrad,
-             vector(out), vector(in), amount);
+  void compute_with_constant(const ir::Node& node, Register out, Register in, u64 value) override {
+    const auto low = u32(value), high = u32(value >> (node.width - 32));
+    with_memory(node, out, in, pooled({low, high, low, high}));
   }
 
-  void begin_loop(u32 count_uniform) override {
-    as_.mov(passes, word(uniforms, count_uniform));
-    loop_ = open(passes);
+  void shift_by_constant(const ir::Node& node, Register out, Register in, unsigned amount) override {
+    as_.emit(shift_of(node.op, node.width), vector(out), vector(in), amount);
   }
-  void end_loop() override { close(loop_, passes); }
 
-  void begin_columns() override { column_loop_ = open(count); }
+  void begin_if_less(Address first, Address second) override {
+    const Loop& loop = open_.emplace_back(Loop{as_.newLabel(), as_.newLabel()});
+    as_.bind(loop.top);
+    as_.mov(x86::eax, word_at(first));
+    as_.cmp(x86::eax, word_at(second));
+    as_.jae(loop.end);
+  }
+
+  void end_if(bool repeats) override {
+    if (repeats) as_.jmp(open_.back().top);
+    as_.bind(open_.back().end);
+    open_.pop_back();
+  }
+
+  void begin_columns() override {
+    column_loop_ = {as_.newLabel(), as_.newLabel()};
+    as_.test(count, count);
+    as_.jz(column_loop_.end);
+    as_.align(asmjit::AlignMode::kCode, 32);
+    as_.bind(column_loop_.top);
+  }
 
   void leave_columns_if_any_less(Register a, Register b) override {
     const Vec less = nonzero_where_less(vector(a), vector(b));
-    if (wide_) {
+    if (has_avx512_) {
       as_.vptestmd(x86::k1, less, less);
       as_.kortestw(x86::k1, x86::k1);
     } else {
@@ -139,7 +154,9 @@ class X86Assembler final : public VectorAssembler {
 
   void end_columns(u32 words_per_column) override {
     as_.add(columns, 4 * words_per_column);
-    close(column_loop_, count);
+    as_.dec(count);
+    as_.jnz(column_loop_.top);
+    as_.bind(column_loop_.end);
   }
 
  private:
@@ -150,10 +167,22 @@ class X86Assembler final : public VectorAssembler {
   };
 
   static constexpr x86::Gp frame = x86::rdi, uniforms = x86::rsi, tables = x86::rdx, columns = x86::rcx;
-  static constexpr x86::Gp count = x86::r8d, passes = x86::r9d, table = x86::r10;
+  static constexpr x86::Gp count = x86::r8d, table = x86::r10;
 
-  Vec vector(Register number) const { return wide_ ? Vec(x86::zmm(number)) : Vec(x86::ymm(number)); }
+  Vec vector(Register number) const { return has_avx512_ ? Vec(x86::zmm(number)) : Vec(x86::ymm(number)); }
   static x86::Mem word(const x86::Gp& base, u32 index, u32 size = 0) { return x86::ptr(base, int(4 * index), size); }
+
+  static x86::Mem word_at(Address at) {
+    const x86::Gp& base = at.area == Address::Area::frame      ? frame
+                          : at.area == Address::Area::uniforms ? uniforms
+                                                               : columns;
+    return word(base, at.word, at.width / 8);
+  }
+
+  static Inst shift_of(ir::Op op, unsigned width) {
+    if (op == ir::Op::shl) return width == 64 ? Inst::kIdVpsllq : Inst::kIdVpslld;
+    return width == 64 ? Inst::kIdVpsrlq : op == ir::Op::shr ? Inst::kIdVpsrld : Inst::kIdVpsrad;
+  }
 
   x86::Mem pooled(const Pattern& pattern) {
     if (!pool_.contains(pattern)) pool_[pattern] = as_.newLabel();
@@ -161,34 +190,23 @@ class X86Assembler final : public VectorAssembler {
   }
   x86::Mem splat(u32 value) { return pooled({value, value, value, value}); }
 
-  Loop open(const x86::Gp& counter) {
-    Loop loop{as_.newLabel(), as_.newLabel()};
-    as_.test(counter, counter);
-    as_.jz(loop.end);
-    as_.align(asmjit::AlignMode::kCode, 32);
-    as_.bind(loop.top);
-    return loop;
-  }
-
-  void close(const Loop& loop, const x86::Gp& counter) {
-    as_.dec(counter);
-    as_.jnz(loop.top);
-    as_.bind(loop.end);
-  }
-
   void logic(ir::Op op, const Vec& out, const Vec& a, const asmjit::Operand& b) {
     const auto [narrow, wide] = op == ir::Op::bit_and   ? std::pair(Inst::kIdVpand, Inst::kIdVpandd)
                                 : op == ir::Op::bit_or  ? std::pair(Inst::kIdVpor, Inst::kIdVpord)
                                 : op == ir::Op::bit_xor ? std::pair(Inst::kIdVpxor, Inst::kIdVpxord)
                                                         : std::pair(Inst::kIdVpandn, Inst::kIdVpandnd);
-    as_.emit(wide_ ? wide : narrow, out, a, b);
+    as_.emit(has_avx512_ ? wide : narrow, out, a, b);
   }
 
-  void with_memory(ir::Op op, Register out, Register in, const x86::Mem& other) {
-    if (op == ir::Op::add)
-      as_.vpaddd(vector(out), vector(in), other);
+  void add(const ir::Node& node, const Vec& out, const Vec& a, const asmjit::Operand& b) {
+    as_.emit(node.width == 64 ? Inst::kIdVpaddq : Inst::kIdVpaddd, out, a, b);
+  }
+
+  void with_memory(const ir::Node& node, Register out, Register in, const x86::Mem& other) {
+    if (node.op == ir::Op::add)
+      add(node, vector(out), vector(in), other);
     else
-      logic(op, vector(out), vector(in), other);
+      logic(node.op, vector(out), vector(in), other);
   }
 
   Vec nonzero_where_less(const Vec& a, const Vec& b) {
@@ -197,13 +215,13 @@ class X86Assembler final : public VectorAssembler {
     return s0_;
   }
 
-  void rotate(const Vec& out, const Vec& a, unsigned amount) {
-    if (wide_) {
-      as_.vprold(out, a, amount);
+  void rotate(const ir::Node& node, const Vec& out, const Vec& a) {
+    if (has_avx512_) {
+      as_.emit(node.width == 64 ? Inst::kIdVprolq : Inst::kIdVprold, out, a, node.detail);
       return;
     }
-    as_.vpsrld(s0_, a, 32 - amount);
-    as_.vpslld(out, a, amount);
+    as_.emit(shift_of(ir::Op::shr, node.width), s0_, a, node.width - node.detail);
+    as_.emit(shift_of(ir::Op::shl, node.width), out, a, node.detail);
     logic(ir::Op::bit_or, out, out, s0_);
   }
 
@@ -234,24 +252,36 @@ class X86Assembler final : public VectorAssembler {
     as_.vpmaddwd(out, s0_, splat(0x00010001));
   }
 
-  void gather(const Vec& out, const Vec& index) {
+  void gather(const Vec& out, const x86::Gp& base, const Vec& index) {
     logic(ir::Op::bit_xor, s0_, s0_, s0_);
-    if (wide_) {
+    if (has_avx512_) {
       as_.kxnorw(x86::k1, x86::k1, x86::k1);
-      as_.k(x86::k1).vpgatherdd(s0_, x86::ptr(table, index, 2));
+      as_.k(x86::k1).vpgatherdd(s0_, x86::ptr(base, index, 2));
     } else {
       as_.vpcmpeqd(s1_, s1_, s1_);
-      as_.vpgatherdd(s0_, x86::ptr(table, index, 2), s1_);
+      as_.vpgatherdd(s0_, x86::ptr(base, index, 2), s1_);
     }
     as_.vmovaps(out, s0_);
   }
 
-  bool wide_, has_popcount_;
+  // Lane by lane, through the 128 bytes below the stack pointer, which a function that calls no other may use.
+  void scatter(const Vec& index, const Vec& value) {
+    as_.vmovups(x86::ptr(x86::rsp, -128), index);
+    as_.vmovups(x86::ptr(x86::rsp, -64), value);
+    for (int byte = 0; byte < int(4 * lanes()); byte += 4) {
+      as_.mov(x86::eax, x86::ptr(x86::rsp, byte - 128));
+      as_.mov(x86::r9d, x86::ptr(x86::rsp, byte - 64));
+      as_.mov(x86::ptr(frame, x86::rax, 2), x86::r9d);
+    }
+  }
+
+  bool has_avx512_, has_popcount_;
   Vec s0_, s1_;  // scratch
   AsmjitBuffer buffer_{asmjit::Arch::kX64};
   x86::Assembler as_{buffer_.holder()};
   std::map<Pattern, asmjit::Label> pool_;
-  Loop loop_, column_loop_;
+  std::vector<Loop> open_;
+  Loop column_loop_;
 };
 
 }  // namespace

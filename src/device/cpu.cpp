@@ -1,6 +1,5 @@
 #include "device/cpu.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/in_parallel.h"
 #include "gpu/sensors.h"
 
 namespace quern::device {
@@ -20,31 +20,22 @@ namespace {
 constexpr std::array best_first = {codegen::Isa::avx512_popcount, codegen::Isa::avx512, codegen::Isa::avx2,
                                    codegen::Isa::neon};
 
-u32 usable_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return u32(CPU_COUNT(&allowed));
-  return std::max(1u, std::thread::hardware_concurrency());
-}
-
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-struct CpuState : State {
-  Words words;
-};
-
 // A launch, cut into pieces that threads take one at a time.
 struct Task {
-  Task(Launch launch, std::span<u32> state_words, u32 threads)
-      : shared(std::move(launch), state_words), state(state_words) {
+  Task(Launch launch, u32 threads) : shared(std::move(launch)), state(CpuState::words_of(shared.launch().state)) {
     const Rectangle& area = shared.launch().area;
     // 512 columns of SHA-1's schedule fit a second-level cache, and make the work on each row negligible.
     column_pieces = divide_up(area.columns, 512u);
     piece_columns = divide_up(area.columns, column_pieces);
     column_pieces = divide_up(area.columns, piece_columns);
-    piece_rows =
-        round_up(divide_up(area.rows, divide_up(8 * threads, column_pieces)), shared.launch().kernel->rows_at_once);
+    // A native kernel's few rows are better spread over the threads than interleaved.
+    const Kernel& kernel = *shared.launch().kernel;
+    const u32 together = std::min(kernel.rows_at_once, kernel.rows_to_fill != 0 ? divide_up(area.rows, threads) : ~0u);
+    piece_rows = round_up(divide_up(area.rows, divide_up(8 * threads, column_pieces)), together);
     pieces = unfinished = column_pieces * divide_up(area.rows, piece_rows);
   }
 
@@ -73,22 +64,20 @@ class Cpu final : public Device {
   const gpu::DeviceInfo& info() const override { return info_; }
 
   std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
-    return isa_ ? compile_for_cpu(program, *isa_, loader_) : compile_for_interpreter(program);
+    if (!program.native) return isa_ ? compile_for_cpu(program, *isa_, loader_) : compile_for_interpreter(program);
+    const std::shared_ptr<CpuKernel> kernel = wrap_native(program);
+    kernel->rows_to_fill = info_.compute_units * kernel->rows_at_once;
+    return kernel;
   }
 
   std::shared_ptr<State> make_state(u32 rows, u32 words_per_row, const Words& contents) override {
-    auto state = std::make_shared<CpuState>();
-    state->rows = rows;
-    state->words_per_row = words_per_row;
-    state->words = contents;
-    state->words.resize(state->size());
+    std::shared_ptr<State> state = std::make_shared<CpuState>(rows, words_per_row);
+    std::copy_n(contents.begin(), std::min(contents.size(), state->size()), CpuState::words_of(state).begin());
     return state;
   }
 
   void submit(Launch launch) override {
-    auto* state = dynamic_cast<CpuState*>(launch.state.get());
-    auto task = std::make_unique<Task>(std::move(launch), state != nullptr ? state->words : std::span<u32>(),
-                                       info_.compute_units);
+    auto task = std::make_unique<Task>(std::move(launch), info_.compute_units);
     const std::lock_guard lock(mutex_);
     tasks_.push_back(std::move(task));
     changed_.notify_all();
@@ -135,7 +124,8 @@ class Cpu final : public Device {
       outcome.cells += u32(piece.cells());
       if (--task.unfinished != 0) continue;
       outcome.end = seconds_now();
-      if (task.shared.launch().snapshot) outcome.snapshot.assign(task.state.begin(), task.state.end());
+      if (const Launch& launch = task.shared.launch(); launch.snapshot)
+        outcome.snapshot.assign(task.state.data(), task.state.data() + launch.snapshot_size());
       changed_.notify_all();
     }
   }

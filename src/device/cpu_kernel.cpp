@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "codegen/gpu_source.h"
 #include "ir/interpreter.h"
 #include "ir/rewrite.h"
@@ -13,10 +15,24 @@
 
 namespace quern::device {
 
-CpuLaunch::CpuLaunch(Launch launch, std::span<u32> state)
+// Memory-hard hashes jump about in theirs, which small pages would make slow.
+CpuState::CpuState(u32 row_count, u32 words_each) {
+  std::tie(rows, words_per_row) = std::pair(row_count, words_each);
+  pages_ = mmap(nullptr, 4 * size() + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages_ == MAP_FAILED) throw DeviceError("it cannot allocate {}", describe_bytes(4 * double(size())));
+  madvise(pages_, 4 * size(), MADV_HUGEPAGE);
+}
+
+CpuState::~CpuState() { munmap(pages_, 4 * size() + 1); }
+
+std::span<u32> CpuState::words_of(const std::shared_ptr<State>& state) {
+  return state ? std::span(static_cast<u32*>(dynamic_cast<CpuState&>(*state).pages_), state->size()) : std::span<u32>();
+}
+
+CpuLaunch::CpuLaunch(Launch launch)
     : launch_(std::move(launch)),
       arguments_(job_arguments(launch_.kernel->staged, launch_.inputs, launch_.table_views())),
-      state_(state),
+      state_(CpuState::words_of(launch_.state)),
       bound_(launch_.bound) {}
 
 void CpuLaunch::report(const Report& report) {
@@ -86,6 +102,7 @@ class VectorKernel final : public CpuKernel {
     const ir::Program& program = staged.program;
     Words scratch(program.prologue ? scratch_tables * program.prologue->scratch_words : 0);
     call.tables[ir::scratch_table] = scratch;
+    std::iota(&call.frame[code_.address_slot], &call.frame[code_.address_slot] + code_.slot_words(), code_.memory_slot);
 
     const Words tile = compute_columns(call, piece);
     const size_t stride = code_.column_export_slots.size();
@@ -108,9 +125,9 @@ class VectorKernel final : public CpuKernel {
         i += call.count - std::max(left, 1u);
         const u32 column = piece.first_column + i;
         for (u32 lane = 0; left != 0 && lane < rows; ++lane)
-          launch.report({first + lane, column, call.frame[code_.score_slot + lane]});
+          launch.report({first + lane, column, call.frame[code_.score_slot + lane * code_.lane_words]});
         for (size_t word = 0; program.state_by_cell && word < code_.next_state_slots.size(); ++word)
-          std::copy_n(&call.frame[code_.next_state_slots[word]], rows, &launch.state(word, first, column));
+          take_lanes(call, code_.next_state_slots[word], rows, &launch.state(word, first, column));
       }
     }
   }
@@ -118,7 +135,19 @@ class VectorKernel final : public CpuKernel {
  private:
   // Spare lanes repeat the last index, so that their table loads stay in range.
   void number_lanes(const MachineCall& call, u32 slot, u32 first, u32 count) const {
-    for (u32 lane = 0; lane < code_.lanes; ++lane) call.frame[slot + lane] = first + std::min(lane, count - 1);
+    const u32 shift = code_.lane_words - 1;
+    for (u32 k = 0, end = code_.slot_words(); k < end; ++k)
+      call.frame[slot + k] = first + std::min(k >> shift, count - 1);
+  }
+
+  void fill_lanes(const MachineCall& call, u32 slot, u32 count, const u32* from) const {
+    const u32 shift = code_.lane_words - 1;
+    for (u32 k = 0, end = code_.slot_words(); k < end; ++k)
+      call.frame[slot + k] = from[std::min(k >> shift, count - 1)];
+  }
+
+  void take_lanes(const MachineCall& call, u32 slot, u32 count, u32* to) const {
+    for (size_t lane = 0, step = code_.lane_words; lane < count; ++lane) to[lane] = call.frame[slot + lane * step];
   }
 
   Words compute_columns(MachineCall& call, const Rectangle& piece) const {
@@ -130,7 +159,8 @@ class VectorKernel final : public CpuKernel {
       const u32 count = std::min(code_.lanes, piece.columns - done);
       number_lanes(call, code_.column_slot, piece.first_column + done, count);
       execute_(call);
-      for (const u32 *lane = call.frame.data(), *end = lane + count; lane != end; ++lane)
+      for (const u32 *lane = call.frame.data(), *end = lane + size_t(count) * code_.lane_words; lane != end;
+           lane += code_.lane_words)
         for (const u32 slot : slots) *next++ = lane[slot];
     }
     return tile;
@@ -138,13 +168,16 @@ class VectorKernel final : public CpuKernel {
 
   void compute_rows(MachineCall& call, CpuLaunch& launch, u32 first, u32 count) const {
     number_lanes(call, code_.row_slot, first, count);
-    for (const auto& [word, slot] : code_.state_slots)
-      for (u32 lane = 0; lane < code_.lanes; ++lane)
-        call.frame[slot + lane] = launch.state(word, first + std::min(lane, count - 1));
+    for (const auto& [word, slot] : code_.state_slots) fill_lanes(call, slot, count, &launch.state(word, first));
+    const u32 memory_words =
+        launch.launch().state ? std::min(staged.program.memory_words, launch.launch().state->words_per_row) : 0;
+    const auto slot_of = [&](u32 word) { return code_.memory_slot + word * code_.slot_words(); };
+    for (u32 word = 0; word < memory_words; ++word) fill_lanes(call, slot_of(word), count, &launch.state(word, first));
     call.function = code_.row_function;
     execute_(call);
+    for (u32 word = 0; word < memory_words; ++word) take_lanes(call, slot_of(word), count, &launch.state(word, first));
     for (size_t word = 0; !staged.program.state_by_cell && word < code_.next_state_slots.size(); ++word)
-      std::copy_n(&call.frame[code_.next_state_slots[word]], count, &launch.state(word, first));
+      take_lanes(call, code_.next_state_slots[word], count, &launch.state(word, first));
   }
 
   codegen::MachineCode code_;
@@ -161,6 +194,7 @@ class InterpretedKernel final : public CpuKernel {
     Words scratch(program.prologue ? program.prologue->scratch_words : 0);
     ir::Surroundings at{launch.launch().inputs, launch.launch().table_views(), state};
     at.tables[ir::scratch_table] = scratch;
+    at.memory = state;
     ir::Interpreter values(staged.graph());
     values.run(staged[ir::Stage::job].code, at);
 
@@ -176,6 +210,8 @@ class InterpretedKernel final : public CpuKernel {
         state[word] = launch.state(word, at.row);
       if (program.prologue) program.prologue->for_row.on_host(scratch.data(), at.tables, at.row);
       values.run(staged[ir::Stage::row].code, at);
+      for (size_t word = 0; program.memory_words != 0 && word < state.size(); ++word)
+        launch.state(word, at.row) = state[word];
       for (size_t word = 0; !program.state_by_cell && word < program.next_state.size(); ++word)
         launch.state(word, at.row) = u32(values[program.next_state[word]]);
       for (u32 i = 0, next = 0; program.has_cells() && i < piece.columns; ++i) {
@@ -191,7 +227,23 @@ class InterpretedKernel final : public CpuKernel {
   }
 };
 
+class NativeKernel final : public CpuKernel {
+ public:
+  explicit NativeKernel(const ir::Program& program) : CpuKernel(stage(program)) {
+    rows_at_once = program.native->rows_at_once;
+  }
+
+  void run(CpuLaunch& launch, const Rectangle& piece) const override {
+    const Launch& whole = launch.launch();
+    staged.program.native->on_host({whole.inputs, whole.table_views(), CpuState::words_of(whole.state).data(),
+                                    CpuState::words_of(whole.scratch).data(), piece.first_row,
+                                    piece.first_row + piece.rows});
+  }
+};
+
 }  // namespace
+
+std::shared_ptr<CpuKernel> wrap_native(const ir::Program& program) { return std::make_shared<NativeKernel>(program); }
 
 std::shared_ptr<CpuKernel> compile_for_cpu(const ir::Program& program, codegen::Isa isa, const Loader& loader) {
   return std::make_shared<VectorKernel>(program, isa, loader);

@@ -9,13 +9,28 @@
 
 #include "codegen/machine_code.h"
 #include "device/launch.h"
+#include "ir/native.h"
 
 namespace quern::device {
+
+// Its pages are zero, and are taken only when they are first used.
+struct CpuState : State {
+  CpuState(u32 row_count, u32 words_each);
+  CpuState(const CpuState&) = delete;
+  CpuState& operator=(const CpuState&) = delete;
+  ~CpuState() override;
+
+  // Empty for none.
+  static std::span<u32> words_of(const std::shared_ptr<State>& state);
+
+ private:
+  void* pages_;
+};
 
 // A launch, as the threads that work on it share it.
 class CpuLaunch {
  public:
-  CpuLaunch(Launch launch, std::span<u32> state);
+  explicit CpuLaunch(Launch launch);
 
   const Launch& launch() const { return launch_; }
   const Words& arguments() const { return arguments_; }
@@ -58,5 +73,6 @@ Executable load_here(const Bytes& code);
 
 std::shared_ptr<CpuKernel> compile_for_cpu(const ir::Program& program, codegen::Isa isa, const Loader& loader);
 std::shared_ptr<CpuKernel> compile_for_interpreter(const ir::Program& program);
+std::shared_ptr<CpuKernel> wrap_native(const ir::Program& program);
 
 }  // namespace quern::device

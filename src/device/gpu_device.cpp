@@ -32,7 +32,7 @@ struct GpuKernel : Kernel {
 };
 
 struct GpuState : State {
-  std::unique_ptr<gpu::GpuBuffer> buffer;
+  std::shared_ptr<gpu::GpuBuffer> buffer;
 };
 
 class GpuDevice final : public Device {
@@ -44,6 +44,7 @@ class GpuDevice final : public Device {
   gpu::Gpu* gpu() override { return gpu_.get(); }
 
   std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
+    if (program.native) return compile_native(program);
     const bool nvidia = limits_.dialect != gpu::Dialect::opencl;
     const ir::Target target{.multiply_pipe = nvidia};
     const u32 tile_bytes = std::min(limits_.shared_bytes, 24u << 10);  // leaves room for four blocks on a compute unit
@@ -98,19 +99,23 @@ class GpuDevice final : public Device {
     const auto& kernel = dynamic_cast<const GpuKernel&>(*launch.kernel);
     const auto* state = dynamic_cast<const GpuState*>(launch.state.get());
     const Rectangle area = launch.area;
+    const bool is_native = kernel.staged.program.native != nullptr;
     const u32 row_groups = divide_up(area.rows, kernel.rows_at_once);
-    const u32 span = choose_span(kernel, row_groups, area.columns);
+    const u32 span = is_native ? std::min(kernel.rows_at_once, divide_up(area.rows, info().compute_units))
+                               : choose_span(kernel, row_groups, area.columns);
+    const u32 blocks = is_native ? divide_up(area.rows, span) : row_groups * divide_up(area.columns, span);
     const auto header = words_of(codegen::LaunchHeader{area.first_row, area.rows, area.first_column, area.columns, span,
                                                        launch.bound, launch.improving ? 1 + u32(launch.keeps_ties) : 0,
                                                        state != nullptr ? state->rows : 0, launch.first_state_row});
-    Words arguments = job_arguments(kernel.staged, launch.inputs, launch.table_views());
-    const SharedBuffer others = upload(std::span(arguments).subspan(kernel.shape.direct_arguments));
+    Words arguments = is_native ? launch.inputs : job_arguments(kernel.staged, launch.inputs, launch.table_views());
+    const SharedBuffer others = is_native ? dynamic_cast<const GpuState&>(*launch.scratch).buffer
+                                          : upload(std::span(arguments).subspan(kernel.shape.direct_arguments));
     arguments.resize(kernel.shape.direct_arguments + 1);
     arguments.insert(arguments.begin(), header.begin(), header.end());
 
     Slot slot{launch, take_queue(), take_buffer(header_words + report_words * codegen::report_capacity), {others}};
     gpu_->write(*slot.out, words_of(codegen::OutputHeader{.best = launch.bound}));
-    if (launch.snapshot) slot.snapshot = take_buffer(state->size());
+    if (launch.snapshot) slot.snapshot = take_buffer(launch.snapshot_size());
     std::vector<const gpu::GpuBuffer*> buffers = {state != nullptr ? state->buffer.get() : slot.out.get(),
                                                   slot.out.get(), others.get()};
     for (const auto& table : launch.tables)
@@ -120,8 +125,8 @@ class GpuDevice final : public Device {
     gpu::GpuQueue& queue = state != nullptr || !overlaps_ ? *ordered_queue_ : *slot.queue;
     const Slot& pending = slots_.emplace_back(std::move(slot));
     stream_.begin(queue);
-    queue.launch(*kernel.function, row_groups * divide_up(area.columns, span), kernel.threads, arguments, buffers);
-    if (pending.snapshot) queue.copy(*pending.snapshot, *state->buffer, state->size());
+    queue.launch(*kernel.function, blocks, kernel.threads, arguments, buffers);
+    if (pending.snapshot) queue.copy(*pending.snapshot, *state->buffer, launch.snapshot_size());
     stream_.end();
   }
 
@@ -134,7 +139,7 @@ class GpuDevice final : public Device {
     Outcome outcome = read_output(*slot.out);
     std::tie(outcome.start, outcome.end) = std::pair(timing->start, timing->end);
     if (slot.snapshot) {
-      outcome.snapshot.resize(slot.launch.state->size());
+      outcome.snapshot.resize(slot.launch.snapshot_size());
       gpu_->read(*slot.snapshot, 0, outcome.snapshot);
     }
     return outcome;
@@ -156,6 +161,23 @@ class GpuDevice final : public Device {
     std::weak_ptr<const Words> source;
     SharedBuffer buffer;
   };
+
+  std::shared_ptr<const Kernel> compile_native(const ir::Program& program) {
+    const ir::Native::Source source = program.native->for_gpu(limits_);
+    auto kernel = std::make_shared<GpuKernel>(stage(program));
+    kernel->shape.direct_arguments = ir::Native::max_inputs;
+    kernel->function = gpu_->build_for(codegen::print_native_kernel(source, limits_.dialect), {source.shared_bytes});
+    kernel->threads = source.threads;
+    if (kernel->function->threads_per_block < source.threads)
+      throw DeviceError("it has too few registers for this kernel");
+    const u32 resident = kernel->function->resident_threads / source.threads;
+    kernel->rows_at_once = source.rows;
+    kernel->rows_to_fill = info().compute_units * source.rows *
+                           (!info().is_gpu ? 1 : std::min(resident != 0 ? resident : ~0u, source.blocks_a_unit));
+    kernel->registers = kernel->function->registers;
+    kernel->occupancy = kernel->function->occupancy;
+    return kernel;
+  }
 
   std::unique_ptr<gpu::GpuQueue> take_queue() {
     if (idle_queues_.empty()) return gpu_->make_queue();

@@ -16,6 +16,7 @@ struct Kernel {
 
   ir::Staged staged;
   u32 rows_at_once = 1;  // a launch wastes nothing if its rows are a multiple of this
+  u32 rows_to_fill = 0;  // of a native kernel: how many the device works on at a time
   u32 registers = 0;     // a thread; 0 if unknown
   double occupancy = 0;  // 0 if unknown
 };
@@ -48,11 +49,15 @@ struct Launch {
   Words inputs{};
   std::array<std::shared_ptr<const Words>, ir::launch_tables> tables{};  // each object is uploaded once
   u32 bound = 0;
-  bool improving = false;          // report only scores below all that this launch has reported so far
-  std::shared_ptr<State> state{};  // launches with state run one after the other
-  bool snapshot = false;           // bring the state back as this launch leaves it
-  bool keeps_ties = false;         // when improving, report also what equals the best
-  u32 first_state_row = 0;         // for a state by cell, which is filled from here on, column by column
+  bool improving = false;              // report only scores below all that this launch has reported so far
+  std::shared_ptr<State> state{};      // launches with state run one after the other
+  bool snapshot = false;               // bring the state back as this launch leaves it
+  bool keeps_ties = false;             // when improving, report also what equals the best
+  u32 first_state_row = 0;             // for a state by cell, which is filled from here on, column by column
+  size_t snapshot_words = ~size_t(0);  // only so many of the state's first words
+  std::shared_ptr<State> scratch{};    // for a native kernel
+
+  size_t snapshot_size() const { return std::min(snapshot_words, state->size()); }
 
   ir::TableViews table_views() const {
     ir::TableViews views;

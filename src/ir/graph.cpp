@@ -18,7 +18,9 @@ Id Graph::add(const Node& node) {
   if (is_new) {
     u32 deepest = 0;
     for (const Id operand : node.operands()) deepest = std::max(deepest, depth(operand) + 1);
-    entries_.push_back({node, derive_axes(node), deepest, derive_possible_bits(node) & ones(node.width)});
+    const Id loop = derive_loop(node);
+    const auto axes = u8((derive_axes(node) & ~axis::loop) | (loop != no_id ? axis::loop : 0));
+    entries_.push_back({node, axes, loop, deepest, derive_possible_bits(node) & ones(node.width)});
   }
   return place->second;
 }
@@ -30,9 +32,25 @@ Id Graph::add(Op op, std::initializer_list<Id> operands, u64 detail) {
   return add(node);
 }
 
+Id Graph::add_in_place(Op op, std::initializer_list<Id> operands) {
+  Node node{.op = op, .detail = size()};
+  *std::ranges::copy(operands, node.in.begin()).out = open_loop;
+  return add(node);
+}
+
 std::optional<u64> Graph::constant_value(Id id) const {
   const Node& node = entries_[id].node;
   return node.op == Op::constant ? std::optional(node.detail) : std::nullopt;
+}
+
+// An inner loop is recorded after those around it.
+Id Graph::derive_loop(const Node& node) const {
+  if (node.op == Op::loop) return size();
+  if (node.op == Op::result) return loop_around(loop_of(node.in[0]));
+  Id innermost = no_id;
+  for (const Id operand : node.operands())
+    if (in_loop(operand) && (innermost == no_id || loop_of(operand) > innermost)) innermost = loop_of(operand);
+  return innermost;
 }
 
 u8 Graph::derive_axes(const Node& node) const {
@@ -44,8 +62,9 @@ u8 Graph::derive_axes(const Node& node) const {
     case Op::row:
     case Op::state: return axis::row;
     case Op::column: return axis::column;
-    case Op::loop: return inherited | axis::loop;
-    case Op::result: return u8((inherited | axis::job) & ~axis::loop);
+    case Op::fetch:
+    case Op::store: return inherited | axis::row;
+    case Op::result: return inherited | axis::job;
     default: return inherited;
   }
 }

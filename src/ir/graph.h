@@ -41,7 +41,9 @@ enum class Op : u8 {
   select,   // (condition, if not zero, if zero)
   resize,   // cut, or extend with zeros
   load,     // a word of table `detail`
-  loop,     // (count): the counter of a loop; `detail` tells loops apart
+  fetch,    // (index): a word of the row's memory
+  store,    // (index, value)
+  loop,     // (count): the counter of a loop
   carried,  // (loop, first value): its value in this pass; `detail` tells them apart
   result,   // (carried, next value): its value after the loop
   // Only lowering makes these.
@@ -76,6 +78,7 @@ struct Node {
     return {in.data(), size_t(in[0] != no_id) + size_t(in[1] != no_id) + size_t(in[2] != no_id)};
   }
   bool is_shift() const { return op == Op::shl || op == Op::shr || op == Op::sar; }
+  bool uses_memory() const { return op == Op::fetch || op == Op::store; }
   bool operator==(const Node&) const = default;
 };
 
@@ -84,6 +87,9 @@ class Graph {
   Id add(const Node& node);
   // A node as wide as its last operand.
   Id add(Op op, std::initializer_list<Id> operands, u64 detail = 0);
+  // A loop, fetch or store happens where it is recorded. So `detail` tells it from its like, and its last operand is
+  // the loop that is being recorded, if there is one.
+  Id add_in_place(Op op, std::initializer_list<Id> operands);
   Id constant(u64 value, unsigned width = 32) { return add({.width = u8(width), .detail = value & ones(width)}); }
 
   Node operator[](Id id) const { return entries_[id].node; }
@@ -92,16 +98,24 @@ class Graph {
   std::optional<u64> constant_value(Id id) const;
   // Exact for axis::loop. A loop's result may vary with more than is said here: staging works that out.
   u8 axes(Id id) const { return entries_[id].axes; }
-  bool in_loop(Id id) const { return (axes(id) & axis::loop) != 0; }
+  // The counter of the innermost loop that a node changes with, or no_id.
+  Id loop_of(Id id) const { return entries_[id].loop; }
+  Id loop_around(Id counter) const { return entries_[counter].node.in[1]; }
+  bool in_loop(Id id) const { return loop_of(id) != no_id; }
+  // A loop that takes one pass or none.
+  bool is_branch(Id counter) const { return possible_bits(entries_[counter].node.in[0]) <= 1; }
   // The longest chain of operations that leads to a node.
   u32 depth(Id id) const { return entries_[id].depth; }
   // A bit that is clear here is always clear in the value.
   u64 possible_bits(Id id) const { return entries_[id].possible_bits; }
 
+  Id open_loop = no_id;  // whose body is being recorded
+
  private:
   struct Entry {
     Node node;
     u8 axes;
+    Id loop;
     u32 depth;
     u64 possible_bits;
   };
@@ -109,6 +123,7 @@ class Graph {
     size_t operator()(const Node& node) const;
   };
 
+  Id derive_loop(const Node& node) const;
   u8 derive_axes(const Node& node) const;
   u64 derive_possible_bits(const Node& node) const;
 
@@ -128,6 +143,8 @@ struct Prologue {
   Step for_row, for_column;  // the first runs once, before all the columns of its row
 };
 
+struct Native;
+
 // What a kernel computes for each cell of a rectangle of rows and columns. Both kinds of output have 32 bits.
 struct Program {
   Graph graph;
@@ -135,6 +152,10 @@ struct Program {
   std::vector<Id> next_state;  // kept for each row until the next launch
   bool state_by_cell = false;  // each cell fills a row of the state, so next_state may vary by column
   std::shared_ptr<const Prologue> prologue;
+  // A program without cells may fetch and store this many words of each row's state, in the order of recording. Words
+  // that it stores must not be in next_state, nor be read as Op::state.
+  u32 memory_words = 0;
+  std::shared_ptr<const Native> native;  // takes the place of all the rest
 
   bool has_cells() const { return score != no_id || state_by_cell; }
 

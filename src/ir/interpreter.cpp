@@ -5,7 +5,8 @@
 namespace quern::ir {
 namespace {
 
-u32 word_at(std::span<const u32> words, u64 index) {
+template <class Word>
+Word& word_at(std::span<Word> words, u64 index) {
   require(index < words.size(), "a program read beyond its words");
   return words[index];
 }
@@ -22,26 +23,28 @@ u64 Interpreter::compute(Id id, const Surroundings& surroundings) const {
     case Op::row: return surroundings.row;
     case Op::column: return surroundings.column;
     case Op::carried: return values_[id];
-    case Op::result: return operand(1);
+    case Op::fetch: return word_at(surroundings.memory, operand(0));
+    case Op::store: return word_at(surroundings.memory, operand(0)) = u32(operand(1));
     default: return evaluate(node, operand(0), operand(1), operand(2));
   }
 }
 
 void Interpreter::run(const Code& code, const Surroundings& surroundings) {
   for (const Section& section : code) {
-    u64 passes = 1;
-    std::vector<Id> results;
-    if (section.is_loop()) {
-      passes = values_[graph_[section.counter].in[0]];
-      for (const Id id : section.nodes)
-        if (graph_[id].op == Op::result) results.push_back(id);
-    }
-    for (const Id result : results) values_[result] = values_[graph_[graph_[result].in[0]].in[1]];
-    for (u64 pass = 0; pass < passes; ++pass) {
-      if (section.is_loop()) values_[section.counter] = pass;
-      for (const Id result : results) values_[graph_[result].in[0]] = values_[result];
+    if (section.is_loop())
+      run_loop(section, surroundings);
+    else
       for (const Id id : section.nodes) values_[id] = compute(id, surroundings);
-    }
+  }
+}
+
+void Interpreter::run_loop(const Section& loop, const Surroundings& surroundings) {
+  for (const Id result : loop.nodes) values_[result] = values_[graph_[graph_[result].in[0]].in[1]];
+  for (u64 pass = 0; pass < values_[graph_[loop.counter].in[0]]; ++pass) {
+    values_[loop.counter] = pass;
+    for (const Id result : loop.nodes) values_[graph_[result].in[0]] = values_[result];
+    run(loop.body, surroundings);
+    for (const Id result : loop.nodes) values_[result] = values_[graph_[result].in[1]];
   }
 }
 

@@ -14,6 +14,7 @@ struct Surroundings {
   TableViews tables{};
   std::span<const u32> state{};
   u32 row = 0, column = 0;
+  std::span<u32> memory{};
 };
 
 class Interpreter {
@@ -24,6 +25,7 @@ class Interpreter {
   u64& operator[](Id id) { return values_[id]; }
 
  private:
+  void run_loop(const Section& loop, const Surroundings& surroundings);
   u64 compute(Id id, const Surroundings& surroundings) const;
 
   const Graph& graph_;

@@ -1,5 +1,5 @@
-// Narrow words become 32-bit words whose upper bits are clear. For vector units, a 64-bit word becomes two halves,
-// so that every value has the same lanes and each instruction set needs one form of each operation.
+// Narrow words become 32-bit words whose upper bits are clear. For vector units, a 64-bit word becomes two halves
+// where that is faster, and for the operations that their 64-bit lanes lack.
 #include "base/error.h"
 #include "ir/passes.h"
 #include "ir/rewrite.h"
@@ -101,19 +101,59 @@ Halves split(Graph& graph, const Node& node, Halves a, Halves b, Halves c) {
   }
 }
 
+bool suits_wide_lanes(const Graph& graph, const Node& node) {
+  switch (node.op) {
+    case Op::shl:
+    case Op::shr: return graph.constant_value(node.in[1]).has_value();
+    case Op::mul:
+    case Op::mul_high:
+    case Op::sar:
+    case Op::popcount:
+    case Op::equal:
+    case Op::less:
+    case Op::select: return false;
+    default: return true;
+  }
+}
+
+Id by_way_of_halves(Graph& graph, const Node& node) {
+  std::array<Halves, 3> operands;
+  for (size_t i = 0; i < node.operands().size(); ++i) {
+    const Value word(graph, node.in[i]);
+    operands[i] = {resize(word, 32), resize(word >> 32, 32)};
+  }
+  const Halves halves = split(graph, node, operands[0], operands[1], operands[2]);
+  return (resize(halves.high, 64) << 32 | resize(halves.low, 64)).id();
+}
+
 }  // namespace
 
-Program legalize(const Program& program, bool keep_64) {
+// Rough counts of the instructions that the same rows take either way.
+bool repays_wide_lanes(const Program& program) {
+  const Graph& graph = program.graph;
+  const std::vector<u32> uses = count_uses(program);
+  size_t as_lanes = 0, as_halves = 0;
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (uses[id] == 0 || (!graph.in_loop(id) && (graph.axes(id) & axis::cell) != axis::cell)) continue;
+    const bool is_wide = graph[id].width == 64, is_plain = !is_wide || suits_wide_lanes(graph, graph[id]);
+    as_lanes += is_plain ? 2 : 32;
+    as_halves += !is_wide ? 1 : is_plain ? 3 : 10;
+  }
+  return as_lanes < as_halves;
+}
+
+Program legalize(const Program& program, Wide wide) {
   Rewriter rewriter(program);
   std::vector<Id> high_half(program.graph.size(), no_id);
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
     if (node.width < 32) return widen(graph, node);
-    if (node.op == Op::byte_swap && !keep_64) {
+    if (node.op == Op::byte_swap && wide != Wide::everything) {
       const Value word(graph, node.in[0]);
       return ((rotl(word, 8) & 0x00ff00ff) ^ (rotr(word, 8) & 0xff00ff00)).id();
     }
-    if (node.width == 32 || keep_64) return graph.add(node);
+    if (node.width == 32 || wide == Wide::everything) return graph.add(node);
+    if (wide == Wide::lanes) return suits_wide_lanes(graph, node) ? graph.add(node) : by_way_of_halves(graph, node);
     std::array<Halves, 3> operands;
     for (size_t i = 0; i < node.operands().size(); ++i) {
       const Id high = high_half[program.graph[old].in[i]];

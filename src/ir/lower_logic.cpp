@@ -15,7 +15,7 @@ struct Cone {
 };
 
 Cone leaf_cone(const Graph& graph, Id id) {
-  if (graph.constant_value(id) == ones(32)) return {{}, 0xff};
+  if (graph.constant_value(id) == ones(graph[id].width)) return {{}, 0xff};
   return {{id}, operand_truth[0]};
 }
 
@@ -78,12 +78,13 @@ const Formulas& formulas(Logic logic) {
 
 Id spell(Graph& graph, const Formulas& best, u8 truth, const std::array<Id, 3>& leaves) {
   const Formula& formula = best[truth];
+  const u8 width = graph[leaves[0]].width;
   if (formula.op == Op::constant) {
     const size_t leaf = size_t(std::ranges::find(operand_truth, truth) - operand_truth.begin());
-    return leaf < 3 ? leaves[leaf] : graph.constant(truth == 0 ? 0 : ones(32));
+    return leaf < 3 ? leaves[leaf] : graph.constant(truth == 0 ? 0 : ones(width), width);
   }
   const bool selects = formula.op == Op::logic3;
-  Node node{.op = formula.op, .detail = selects ? bit_select_truth : u64(0)};
+  Node node{.op = formula.op, .width = width, .detail = selects ? bit_select_truth : u64(0)};
   for (size_t i = 0; i < (selects ? 3 : 2); ++i) node.in[i] = spell(graph, best, formula.operands[i], leaves);
   return graph.add(node);
 }
@@ -104,8 +105,7 @@ Program lower_logic(const Program& program, Logic logic) {
   std::unordered_map<Id, Cone> cones;
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
-    if (node.width != 32 || (node.op != Op::bit_and && node.op != Op::bit_or && node.op != Op::bit_xor))
-      return graph.add(node);
+    if (node.op != Op::bit_and && node.op != Op::bit_or && node.op != Op::bit_xor) return graph.add(node);
     // Opening an operand must neither repeat its work nor pull it into a hotter stage.
     const auto operand_cone = [&](size_t i, bool open) {
       const Id operand = program.graph[old].in[i];
@@ -123,7 +123,7 @@ Program lower_logic(const Program& program, Logic logic) {
     std::array<Id, 3> leaves;
     leaves.fill(cone->leaves.empty() ? node.in[0] : cone->leaves[0]);
     std::ranges::copy(cone->leaves, leaves.begin());
-    if (logic == Logic::three_input) return graph.add({Op::logic3, 32, leaves, cone->truth});
+    if (logic == Logic::three_input) return graph.add({Op::logic3, node.width, leaves, cone->truth});
     if (logic == Logic::two_input && cone->truth == 0xe8) return majority(graph, leaves);
     return spell(graph, formulas(logic), cone->truth, leaves);
   });

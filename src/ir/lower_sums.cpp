@@ -38,7 +38,7 @@ Program lower_sums(const Program& program) {
     if (node.op != Op::add || node.width != 32 || !is_hot(before, old)) return graph.add(node);
     std::vector<Value> plain, rotations;
     const auto same_stage = [&](Id inner) {
-      return is_hot(before, inner) && before.in_loop(inner) == before.in_loop(old);
+      return is_hot(before, inner) && before.loop_of(inner) == before.loop_of(old);
     };
     for (const Id term : rewriter.terms(old, same_stage)) {
       if (const auto rotation = as_rotation(rewriter, term))

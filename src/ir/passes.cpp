@@ -3,8 +3,10 @@
 namespace quern::ir {
 
 Program optimize(const Program& program, const Target& target) {
+  Program lowered = trim(simplify(program));
+  const Wide wide = target.wide == Wide::lanes && !repays_wide_lanes(lowered) ? Wide::nothing : target.wide;
   // The second simplification folds the masks and carries that legalizing spells out.
-  Program lowered = simplify(legalize(trim(simplify(program)), target.has_64_bits));
+  lowered = simplify(legalize(lowered, wide));
   if (target.multiply_pipe) lowered = lower_sums(lowered);
   return lower_logic(lowered, target.logic);
 }

@@ -15,8 +15,17 @@ Program trim(const Program& program);
 // many of the values' last steps on the targets as pays, and compares one word in the middle.
 Program score_equality(Program program, std::span<const Id> values, std::span<const Id> targets);
 
-// Leaves only 32-bit words, and 64-bit ones if `keep_64`.
-Program legalize(const Program& program, bool keep_64);
+// What a device can do with words of 64 bits.
+enum class Wide {
+  nothing,     // they become two halves
+  lanes,       // add, subtract, rotate, shift by a constant, and logic; the rest goes by way of halves
+  everything,  // a compiler comes after us
+};
+
+// Leaves only words of 32 bits, and of 64 as far as `wide` allows.
+Program legalize(const Program& program, Wide wide);
+// A vector of 64-bit lanes holds half as many rows, so they pay only where most of the work has that width.
+bool repays_wide_lanes(const Program& program);
 
 enum class Logic {
   as_written,   // a compiler comes after us
@@ -27,7 +36,7 @@ enum class Logic {
 
 // What a kind of device is good at.
 struct Target {
-  bool has_64_bits = true;
+  Wide wide = Wide::everything;
   Logic logic = Logic::as_written;
   bool multiply_pipe = false;  // additions can run beside the logic pipe, which adds a rotation in one step
 };

@@ -7,11 +7,14 @@ namespace quern::ir {
 std::vector<u32> count_uses(const Program& program) {
   const Graph& graph = program.graph;
   std::unordered_map<Id, Id> result_of;
-  for (Id id = 0; id < graph.size(); ++id)
+  std::vector<Id> pending = program.outputs();
+  for (Id id = 0; id < graph.size(); ++id) {
     if (graph[id].op == Op::result) result_of[graph[id].in[0]] = id;
+    if (graph[id].op == Op::store) pending.push_back(id);
+  }
 
   std::vector<u32> uses(graph.size());
-  for (std::vector<Id> pending = program.outputs(); !pending.empty();) {
+  while (!pending.empty()) {
     const Id id = pending.back();
     pending.pop_back();
     if (uses[id]++ != 0) continue;
@@ -43,6 +46,7 @@ Program Rewriter::run(const std::function<Id(Id, const Node&)>& replace) {
   for (const Id id : old_.next_state) new_.next_state.push_back(replacements_[id]);
   new_.state_by_cell = old_.state_by_cell;
   new_.prologue = old_.prologue;
+  new_.memory_words = old_.memory_words;
   return std::move(new_);
 }
 

@@ -8,7 +8,7 @@
 
 namespace quern::ir {
 
-// How often each node is used on the way to the program's outputs. Zero means that it is dead.
+// How often each node is used on the way to the program's outputs and stores. Zero means that it is dead.
 std::vector<u32> count_uses(const Program& program);
 
 // Builds a new program from the live nodes of an old one, in order.

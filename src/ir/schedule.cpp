@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "ir/rewrite.h"
 
@@ -12,30 +14,40 @@ class Scheduler {
  public:
   explicit Scheduler(const Program& program) : graph_(program.graph), placed_(graph_.size()) {
     const std::vector<u32> uses = count_uses(program);
-    std::vector<Id> loop_of(graph_.size(), no_id);
-    for (Id id = 0; id < graph_.size(); ++id) {
-      const Node node = graph_[id];
-      if (uses[id] == 0 || (!graph_.in_loop(id) && node.op != Op::result)) continue;
-      loop_of[id] = id;
-      for (const Id operand : node.operands())
-        if (graph_.in_loop(operand)) loop_of[id] = loop_of[operand];
-      Loop& loop = loops_[loop_of[id]];
-      if (node.op == Op::result) loop.results.push_back(id);
-      for (const Id operand : node.operands())
-        if (!graph_.in_loop(operand)) loop.needs.push_back(operand);
-    }
-    place(program.outputs());
+    for (Id id = 0; id < graph_.size(); ++id)
+      if (uses[id] != 0) note(id);
+    place_scope(no_id, program.outputs());
   }
 
   Code take() { return std::move(code_); }
 
  private:
-  struct Loop {
+  // A loop's body, or with no_id the whole program.
+  struct Scope {
     std::vector<Id> results;
     std::vector<Id> needs;  // what it reads from outside
+    std::set<Id> accesses;  // to memory, and the inner loops that have any
   };
 
   Id counter_of(Id result) const { return graph_[graph_[result].in[0]].in[0]; }
+
+  void note(Id id) {
+    const Node node = graph_[id];
+    const Id own = node.op == Op::result ? counter_of(id) : graph_.loop_of(id);
+    if (node.op == Op::result) scopes_[own].results.push_back(id);
+    for (const Id operand : node.operands())
+      for (Id loop = own; loop != graph_.loop_of(operand); loop = graph_.loop_around(loop))
+        scopes_[loop].needs.push_back(operand);
+    if (!node.uses_memory()) return;
+    scopes_[own].accesses.insert(id);
+    for (Id loop = own; loop != no_id; loop = graph_.loop_around(loop))
+      scopes_[graph_.loop_around(loop)].accesses.insert(loop);
+  }
+
+  void place_scope(Id counter, std::vector<Id> outputs) {
+    for (const Id access : scopes_[counter].accesses) place({access});
+    place(std::move(outputs));
+  }
 
   // Depth first, deepest operand first, without recursion: a long message makes a very deep graph.
   void place(std::vector<Id> pending) {
@@ -50,30 +62,33 @@ class Scheduler {
         continue;
       }
       const Node node = graph_[id];
+      const Id loop = node.op == Op::result ? counter_of(id) : node.op == Op::loop ? id : no_id;
       const auto waiting = std::ssize(pending);
-      for (const Id need : node.op == Op::result ? std::span<const Id>(loops_[counter_of(id)].needs) : node.operands())
+      for (const Id need : loop != no_id ? std::span<const Id>(scopes_[loop].needs) : node.operands())
         if (!placed_[need]) pending.push_back(need);
       if (std::ssize(pending) > waiting)
         std::sort(pending.begin() + waiting, pending.end(), shallow_first);
-      else if (node.op == Op::result)
-        place_loop(counter_of(id));
+      else if (loop != no_id)
+        place_loop(loop);
       else
         append(id);
     }
   }
 
   void place_loop(Id counter) {
-    const Loop& loop = loops_[counter];
-    code_.push_back({counter, {}});
+    const std::vector<Id>& results = scopes_[counter].results;
+    Code outside = std::exchange(code_, Code(1));
     placed_[counter] = true;
     std::vector<Id> next_values;
-    for (const Id result : loop.results) {
+    for (const Id result : results) {
       append(graph_[result].in[0]);
       next_values.push_back(graph_[result].in[1]);
     }
-    place(next_values);
-    for (const Id result : loop.results) append(result);
-    code_.emplace_back();
+    place_scope(counter, next_values);
+    for (const Id result : results) placed_[result] = true;
+    outside.push_back({counter, results, std::move(code_)});
+    outside.emplace_back();
+    code_ = std::move(outside);
   }
 
   void append(Id id) {
@@ -83,18 +98,30 @@ class Scheduler {
 
   const Graph& graph_;
   std::vector<bool> placed_;
-  std::map<Id, Loop> loops_;
-  Code code_{Section{}};
+  std::map<Id, Scope> scopes_;
+  Code code_ = Code(1);
 };
+
+void gather_nodes(const Section& section, std::vector<Id>& nodes) {
+  if (section.is_loop()) nodes.push_back(section.counter);
+  for (const Section& inner : section.body) gather_nodes(inner, nodes);
+  nodes.insert(nodes.end(), section.nodes.begin(), section.nodes.end());
+}
 
 }  // namespace
 
 Code schedule(const Program& program) { return Scheduler(program).take(); }
 
-size_t count_nodes(const Code& code) {
-  size_t count = 0;
-  for (const Section& section : code) count += section.nodes.size();
-  return count;
+std::vector<Id> nodes_of(const Section& section) {
+  std::vector<Id> nodes;
+  gather_nodes(section, nodes);
+  return nodes;
+}
+
+std::vector<Id> nodes_of(const Code& code) {
+  std::vector<Id> nodes;
+  for (const Section& section : code) gather_nodes(section, nodes);
+  return nodes;
 }
 
 }  // namespace quern::ir

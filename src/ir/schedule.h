@@ -6,19 +6,25 @@
 
 namespace quern::ir {
 
-// Straight-line code. If it is a loop's body, `counter` is the loop, the carried nodes come first and their
-// results last. A result is the variable that takes a value from one pass to the next.
+struct Section;
+using Code = std::vector<Section>;
+
+// Straight-line code, or a loop. A loop's nodes are its results: the variables that take values from one pass to the
+// next. Its body starts with their carried nodes, and ends with straight-line code.
 struct Section {
   Id counter = no_id;
-  std::vector<Id> nodes;
+  std::vector<Id> nodes{};
+  Code body{};
 
   bool is_loop() const { return counter != no_id; }
 };
-using Code = std::vector<Section>;
 
 // Orders the live nodes so that each is computed just before it is needed, which keeps few values alive.
 Code schedule(const Program& program);
 
-size_t count_nodes(const Code& code);
+// In the order of their first run, with loops' counters and bodies.
+std::vector<Id> nodes_of(const Section& section);
+std::vector<Id> nodes_of(const Code& code);
+inline size_t count_nodes(const Code& code) { return nodes_of(code).size(); }
 
 }  // namespace quern::ir

@@ -27,7 +27,7 @@ bool is_split(const Graph& graph, Id id) {
 
 // f(constants) == constant
 Rewritten fold_constants(Graph& graph, const Node& node) {
-  if (node.operands().empty() || node.op == Op::load || node.op == Op::loop) return {};
+  if (node.operands().empty() || node.op == Op::load || node.op == Op::loop || node.uses_memory()) return {};
   std::array<u64, 3> values{};
   for (size_t i = 0; i < node.operands().size(); ++i) {
     const auto value = graph.constant_value(node.in[i]);

@@ -16,8 +16,7 @@ std::vector<Unit> units_of(const Code& code) {
   std::vector<Unit> units;
   for (const Section& section : code) {
     if (section.is_loop()) {
-      units.push_back(section.nodes);
-      units.back().push_back(section.counter);
+      units.push_back(nodes_of(section));
     } else {
       for (const Id id : section.nodes) units.push_back({id});
     }
@@ -31,7 +30,7 @@ std::vector<Stage> outermost_stages(const Graph& graph, const std::vector<Unit>&
     u8 bits = 0;
     for (const Id id : unit) {
       const Node node = graph[id];
-      if (node.op == Op::row || node.op == Op::state) bits |= u8(Stage::row);
+      if (node.op == Op::row || node.op == Op::state || node.uses_memory()) bits |= u8(Stage::row);
       if (node.op == Op::column) bits |= u8(Stage::column);
       if (node.op == Op::load && node.detail == scratch_table) bits |= u8(Stage::cell);
       for (const Id operand : node.operands()) bits |= u8(stage_of[operand]);
@@ -82,21 +81,20 @@ void distribute(Staged& staged, const Code& code) {
     exported[id] = true;
     staged.parts[size_t(staged.stage_of[id])].exports.push_back(id);
   };
+  const auto code_of = [&](Id id) -> Code& { return staged.parts[size_t(staged.stage_of[id])].code; };
   for (const Section& section : code) {
-    for (const Id id : section.nodes) {
-      Code& own = staged.parts[size_t(staged.stage_of[id])].code;
-      if (own.empty() || own.back().counter != section.counter) own.push_back({section.counter, {}});
+    if (section.is_loop()) code_of(section.counter).push_back(section);
+    for (const Id id : section.is_loop() ? std::span<const Id>() : section.nodes) {
+      Code& own = code_of(id);
+      if (own.empty() || own.back().is_loop()) own.emplace_back();
       own.back().nodes.push_back(id);
     }
   }
   // Cells first: a device may keep only the first arguments in its fastest memory.
   for (const Stage user : {Stage::cell, Stage::column, Stage::row}) {
-    for (const Section& section : staged[user].code) {
-      if (section.is_loop()) use(graph[section.counter].in[0], user);
-      for (const Id id : section.nodes) {
-        const Node node = graph[id];
-        for (const Id operand : node.operands()) use(operand, user);
-      }
+    for (const Id id : nodes_of(staged[user].code)) {
+      const Node node = graph[id];
+      for (const Id operand : node.operands()) use(operand, user);
     }
   }
   if (staged.program.score != no_id) use(staged.program.score, Stage::cell);
@@ -120,7 +118,8 @@ Staged stage(Program program, const Budget& budget) {
   const std::vector<Unit> units = units_of(code);
   Staged staged{std::move(program), {}, {}};
   staged.stage_of = outermost_stages(staged.graph(), units);
-  if (staged.program.next_state.empty() || staged.program.state_by_cell)
+  require(staged.program.memory_words == 0 || !staged.program.has_cells(), "only rows have memory");
+  if (staged.program.has_cells() && (staged.program.next_state.empty() || staged.program.state_by_cell))
     fit(staged, units, Stage::row, budget.row_words);
   fit(staged, units, Stage::column, budget.column_words);
   distribute(staged, code);

@@ -3,15 +3,6 @@
 #include "base/error.h"
 
 namespace quern::ir {
-namespace {
-
-bool is_inside_a_loop(const Graph& graph) {
-  for (Id id = graph.size(); id-- > 0;)
-    if (graph[id].op == Op::loop || graph[id].op == Op::result) return graph[id].op == Op::loop;
-  return false;
-}
-
-}  // namespace
 
 Value Value::apply(Op op, Value other) const {
   require(width() == other.width(), "operands differ in width");
@@ -35,22 +26,28 @@ Value load(size_t table, Value index) {
   return index.apply(Op::load, table);
 }
 
+Value fetch(Value index) { return {index.graph(), index.graph().add_in_place(Op::fetch, {index.id()})}; }
+
+void store(Value index, Value word) {
+  require(index.width() == 32 && word.width() == 32, "memory has words of 32 bits");
+  index.graph().add_in_place(Op::store, {index.id(), word.id()});
+}
+
 std::vector<Value> repeat(Value count, const std::vector<Value>& first, const LoopBody& body) {
   Graph& graph = count.graph();
-  require(count.width() == 32 && (graph.axes(count.id()) & ~axis::job) == 0, "a count is one word for the launch");
-  if (count.known() && is_inside_a_loop(graph)) {
+  require(count.width() == 32 && (graph.axes(count.id()) & axis::cell) == 0, "a count is one word for the launch");
+  if (count.known() && graph.open_loop != no_id) {
     std::vector<Value> values = first;
     for (u64 pass = 0; pass < *count.known(); ++pass) values = body(count.like(pass), values);
     return values;
   }
-  const Value counter = count.apply(Op::loop, graph.size());
+  const Value counter(graph, graph.add_in_place(Op::loop, {count.id()}));
   std::vector<Value> carried;
-  for (const Value value : first) {
-    require(!graph.in_loop(value.id()), "loops do not nest");
+  for (const Value value : first)
     carried.emplace_back(graph, graph.add(Op::carried, {counter.id(), value.id()}, carried.size()));
-  }
+  graph.open_loop = counter.id();
   std::vector<Value> results = body(counter, carried);
-  for (Id id = counter.id() + 1; id < graph.size(); ++id) require(graph[id].op != Op::loop, "loops do not nest");
+  graph.open_loop = graph.loop_around(counter.id());
   require(results.size() == carried.size(), "a loop's body gives one word for each that it carries");
   for (size_t i = 0; i < results.size(); ++i) results[i] = carried[i].apply(Op::result, results[i]);
   return results;

@@ -70,8 +70,13 @@ Value resize(Value a, unsigned width);
 Value select(Value condition, Value if_set, Value if_zero);
 Value load(size_t table, Value index);
 
-// Applies `body` to the carried words `count` times. The count is the same for a whole launch. Loops do not nest,
-// but one with a constant count is written out inside another.
+// The row's memory: see Program::memory_words.
+Value fetch(Value index);
+void store(Value index, Value word);
+
+// Applies `body` to the carried words `count` times. The count is the same for all rows and columns; one of 0 or 1
+// makes a branch. Loops nest, and one with a constant count is written out inside another. What the body computes from
+// outer words alone is computed outside.
 using LoopBody = std::function<std::vector<Value>(Value counter, std::vector<Value> carried)>;
 std::vector<Value> repeat(Value count, const std::vector<Value>& first, const LoopBody& body);
 

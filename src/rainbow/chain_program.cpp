@@ -130,7 +130,7 @@ Words chain_inputs(ChainSegment first, u32 taken, u32 steps) {
 
 // Nodes a second, as measured with MD5, NTLM and SHA-1 on an H100's multiprocessor and on a Zen 3 core.
 double expected_steps_a_second(const Keyspace& keyspace, const gpu::DeviceInfo& device) {
-  const ir::Program program = optimize(chain_program(keyspace, Segments::counted), {.has_64_bits = false});
+  const ir::Program program = optimize(chain_program(keyspace, Segments::counted), {.wide = ir::Wide::nothing});
   return device.compute_units * (device.is_gpu ? 3.5e11 : 3e10) / double(count_nodes(schedule(program)));
 }
 

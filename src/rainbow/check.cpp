@@ -3,7 +3,7 @@
 #include <mutex>
 #include <random>
 
-#include "rainbow/in_parallel.h"
+#include "base/in_parallel.h"
 
 namespace quern::rainbow {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "rainbow/in_parallel.h"
+#include "base/in_parallel.h"
 
 namespace quern::rainbow {
 

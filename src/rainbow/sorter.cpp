@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "rainbow/in_parallel.h"
+#include "base/in_parallel.h"
 
 namespace quern::rainbow {
 namespace {

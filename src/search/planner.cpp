@@ -32,7 +32,7 @@ u64 cell_cost(const device::Launch& launch) {
     for (const ir::Section& section : staged[stage].code) {
       if (section.is_loop() && !job)
         job.emplace(staged.graph()).run(staged[ir::Stage::job].code, {launch.inputs, launch.table_views()});
-      cost += section.nodes.size() * (section.is_loop() && job ? (*job)[staged.graph()[section.counter].in[0]] : 1);
+      cost += nodes_of(section).size() * (section.is_loop() && job ? (*job)[staged.graph()[section.counter].in[0]] : 1);
     }
     return cost;
   };

@@ -56,19 +56,50 @@ TEST_P(EveryBackend, ScoresRandomProgramsAsTheInterpreterDoes) {
 TEST_P(EveryBackend, KeepsTheStateOfRandomPrograms) {
   constexpr u32 rows = 83, capacity = 100;
   for (u64 seed = 0; seed < (compiles_slowly() ? 4 : 40); ++seed) {
-    const Program program = random_program(seed, 200, true);
-    const Words first = random_words(seed, size_t(capacity) * random_state_words);
+    const Program program = random_program(seed, 200, true, seed % 2 == 0);
+    constexpr u32 words = random_state_words + random_memory_words;
+    const Words first = random_words(seed, size_t(capacity) * words);
     Launch launch = random_launch(*device, program, seed, {7, rows});
-    launch.state = device->make_state(capacity, random_state_words, first);
+    launch.state = device->make_state(capacity, words, first);
     launch.snapshot = true;
     launch_and_wait(*device, launch);
     const Words last = launch_and_wait(*device, launch).snapshot;
     for (u32 row = 0; row < capacity; ++row) {
       Words state = row_of(first, capacity, row);
       for (int pass = 0; pass < 2 && row < rows; ++pass)
-        state = interpret(program, {launch.inputs, launch.table_views(), state, 7 + row});
+        std::ranges::copy(interpret(program, {launch.inputs, launch.table_views(), state, 7 + row, 0, state}),
+                          state.begin());
       ASSERT_EQ(row_of(last, capacity, row), state) << "seed " << seed << ", row " << row;
     }
+  }
+}
+
+// Nested loops, a branch, and indices that differ by row, with the standard library as the oracle.
+TEST_P(EveryBackend, SortsEachRowsMemory) {
+  constexpr u32 rows = 83, words = 9;
+  Program program{.memory_words = words};
+  const Value count = input(program.graph, 0), turn = row_index(program.graph) & 1;
+  const auto compare = [&](Value i, const std::vector<Value>&) {
+    const Value left = select(turn, count - i, i), right = select(turn, left - 1, left + 1);
+    const Value a = fetch(left), b = fetch(right);
+    store(left, select(less(b, a), b, a));
+    store(right, select(less(b, a), a, b));
+    return std::vector<Value>();
+  };
+  repeat(count + 3, {}, [&](Value pass, const std::vector<Value>& none) {
+    return repeat(less(pass, count), none, [&](Value, const auto&) { return repeat(count - pass, none, compare); });
+  });
+  const Words first = random_words(1, size_t(rows) * words);
+  const Words last = launch_and_wait(*device, {.kernel = device->compile(program),
+                                               .area = {0, rows},
+                                               .inputs = {words - 1},
+                                               .state = device->make_state(rows, words, first),
+                                               .snapshot = true})
+                         .snapshot;
+  for (u32 row = 0; row < rows; ++row) {
+    Words expected = row_of(first, rows, row);
+    row % 2 == 0 ? std::ranges::sort(expected) : std::ranges::sort(expected, std::greater());
+    ASSERT_EQ(row_of(last, rows, row), expected) << "row " << row;
   }
 }
 

@@ -122,7 +122,7 @@ inline void sources(Input input) {
   require(interpret(program, around) == expected, "the recorder and the evaluator differ");
   if (program.graph.size() > 2000) return;
   const ir::Target target =
-      text.size() % 2 == 0 ? ir::Target{false, Logic::two_input} : ir::Target{.multiply_pipe = true};
+      text.size() % 2 == 0 ? ir::Target{ir::Wide::nothing, Logic::two_input} : ir::Target{.multiply_pipe = true};
   require(interpret(optimize(program, target), around) == expected, "the passes change a value");
 }
 

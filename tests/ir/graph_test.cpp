@@ -8,6 +8,7 @@
 #include "keyspace/sentences.h"
 #include "search/distance.h"
 #include "search/equality.h"
+#include "search/iterated_hash.h"
 #include "search/planner.h"
 #include "support/harness.h"
 #include "support/random_program.h"
@@ -113,11 +114,11 @@ TEST(Passes, TrimKeepsValues) { expect_sound(trim); }
 TEST(Passes, LoweringSumsKeepsValues) { expect_sound(lower_sums); }
 
 TEST(Passes, LegalizeKeepsValuesAndLeavesOnlyLegalWidths) {
-  for (const bool keep_64 : {false, true}) {
+  for (const Wide wide : {Wide::nothing, Wide::lanes, Wide::everything}) {
     expect_sound([&](const Program& program) {
-      Program legal = legalize(program, keep_64);
+      Program legal = legalize(program, wide);
       for (Id id = 0; id < legal.graph.size(); ++id)
-        EXPECT_TRUE(legal.graph[id].width == 32 || (keep_64 && legal.graph[id].width == 64));
+        EXPECT_TRUE(legal.graph[id].width == 32 || (wide != Wide::nothing && legal.graph[id].width == 64));
       return legal;
     });
   }
@@ -130,8 +131,37 @@ TEST(Passes, LoweringLogicKeepsValues) {
 
 TEST(Passes, AllTogetherKeepValues) {
   expect_sound([](const Program& program) { return optimize(program, {.multiply_pipe = true}); });
-  expect_sound([](const Program& program) { return optimize(program, {true, Logic::three_input, true}); });
-  expect_sound([](const Program& program) { return optimize(program, {false, Logic::two_input, false}); });
+  expect_sound([](const Program& program) { return optimize(program, {Wide::everything, Logic::three_input, true}); });
+  expect_sound([](const Program& program) { return optimize(program, {Wide::nothing, Logic::two_input, false}); });
+  expect_sound([](const Program& program) { return optimize(program, {Wide::lanes, Logic::bit_select, false}); });
+}
+
+TEST(Passes, KeepTheOrderOfFetchesAndStores) {
+  for (u64 seed = 0; seed < 200; ++seed) {
+    const Program program = random_program(seed, 80, true, true);
+    const Words inputs = random_words(seed, random_inputs), table = random_words(seed + 1, random_table_words);
+    const auto run = [&](const Program& one) {
+      Words memory = random_words(seed + 2, program.memory_words);
+      const Words outputs = interpret(one, {inputs, {table, table}, memory, 3, 0, memory});
+      return std::pair(outputs, memory);
+    };
+    for (const Wide wide : {Wide::nothing, Wide::lanes, Wide::everything})
+      ASSERT_EQ(run(optimize(program, {wide, Logic::three_input, true})), run(program)) << "seed " << seed;
+  }
+}
+
+TEST(Passes, WideLanesAreChosenOnlyWhereTheyPay) {
+  const auto repays = [](const char* hash) {
+    return repays_wide_lanes(simplify(iterated_hash(*hash_named(hash)).advance));
+  };
+  EXPECT_TRUE(repays("sha512"));
+  EXPECT_TRUE(repays("sha3-256"));
+  EXPECT_FALSE(repays("sha256"));
+  EXPECT_FALSE(repays("fnv1a-64"));
+  size_t of_random = 0;
+  for (u64 seed = 0; seed < 40; ++seed)
+    of_random += size_t(repays_wide_lanes(simplify(random_program(seed, 200, seed % 2 == 0))));
+  EXPECT_GE(of_random, 5) << "the back ends' tests need some";
 }
 
 // Each stage starts from nothing but constants and what earlier stages export.
@@ -181,7 +211,7 @@ size_t logic_operations(const Space& space, const std::string& hash_name, bool k
                       hash);
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
-  const Staged staged = stage(optimize(program, {true, Logic::three_input, true}), {96, 384});
+  const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});
   return size_t(std::ranges::count_if(staged[Stage::cell].code.at(0).nodes, [&](Id id) {
     return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
   }));

@@ -108,7 +108,8 @@ TEST(Table, KernelsAgreeWithTheHostOnRandomKeyspaces) {
     const u64 longest = random() % 3 == 0 ? maximum : 1 + random() % maximum;
     const Keyspace keyspace(hash, {"c", characters}, random() % 3 == 0 ? longest : 1 + random() % longest, longest);
 
-    const Program program = optimize(chain_program(keyspace, Segments::counted), {.has_64_bits = trial % 3 != 0});
+    const Program program = optimize(chain_program(keyspace, Segments::counted),
+                                     {.wide = trial % 3 != 0 ? ir::Wide::everything : ir::Wide::nothing});
     const Launch launch = chain_launch(keyspace);
     std::vector<u64> indices = {keyspace.size() - 1, random() % keyspace.size()};
     for (u32 length = keyspace.shortest(); length <= longest; length += 1 + u32(longest / 10))

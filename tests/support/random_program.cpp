@@ -18,7 +18,8 @@ u64 tricky_number(std::mt19937_64& random) {
 
 class Builder {
  public:
-  Builder(Graph& graph, u64 seed, bool with_state) : graph_(graph), random_(seed), pool_{row_index(graph)} {
+  Builder(Graph& graph, u64 seed, bool with_state, bool with_memory)
+      : graph_(graph), has_memory_(with_memory), random_(seed), pool_{row_index(graph)} {
     for (u32 k = 0; k < random_inputs; ++k) pool_.push_back(input(graph, k));
     for (u32 k = 0; with_state && k < random_state_words; ++k) pool_.push_back(state(graph, k));
     if (!with_state) pool_.push_back(column_index(graph));
@@ -26,13 +27,25 @@ class Builder {
     for (const Value leaf : std::vector(pool_)) pool_.push_back(resize(leaf, 64) * (random_() | 1));
   }
 
-  void grow(size_t operations, bool may_loop) {
+  void grow(size_t operations, size_t depth) {
     for (size_t i = 0; i < operations; ++i) {
-      if (may_loop && below(40) == 0)
-        add_loop();
+      if (depth < 3 && below(depth == 0 ? 40 : 16) == 0)
+        add_loop(depth);
+      else if (has_memory_ && below(4) == 0)
+        add_access();
       else
         pool_.push_back(operation(std::array{8u, 16u, 32u, 32u, 32u, 64u, 64u}[below(7)]));
     }
+  }
+
+  // So much plain work on 64 bits that a CPU takes the whole program in wide lanes.
+  void add_wide_loop(size_t steps) {
+    const auto body = [&](Value, std::vector<Value> v) {
+      for (size_t i = 0; i < steps; ++i) v = {v[1], rotl(v[0], int(below(64))) - v[1]};
+      return v;
+    };
+    const Value last = repeat(constant(graph_, 1), {resize(pool_.back(), 64), pick(64)}, body)[1];
+    pool_.insert(pool_.end(), 2, last);
   }
 
   // Every `stride`-th word, mixed so that each of their bits matters.
@@ -79,13 +92,22 @@ class Builder {
     }
   }
 
-  void add_loop() {
-    const Value count = below(2) == 0 ? input(graph_, below(random_inputs)) & 3 : constant(graph_, below(4));
+  void add_access() {
+    const Value index = (pick(32) & (random_memory_words - 1)) + random_state_words;
+    below(2) == 0 ? store(index, pick(32)) : pool_.push_back(fetch(index));
+  }
+
+  // An inner count may follow the outer counter, and one of a single bit makes a branch.
+  void add_loop(size_t depth) {
+    const Value varying = input(graph_, below(random_inputs)) + (depth == 0 ? constant(graph_, 0) : counters_.back());
+    const Value count = below(3) != 0 ? varying & (1 + 2 * below(2)) : constant(graph_, below(4));
     const std::vector<Value> outside = pool_;
     const auto body = [&](Value counter, std::vector<Value> carried) {
       pool_.push_back(counter);
       pool_.insert(pool_.end(), carried.begin(), carried.end());
-      grow(8, false);
+      counters_.push_back(counter);
+      grow(8, depth + 1);
+      counters_.pop_back();
       return std::vector{carried[1], carried[0], pick(64) + carried[2] + resize(counter, 64), pick(8),
                          pick(32) ^ carried[4]};
     };
@@ -95,16 +117,19 @@ class Builder {
   }
 
   Graph& graph_;
+  bool has_memory_;
   std::mt19937_64 random_;
-  std::vector<Value> pool_;
+  std::vector<Value> pool_, counters_;
 };
 
 }  // namespace
 
-Program random_program(u64 seed, size_t operations, bool with_state) {
+Program random_program(u64 seed, size_t operations, bool with_state, bool with_memory) {
   Program program;
-  Builder builder(program.graph, seed, with_state);
-  builder.grow(operations, true);
+  if (with_memory) program.memory_words = random_state_words + random_memory_words;
+  Builder builder(program.graph, seed, with_state, with_memory);
+  builder.grow(operations, 0);
+  if (seed % 5 == 4) builder.add_wide_loop(6 * operations);
   for (u32 k = 0; with_state && k < random_state_words; ++k)
     program.next_state.push_back(builder.fold(k, random_state_words + 1));
   if (!with_state) program.score = builder.fold(seed % 2, 2);
