@@ -12,7 +12,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# The hot code is generated at run time, so -O3 would only slow the build.
+# Most hot code is generated at run time, so -O3 would only slow the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${QUERN_WERROR}>:-Werror>)
 # GCC 12 warns wrongly about joining strings (its bug 105651).
@@ -29,6 +29,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_library(ASMJIT asmjit REQUIRED)
+find_library(ARGON2 argon2 REQUIRED)
+find_library(CRYPT crypt REQUIRED)
+find_library(SODIUM sodium REQUIRED)
 find_library(GCRYPT gcrypt REQUIRED)
 find_library(GMP gmp REQUIRED)
 find_library(NETTLE nettle REQUIRED)
@@ -54,7 +57,7 @@ add_library(quern_settings INTERFACE)
 target_include_directories(quern_settings INTERFACE src include ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_settings INTERFACE ASMJIT_STATIC QUERN_INSIDE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_settings INTERFACE fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
-                      LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                      ${ARGON2} ${CRYPT} ${SODIUM} LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set(QUERN_COMMON_HEADERS <algorithm> <cmath> <deque> <filesystem> <functional> <future> <list> <map> <random> <set> <span>
     <fmt/format.h> <gmpxx.h>)
 

@@ -6,13 +6,16 @@
 namespace quern::v1 {
 
 struct TargetList {
-  // Each is a target, such as "digest" or "digest:salt". A bad one is an Error.
+  // Each is a target, such as "digest", "digest:salt" or a stored password hash. A bad one is an Error.
   std::vector<std::string> lines{};
-  // Files of such lines, or CSV. "-" is standard input. A bad line is skipped, counted, and named in a warning.
+  // Files of such lines, CSV, or files of accounts. "-" is standard input. A bad line is skipped, counted, and named in
+  // a warning.
   std::vector<std::filesystem::path> files{};
-  bool decimal = false;       // digests are decimal numbers
-  bool hex_salt = false;      // salts are in hex
-  bool username = false;      // each line starts with a user's name
+  bool decimal = false;   // digests are decimal numbers
+  bool hex_salt = false;  // salts are in hex
+  // Each line starts with a user's name, and a target gives one hit, as in hashcat. Without this, the users of account
+  // files are found all the same, and each gets a hit of its own.
+  bool username = false;
   char separator = ':';       // between the fields of targets, and of results
   std::string digest_mask{};  // in hex: compare only these bits
 };
@@ -34,8 +37,11 @@ std::filesystem::path default_potfile();
 
 struct FindOutcome : SearchOutcome {
   std::size_t targets = 0, solved = 0;
-  // With meet in the middle: how many states were computed, in decimal.
+  // With meet in the middle, how many states were computed; for slow hashes, how many hashes. In decimal.
   std::optional<std::string> hashed{};
+  std::size_t accounts = 0;                      // that have a user and a hash
+  std::size_t locked = 0, without_password = 0;  // more of them, which have no hash
+  std::uint64_t ruled_out = 0;  // guesses that their scheme cannot hold, such as those with a zero byte
 };
 
 struct FindRequest {

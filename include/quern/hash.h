@@ -20,7 +20,8 @@ namespace quern::v1 {
 // A hash function. Copies are cheap, and any thread may use one.
 class Hash {
  public:
-  // Whatever -m takes: a name such as "sha1", a hashcat mode, or an expression such as "md5(sha1(x) + salt)".
+  // Whatever -m takes: a name such as "sha1", a hashcat mode, or an expression such as "md5(sha1(x) + salt)". For
+  // stored password hashes it is a scheme such as "bcrypt", or "auto" for whichever each target says that it is.
   explicit Hash(std::string_view name);
   // Your own, in the subset of C that --hash-source takes. An Error gives `file_name`, the line and the column.
   static Hash from_source(std::string_view source, const std::string& file_name = "source");
@@ -28,9 +29,12 @@ class Hash {
   // One spelling for each hash.
   std::string name() const;
   bool needs_salt() const;
-  // In lower-case hex, computed on the host. A hash that needs a salt is an Error.
+  // Whether it is a scheme of stored password hashes, or "auto".
+  bool is_stored() const;
+  // In lower-case hex, computed on the host. A hash that needs a salt is an Error, but a scheme gives a stored hash
+  // with a random salt and its usual costs.
   std::string digest(std::string_view text) const;
-  // For a hash that has `salt` in its expression.
+  // For a hash that has `salt` in its expression. For a scheme, `salt` may also be the start of a stored hash.
   std::string digest(std::string_view text, std::string_view salt) const;
 
  private:

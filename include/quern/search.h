@@ -20,7 +20,8 @@ struct Hit {
   // From `find`, `find_in_tables` and `guess`.
   std::string target_text{};          // as a line of targets would have it
   std::string line{};                 // as ResultFiles::outfile gets it
-  std::optional<std::string> user{};  // from `show_potfile`, for targets with user names
+  std::optional<std::string> user{};  // if the targets have users
+  std::vector<std::string> users{};   // all of them, where one hit stands for several: see TargetList::username
   std::size_t rank = 0;               // among its target's hits, from 1; or 0 if they are not ranked
   double chance = 0;                  // of being the true name, if it has a rank
   bool is_stored = false;             // in one of the ResultFiles

@@ -5,6 +5,7 @@
 #include "api/result_store.h"
 #include "guess/ranking.h"
 #include "search/find_job.h"
+#include "slow/slow_job.h"
 
 namespace quern::detail {
 namespace {
@@ -55,6 +56,9 @@ class Finder {
     wanted.known = request_.known;
     wanted.has_names = ranks();
     problem_ = read_problem(wanted, run_, outcome_);
+    if (request_.removes && problem_.has_system_files)
+      throw Error(
+          "--remove would delete accounts from a passwd, shadow or LDIF file; --left prints those that are unsolved");
     if (ranks() && problem_.names.size() == 0)
       throw Error("{} has no names; give a list of names with --known", name_of(request_.known[0]));
     for (size_t index = 0; index < wanted.lines.size() && wanted.files.empty(); ++index)
@@ -72,12 +76,19 @@ class Finder {
     std::vector<targets::FindHit> known = store_->take_known();
     outcome_.solved = known.size();
     std::ranges::sort(known, {}, &targets::FindHit::target);
-    targets().for_each_line([&](u32 target, std::string_view user) {
+    std::vector<bool> is_shown(targets().size());
+    targets().for_each_account([&](u32 target, const targets::Account& account) {
       const auto found = std::ranges::lower_bound(known, target, {}, &targets::FindHit::target);
       if (unsolved == (found != known.end() && found->target == target)) return;
-      v1::Hit hit = unsolved ? describe_hit(targets(), {"", "", target}) : store_->describe(*found);
+      const bool names_user = account.user && (targets().syntax().username || !account.spelling.empty());
+      if (!names_user && is_shown[target]) return;
+      is_shown[target] = true;
+      v1::Hit hit =
+          unsolved ? describe_hit(targets(), {"", "", target}) : store_->describe(*found, {{}, account.spelling});
+      if (!account.spelling.empty()) hit.target_text = account.spelling;
       if (unsolved) hit.line = hit.target_text;
-      if (targets().syntax().username) hit.line = hit.user.emplace(user) + targets().syntax().separator + hit.line;
+      if (account.user) hit.user = spell_user(*account.user, targets().syntax());
+      if (names_user) hit.line = hit.user.value() + targets().syntax().separator + hit.line;
       store_->add_unsolved(std::move(hit));
     });
     store_->flush();
@@ -91,33 +102,67 @@ class Finder {
     return job;
   }
 
+  // Likewise one that the first release began.
+  std::unique_ptr<slow::SlowJob> slow_job_over(const std::shared_ptr<keyspace::Space>& space) {
+    slow::SlowOptions options{search_.all, run_.shard(), run_.options().max_memory, true};
+    options.note = run_.note();
+    if (hash_.name().starts_with("pbkdf2") && classes_.size() == all_classes_)
+      if (auto job = std::make_unique<slow::SlowJob>(problem_.targets, classes_, space, options);
+          run_.would_resume(*job))
+        return job;
+    options.has_first_order = false;
+    return std::make_unique<slow::SlowJob>(problem_.targets, classes_, space, options);
+  }
+
   void search() {
     keyspace::AttackRequest wanted = request_of(search_, run_);
     wanted.may_pipe = !run_.options().shard && !run_.options().mpi;
+    if (!targets().expression().is_stored()) {
+      const auto attack =
+          open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*job_over(one)); });
+      const auto job = job_over(*attack);
+      if (search_.all && !ranks()) warn_of_a_flood(job->size());
+      open_store(attack->space()->size());
+      return run(*job, *attack, run_.open_devices(search_.devices), [&] {
+        if (job->uses_mitm()) outcome_.hashed = job->hashed().get_str();
+      });
+    }
+    if (ranks()) throw Error("--known ranks the names behind small hashes, and is not for stored password hashes");
+    classes_ = slow::cost_classes_of(problem_.targets);
+    all_classes_ = classes_.size();
     const auto attack =
-        open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*job_over(one)); });
-    const auto job = job_over(*attack);
-    if (search_.all && !ranks()) warn_of_a_flood(job->size());
+        open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*slow_job_over(one.space())); });
     open_store(attack->space()->size());
+    const Devices devices = run_.open_devices(search_.devices);
+    // Ranks must agree on the job, whatever their devices.
+    std::vector<std::shared_ptr<device::Device>> judges;
+    for (const runner::MonitoredDevice& one : run_.options().mpi ? Devices() : devices) judges.push_back(one.device);
+    classes_ = searchable_classes(classes_, judges, run_.options().max_memory, run_.warn());
+    const auto job = slow_job_over(attack->space());
+    run_.positions_a_candidate = std::max<u64>(job->order().salts(), 1);
+    run(*job, *attack, devices,
+        [&] { std::tie(outcome_.hashed, outcome_.ruled_out) = std::pair(job->hashed.get_str(), job->ruled_out); });
+  }
+
+  template <class Job>
+  void run(Job& job, keyspace::Attack& attack, const Devices& devices, const std::function<void()>& describe_job) {
     if (ranks()) ranking_.emplace(targets(), problem_.names, StringList(), 1);
     if (!search_.all) {
       store_->tell_of_known();
-      job->set_known_hits(store_->take_known());
+      job.set_known_hits(store_->take_known());
     }
     is_solved_.resize(targets().size());
-    job->deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
-
-    const Devices devices = run_.open_devices(search_.devices);
+    job.deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
     const auto describe = [&] {
-      add_skipped(*attack, outcome_.skipped);
-      if (job->uses_mitm()) outcome_.hashed = job->hashed().get_str();
+      add_skipped(attack, outcome_.skipped);
+      describe_job();
     };
     const auto finish = [&] {
-      attack->tell_of_skipped_in_pipe();
+      attack.tell_of_skipped_in_pipe();
       if (ranking_) report_ranked();
       return outcome_.ending != v1::Ending::finished || loop_back(devices);
     };
-    run_.run(*job, devices, {describe, finish});
+    run_.run(job, devices, {describe, finish});
     if (outcome_.ending == v1::Ending::finished && !search_.all && outcome_.solved == outcome_.targets)
       outcome_.ending = v1::Ending::found;
     if (request_.removes && run_.has_come_to_its_end() && outcome_.solved != 0 && run_.is_leader()) remove_solved();
@@ -167,11 +212,17 @@ class Finder {
         return next < end && (word = recovered_[next++].candidate, true);
       };
       const keyspace::Attack attack({.next_word = next_word, .rule_files = search_.rule_files}, [](const auto&) {});
-      search::FindJob job(problem_.targets, attack.space(), false, runner::Shard{}, run_.options().max_memory);
-      job.set_known_hits(recovered_);
-      job.deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
-      Clock clock;
-      const runner::Result result = run_job(job, devices, {run_.settings.throttle, {}, {}, 1e12}, run_, clock);
+      const auto run_round = [&](auto&& job) {
+        job.set_known_hits(recovered_);
+        job.deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
+        Clock clock;
+        return run_job(job, devices, {run_.settings.throttle, {}, {}, 1e12}, run_, clock);
+      };
+      const u64 memory = run_.options().max_memory;
+      const runner::Result result =
+          targets().expression().is_stored()
+              ? run_round(slow::SlowJob(problem_.targets, classes_, attack.space(), {.max_memory = memory}))
+              : run_round(search::FindJob(problem_.targets, attack.space(), false, runner::Shard{}, memory));
       if (result.ending == runner::Ending::error) throw Error("{}", result.error);
       if (result.ending == runner::Ending::interrupted) return false;
     }
@@ -199,6 +250,8 @@ class Finder {
   PublicRun run_;
   targets::Problem problem_;
   std::vector<size_t> first_lines_;  // by target
+  slow::CostClasses classes_;        // that are searched
+  size_t all_classes_ = 0;
   std::optional<ResultStore> store_;
   std::optional<guess::Ranking> ranking_;
   std::vector<bool> is_solved_;

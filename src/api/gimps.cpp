@@ -2,6 +2,7 @@
 #include <atomic>
 #include <limits>
 
+#include <list>
 #include "api/gimps_line.h"
 #include "base/background.h"
 

@@ -114,6 +114,7 @@ class NameGuesser {
 namespace quern::v1 {
 
 GuessOutcome guess_names(const Hash& hash, const GuessRequest& request, const RunOptions& options) {
+  if (hash.is_stored()) throw quern::Error("guess is for the hashes of names; `find` searches stored password hashes");
   return detail::NameGuesser(request, options).guess(detail::inner(hash));
 }
 

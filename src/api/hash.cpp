@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "hash/references.h"
 #include "hash/source_hash.h"
+#include "schemes/catalog.h"
 #include "targets/identify.h"
 
 namespace quern::detail {
 
 const hash::Expression& without_salt(const v1::Hash& hash) {
   const hash::Expression& expression = inner(hash);
+  if (expression.is_stored()) throw Error("{} is for stored password hashes, which `find` searches", expression.name());
   if (expression.needs_salt())
     throw Error("{} needs a salt, which only targets have; put one into the hash, as in md5(x + \"pepper\")",
                 expression.name());
@@ -20,7 +22,8 @@ const hash::Expression& without_salt(const v1::Hash& hash) {
 namespace quern::v1 {
 
 Hash::Hash(std::string_view name)
-    : inner_(detail::at_boundary([&] { return std::make_shared<detail::ParsedHash>(name); })) {}
+    : inner_(
+          detail::at_boundary([&] { return std::make_shared<detail::ParsedHash>(schemes::expression_named(name)); })) {}
 
 Hash Hash::from_source(std::string_view source, const std::string& file_name) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
@@ -32,13 +35,15 @@ Hash Hash::from_source(std::string_view source, const std::string& file_name) {
 std::string Hash::name() const { return inner_->name(); }
 bool Hash::needs_salt() const { return inner_->needs_salt(); }
 
+bool Hash::is_stored() const { return inner_->is_stored(); }
+
 std::string Hash::digest(std::string_view text) const {
+  if (is_stored()) return detail::at_boundary([&] { return schemes::make_stored(*inner_, text, std::nullopt); });
   return detail::at_boundary([&] { return to_hex(detail::without_salt(*this).reference(text)); });
 }
 
 std::string Hash::digest(std::string_view text, std::string_view salt) const {
-  if (inner_->salt_use() == hash::Expression::SaltUse::pbkdf2)
-    throw quern::Error("PBKDF2 is only for find, whose targets give its iterations");
+  if (is_stored()) return detail::at_boundary([&] { return schemes::make_stored(*inner_, text, salt); });
   if (!needs_salt()) throw quern::Error("{} takes no salt", name());
   return detail::at_boundary([&] { return to_hex(inner_->reference(text, {Bytes(salt)})); });
 }
@@ -48,8 +53,8 @@ std::vector<std::string> hash_names() {
   for (const auto list : {hash::all_hashes, hash::name_hashes})
     for (const hash::Hash& one : list()) names.push_back(one.name);
   for (const hash::Hash& one : hash::all_hashes())
-    for (const char* kind : {"hmac-", "pbkdf2-"})
-      if (has_hmac(one)) names.push_back(kind + one.name);
+    if (has_hmac(one)) names.push_back("hmac-" + one.name);
+  for (const hash::Scheme& scheme : schemes::all_schemes()) names.push_back(scheme.name);
   return names;
 }
 

@@ -7,6 +7,7 @@ namespace quern::detail {
 
 struct ParsedHash : hash::Expression {
   using hash::Expression::Expression;
+  explicit ParsedHash(hash::Expression expression) : hash::Expression(std::move(expression)) {}
 };
 
 // For work that has no targets to take salts from.

@@ -169,6 +169,9 @@ void PublicRun::set_progress(runner::Status status) {
   if (correct) correct(status);
   v1::Progress& progress = outcome.progress;
   set_totals(progress, status.tested, status.size);
+  progress.done = at_most(status.tested / positions_a_candidate, ~u64(0));
+  progress.tested = Big(status.tested / positions_a_candidate).get_str();
+  progress.space = Big(status.size / positions_a_candidate).get_str();
   progress.seconds = status.seconds;
   progress.rate = status.rate;
   progress.seconds_left = status.may_grow ? std::numeric_limits<double>::infinity()

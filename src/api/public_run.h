@@ -66,6 +66,8 @@ class PublicRun final : public runner::Listener {
   runner::RunOptions settings;
   // For a job that knows more of its progress than the runner does.
   std::function<void(runner::Status&)> correct;
+  // Where a candidate takes many positions, the counts are of candidates. The rates stay those of positions.
+  u64 positions_a_candidate = 1;
   v1::Outcome& outcome;
 
  private:

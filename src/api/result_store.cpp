@@ -43,6 +43,11 @@ targets::Problem read_problem(const targets::ProblemRequest& request, PublicRun&
   if (!std::ranges::all_of(request.files, is_file_on_disk) || !std::ranges::all_of(request.known, is_file_on_disk))
     run.settings.jobs_folder.reset();
   outcome.targets = problem.targets->size();
+  std::tie(outcome.accounts, outcome.locked, outcome.without_password) =
+      std::tuple(problem.accounts, problem.locked, problem.without_password);
+  if (problem.locked + problem.without_password != 0)
+    run.note()(fmt::format("accounts: {} with a hash, {} locked, {} with no password", problem.accounts, problem.locked,
+                           problem.without_password));
   outcome.skipped.targets = problem.skipped_targets;
   outcome.skipped.names = problem.skipped_names;
   return problem;
@@ -99,13 +104,18 @@ void ResultStore::tell_of_known() const {
   if (!known_.empty()) run_.note()(fmt::format("the potfile solves {} of {} targets", known_.size(), targets_.size()));
 }
 
-v1::Hit ResultStore::describe(const targets::FindHit& found) const {
+v1::Hit ResultStore::describe(const targets::FindHit& found, const targets::Account& account) const {
   v1::Hit hit = describe_hit(targets_, found);
+  if (!account.spelling.empty()) hit.target_text = account.spelling;
+  if (account.user) hit.user = spell_user(*account.user, targets_.syntax());
   const char separator = targets_.syntax().separator;
   for (const Field& field : files_.fields) {
     if (&field != files_.fields.data()) hit.line += separator;
     switch (field) {
-      case Field::target: hit.line += targets_.spell(found.target, found.digest); break;
+      case Field::target:
+        if (hit.user) hit.line += *hit.user + separator;
+        hit.line += account.spelling.empty() ? targets_.spell(found.target, found.digest) : account.spelling;
+        break;
       case Field::text:
         hit.line += !files_.encodes_texts                     ? as_list_line(hit.text)
                     : hit.text.find(separator) != Bytes::npos ? "$HEX[" + to_hex(hit.text) + "]"
@@ -117,6 +127,22 @@ v1::Hit ResultStore::describe(const targets::FindHit& found) const {
     }
   }
   return hit;
+}
+
+void ResultStore::add(const targets::FindHit& found) {
+  const std::vector<targets::Account> accounts = targets_.accounts_of(found.target);
+  const auto is_named = [&](const targets::Account& one) {
+    return one.user && !one.spelling.empty() && !targets_.syntax().username;
+  };
+  if (std::ranges::any_of(accounts, is_named)) {
+    for (const targets::Account& account : accounts) add(found, describe(found, account));
+    return;
+  }
+  v1::Hit hit = describe(found, {{}, accounts.empty() ? "" : accounts[0].spelling});
+  for (const targets::Account& account : accounts)
+    if (account.user) hit.users.push_back(spell_user(*account.user, targets_.syntax()));
+  if (!hit.users.empty()) hit.user = hit.users[0];
+  add(found, std::move(hit));
 }
 
 void ResultStore::add(const targets::FindHit& found, v1::Hit hit) {

@@ -28,10 +28,11 @@ class ResultStore {
   std::vector<targets::FindHit> take_known() { return std::move(known_); }
   void tell_of_known() const;
 
-  // With its line.
-  v1::Hit describe(const targets::FindHit& hit) const;
-  // The second is for a hit that has been described, and perhaps changed.
-  void add(const targets::FindHit& found) { add(found, describe(found)); }
+  // With its line, which starts with the user if there is one.
+  v1::Hit describe(const targets::FindHit& found, const targets::Account& account = {}) const;
+  // Once for each of its accounts, or once for all where the lines name no users.
+  void add(const targets::FindHit& found);
+  // For a hit that has been described, and perhaps changed.
   void add(const targets::FindHit& found, v1::Hit hit);
   void add_unsolved(v1::Hit target);
   // Writes the files, and then reports the hits. Each place gets them even if another fails.

@@ -69,7 +69,7 @@ bool Executor::wait_for(double seconds) const {
                                     [&] { return std::ranges::all_of(threads.all, &OwnedThreads::Thread::has_ended); });
 }
 
-void Executor::start(std::function<void()> work, std::stop_token cancel, double max_seconds) {
+void Executor::start(std::function<void()> work, const std::stop_token& cancel, double max_seconds) {
   const std::shared_ptr<OwnedThreads> owner = owner_of_new_work();
   std::list<OwnedThreads::Thread> started;
   OwnedThreads::Thread& one = started.emplace_back(OwnedThreads::Thread{Clock().now() + max_seconds});

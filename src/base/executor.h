@@ -22,7 +22,7 @@ class Executor {
 
   // `work` must own what it uses, and not throw. Work that calls a driver says how long it may take: after that it has
   // hung, and is abandoned.
-  static void start(std::function<void()> work, std::stop_token cancel = {}, double max_seconds = no_limit);
+  static void start(std::function<void()> work, const std::stop_token& cancel = {}, double max_seconds = no_limit);
   // Lets go of a thing on another thread, since freeing what is a driver's waits for the device.
   static void release(std::shared_ptr<void> thing);
 

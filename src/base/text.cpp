@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
+#include <nettle/base64.h>
 
 #include <algorithm>
 #include <charconv>
@@ -29,6 +30,12 @@ std::optional<Bytes> from_hex(std::string_view digits) {
     bytes += char(byte);
   }
   return bytes;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string digits(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
+  base64_encode_raw(digits.data(), bytes.size(), reinterpret_cast<const u8*>(bytes.data()));
+  return digits;
 }
 
 std::optional<Bytes> from_base64(std::string_view digits) {

@@ -12,6 +12,7 @@ namespace quern {
 std::string to_hex(std::string_view bytes);
 std::optional<Bytes> from_hex(std::string_view digits);
 
+std::string to_base64(std::string_view bytes);
 // With or without its padding.
 std::optional<Bytes> from_base64(std::string_view digits);
 

@@ -19,9 +19,11 @@
 #include "rainbow/chain_program.h"
 #include "rainbow/lookup_job.h"
 #include "rainbow/make_job.h"
+#include "schemes/catalog.h"
 #include "search/find_job.h"
 #include "search/iterated_hash.h"
 #include "search/near_job.h"
+#include "slow/slow_job.h"
 
 namespace quern::bench {
 namespace {
@@ -29,8 +31,6 @@ namespace {
 constexpr std::array<std::string_view, 14> part_names = {
     "find-pattern", "find-targets", "find-rules", "near-sentences", "near-pattern",   "chain",        "pow",
     "git",          "table-make",   "table-find", "prime-test",     "prime-wagstaff", "prime-stage1", "prime-stage2"};
-
-constexpr u32 pbkdf2_bench_iterations = 1000;
 
 std::shared_ptr<keyspace::Space> eight_characters() {
   return keyspace::make_space({{keyspace::parse_pattern("?a?{8}", {})}});
@@ -40,9 +40,7 @@ std::shared_ptr<keyspace::Space> eight_characters() {
 std::shared_ptr<targets::Targets> absent_targets(const hash::Expression& hash, u32 count = 1) {
   const auto targets = std::make_shared<targets::Targets>(hash, targets::TargetSyntax{});
   const hash::Salt salt{hash.salt_use() == hash::Expression::SaltUse::text ? "pepper" : ""};
-  targets->add(hash.salt_use() == hash::Expression::SaltUse::pbkdf2
-                   ? fmt::format("{}:{}:cGVwcGVy:bm90IGluIHRoZSBzcGFjZQ==", hash.outer().name, pbkdf2_bench_iterations)
-                   : targets::spell_target(hash.reference("not in the space", salt), salt, hash, {}));
+  targets->add(targets::spell_target(hash.reference("not in the space", salt), salt, hash, {}));
   std::mt19937 random(count);
   for (Words words(hash.digest_bytes()); targets->size() < count;) {
     std::generate_n(words.begin(), divide_up<size_t>(words.size(), 4), std::ref(random));
@@ -58,12 +56,48 @@ Workload finding(std::string_view part, const hash::Expression& hash, u32 target
           [=](double) { return std::make_unique<search::FindJob>(absent_targets(hash, targets), space(), true); }};
 }
 
-Workload finding_by_pattern(const hash::Expression& hash) {
-  Workload work = finding("find-pattern", hash, 1, eight_characters);
-  if (hash.salt_use() == hash::Expression::SaltUse::pbkdf2)
-    std::tie(work.default_seconds, work.timing, work.passes) =
-        std::tuple(1, Timing::steady, pbkdf2_bench_iterations - 1);
-  return work;
+// With the costs and the length of password that other programs measure.
+void add_stored(const hash::Scheme& scheme, bool has_any_case, u64 max_memory, std::vector<Workload>& all) {
+  struct Case {
+    std::string_view scheme, label;
+    hash::Costs costs;
+    size_t length = 7;
+    u64 traffic = 0;  // in sizes of its memory
+  };
+  const std::vector<Case> cases = {{"bcrypt", " 5", {5, 'b'}},
+                                   {"md5crypt", "", {}},
+                                   {"md5crypt", " 20 B", {}, 20},
+                                   {"phpass", "", {11}},
+                                   {"sha256crypt", "", {5000}},
+                                   {"sha512crypt", "", {5000}},
+                                   {"pbkdf2-sha1", "", {1000}},
+                                   {"pbkdf2-sha256", "", {1000}},
+                                   {"argon2", " 64M t3", {65536, 3, 1, 19, 2}, 7, 8},
+                                   {"argon2", " 19M t2", {19456, 2, 1, 19, 2}, 7, 5},
+                                   {"scrypt", "", {14, 8, 1}, 7, 2},
+                                   {"yescrypt", " j9T", {11, 31}, 7, 2}};
+  std::vector<Case> own;
+  std::ranges::copy_if(cases, std::back_inserter(own), [&](const Case& one) { return one.scheme == scheme.name; });
+  if (own.empty() && has_any_case)
+    own.push_back({scheme.name, "",
+                   scheme.name.starts_with("pbkdf2") ? hash::Costs{1000}
+                   : scheme.native                   ? hash::Costs{5, 'b'}
+                                                     : scheme.usual});
+  for (const Case& one : own) {
+    const hash::Salt salt{Bytes(scheme.usual_salt_bytes, 's'), &scheme, one.costs, u32(scheme.key_bytes)};
+    const auto make = [=, &scheme](double) {
+      const auto targets =
+          std::make_shared<targets::Targets>(hash::Expression(scheme, scheme.forms[0]), targets::TargetSyntax{});
+      targets->add(schemes::write_form(schemes::form_for(salt), {salt, Bytes(scheme.key_bytes, '\0')}));
+      return std::make_unique<slow::SlowJob>(
+          targets, slow::cost_classes_of(targets),
+          keyspace::make_space({{keyspace::parse_pattern(fmt::format("?a?{{{}}}", one.length), {})}}),
+          slow::SlowOptions{.max_memory = max_memory});
+    };
+    const u32 passes = scheme.recorded ? scheme.recorded->steps(one.costs) : 0;
+    all.push_back({"find-pattern", scheme.name + std::string(one.label), make, one.traffic != 0 ? 2.5 : 1.5,
+                   Timing::steady, "hashes", 1, passes, one.traffic * schemes::scratch_bytes(salt), ~u64(0)});
+  }
 }
 
 // The commonest kind of rule: a change to the word, and then a number.
@@ -178,7 +212,8 @@ void add_primes(const gpu::DeviceInfo& device, std::vector<Workload>& all) {
       std::tuple(2.5, 1 / std::log(b2 / 2), 3 * bytes);
 }
 
-std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chosen, device::Device& device) {
+std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chosen, device::Device& device,
+                                    u64 max_memory) {
   // The chosen hash if it suits, and otherwise the usual ones.
   const auto hashes = [&](bool suits, std::vector<std::string> fallback) {
     if (chosen) return suits ? std::vector{*chosen} : std::vector<hash::Expression>{};
@@ -186,15 +221,22 @@ std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chose
   };
   std::vector<std::string> every_hash;
   for (const hash::Hash& hash : hash::all_hashes()) every_hash.push_back(hash.name);
-  every_hash.insert(every_hash.end(), {"joaat", "fnv1a-64", "pbkdf2-sha1", "pbkdf2-sha256"});
+  every_hash.insert(every_hash.end(), {"joaat", "fnv1a-64"});
   const bool is_plain = chosen && chosen->salt_use() == hash::Expression::SaltUse::none;
   const bool is_wide = is_plain && chosen->digest_bytes() >= 8;
 
   std::vector<Workload> all;
-  for (const hash::Expression& hash : hashes(true, every_hash)) {
-    all.push_back(finding_by_pattern(hash));
+  for (const hash::Expression& hash : hashes(chosen && !chosen->is_stored(), every_hash)) {
+    all.push_back(finding("find-pattern", hash, 1, eight_characters));
     if (hash.salt_use() == hash::Expression::SaltUse::none && hash.digest_bytes() >= 16)
       add_nearing(hash, device.info(), all);
+  }
+  for (const hash::Scheme& scheme : schemes::all_schemes()) {
+    const bool is_chosen = chosen && chosen->scheme() == &scheme;
+    if (is_chosen && scheme.unsalted)
+      all.push_back(finding("find-pattern", scheme.salted.value_or(*scheme.unsalted), 1, eight_characters));
+    else if (is_chosen || !chosen || chosen->name() == "auto")
+      add_stored(scheme, is_chosen, max_memory, all);
   }
   for (const hash::Expression& hash : hashes(is_wide, {"md5", "fnv1a-64"}))
     all.push_back(finding("find-targets", hash, 1'000'000, eight_characters));
@@ -211,14 +253,15 @@ std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chose
 }  // namespace
 
 std::vector<Workload> choose_workloads(const std::vector<std::string>& parts,
-                                       const std::optional<hash::Expression>& hash, device::Device& device) {
+                                       const std::optional<hash::Expression>& hash, device::Device& device,
+                                       u64 max_memory) {
   const auto means = [](const std::string& word, std::string_view part) {
     return part == word || part.starts_with(word + '-');
   };
   for (const std::string& word : parts)
     if (std::ranges::none_of(part_names, [&](std::string_view part) { return means(word, part); }))
       throw Error("'{:.100}' is not a part; they are {}", printable(word), fmt::join(part_names, ", "));
-  std::vector<Workload> chosen = all_workloads(hash, device);
+  std::vector<Workload> chosen = all_workloads(hash, device, max_memory);
   std::erase_if(chosen, [&](const Workload& work) {
     return !parts.empty() &&
            std::ranges::none_of(parts, [&](const std::string& word) { return means(word, work.part); });

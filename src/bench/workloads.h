@@ -29,6 +29,7 @@ struct Workload {
 // A part is chosen by its name, or by that up to a hyphen; without any, all are. Throws if there is no such part.
 // With a hash, there is only the work that suits it.
 std::vector<Workload> choose_workloads(const std::vector<std::string>& parts,
-                                       const std::optional<hash::Expression>& hash, device::Device& device);
+                                       const std::optional<hash::Expression>& hash, device::Device& device,
+                                       u64 max_memory = ~u64(0));
 
 }  // namespace quern::bench

@@ -15,7 +15,7 @@ std::string bench_line(const std::string& device, const bench::Workload& work, c
            (work.unit == "hashes" ? "H/s" : fmt::format("{}{}/s", rate < 999.5 ? "" : " ", work.unit));
   };
   std::string line = fmt::format("{:<10}{:<13} {:<16}{:>10}", device, work.subject, work.part, in_units(measured.rate));
-  if (work.traffic != 0) line += fmt::format(", {:.1f} us each", 1e6 / measured.rate);
+  if (work.traffic != 0 && work.unit != "hashes") line += fmt::format(", {:.1f} us each", 1e6 / measured.rate);
   if (const auto& ceiling = measured.ceiling)
     line += fmt::format(", {:.0f}% of {} ({})", 100 * measured.rate / ceiling->rate, in_units(ceiling->rate),
                         ceiling->limit);
@@ -30,7 +30,9 @@ Json bench_event(const std::string& device, const bench::Workload& work, const b
 }
 
 class BenchCommand final : public LongCommand {
-  Options options() override { return hash_.options() + device_options() + pace_options() + output_options(); }
+  Options options() override {
+    return hash_.options() + device_options() + pace_options() + memory_options() + output_options();
+  }
 
   void measure_all(const std::vector<bench::Workload>& workloads, const runner::MonitoredDevice& monitored) {
     const gpu::DeviceInfo& device = monitored.device->info();
@@ -59,7 +61,8 @@ class BenchCommand final : public LongCommand {
     if (const std::optional<Hash> chosen = hash_.get()) hash = detail::inner(*chosen);
     bool has_measured = false;
     for (const runner::MonitoredDevice& monitored : runner::open_devices(devices_, warn)) {
-      const std::vector<bench::Workload> workloads = bench::choose_workloads(operands(), hash, *monitored.device);
+      const std::vector<bench::Workload> workloads =
+          bench::choose_workloads(operands(), hash, *monitored.device, run_.max_memory);
       if (!workloads.empty()) measure_all(workloads, monitored);
       has_measured |= !workloads.empty();
     }

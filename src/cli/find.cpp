@@ -46,8 +46,8 @@ class FindCommand final : public TargetCommand {
       search.attack->operands = operands();
       return show_candidates(search, !lists_, json_, quiet_);
     }
-    if (operands().empty()) throw Error("find needs more: quern find -m HASH TARGETS [PATTERN | LIST]...");
-    const Hash hash = hash_.require("find -m md5 TARGETS ...");
+    if (operands().empty()) throw Error("find needs more: quern find [-m HASH] TARGETS [PATTERN | LIST]...");
+    const Hash hash = hash_.get().value_or(Hash("auto"));
     search.attack->operands.assign(operands().begin() + 1, operands().end());
     search.devices = devices_;
     search.collects_hits = false;
@@ -115,12 +115,13 @@ class FindCommand final : public TargetCommand {
 
 }  // namespace
 
-const CommandEntry find_entry{"find",
-                              "-m HASH TARGETS [PATTERN | LIST]...",
-                              "Recover passwords and other texts from their hashes, with hashcat's files and flags.",
-                              "quern find -m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'",
-                              0,
-                              any_number,
-                              make<FindCommand>};
+const CommandEntry find_entry{
+    "find",
+    "[-m HASH] TARGETS [PATTERN | LIST]...",
+    "Recover passwords and other texts from their hashes, in account files or hashcat's lists.",
+    "quern find -m md5 04d8b0d72264ac23a02fdafcc5fb364e '?l?{1,6}'",
+    0,
+    any_number,
+    make<FindCommand>};
 
 }  // namespace quern::cli

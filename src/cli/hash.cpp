@@ -9,7 +9,7 @@ class HashCommand final : public Command {
     return hash_.options() +
            Options{{"", "--identify", "FILE", "say which built-in hashes fit these pairs of a hash and a name",
                     store(pairs_)},
-                   {"", "--salt", "TEXT", "the salt, for a hash that has one", store(salt_)}} +
+                   {"", "--salt", "TEXT", "the salt, or the start of a stored hash with its costs", store(salt_)}} +
            spelling_options(spelling_) + output_options();
   }
 
@@ -33,9 +33,10 @@ class HashCommand final : public Command {
     const std::optional<Bytes> salt = spelling_.hex_salt ? from_hex(salt_.value_or("")) : salt_.value_or("");
     if (!salt) throw Error("with --hex-salt, the salt should be pairs of hex digits");
     for (const std::string& text : operands()) {
-      const std::string hex = salt_ || hash.needs_salt() ? hash.digest(text, *salt) : hash.digest(text);
-      if (hash.needs_salt() && !salt_) throw Error("{} needs a salt; give it with --salt", hash.name());
-      const std::string digest = spelling_.decimal ? Big(hex, 16).get_str() : hex;
+      if (hash.needs_salt() && !hash.is_stored() && !salt_)
+        throw Error("{} needs a salt; give it with --salt", hash.name());
+      const std::string hex = salt_ ? hash.digest(text, *salt) : hash.digest(text);
+      const std::string digest = spelling_.decimal && !hash.is_stored() ? Big(hex, 16).get_str() : hex;
       print(json_ ? text_event("digest", text, text).text("digest", digest).str() : digest);
     }
     return finished();

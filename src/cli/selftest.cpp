@@ -4,6 +4,8 @@
 #include "cli/long_command.h"
 #include "cli/search_options.h"
 #include "runner/open_devices.h"
+#include "schemes/catalog.h"
+#include "slow/selftest.h"
 
 namespace quern::cli {
 namespace {
@@ -23,21 +25,43 @@ class SelftestCommand final : public LongCommand {
     Json object = event("check").text("device", device.info().id).text("hash", hash.name()).text("check", what);
     object.flag("passed", !failure);
     print(json_ ? (failure ? object.text("reason", *failure) : object).str()
-                : fmt::format("{:<10}{:<12}{:<16}{}", device.info().id, hash.name(), what,
+                : fmt::format("{:<10}{:<11} {:<16}{}", device.info().id, hash.name(), what,
                               failure ? "FAILED: " + *failure : "ok"));
     flush_results();
+  }
+
+  void check_scheme(const std::shared_ptr<device::Device>& device, const hash::Expression& hash) {
+    using Loops = slow::SlowOptions::Loops;
+    static constexpr std::array<size_t, 12> any_lengths = {0, 1, 7, 15, 16, 20, 33, 55, 64, 72, 73, 130};
+    static constexpr std::array<size_t, 2> own_lengths = {7, 20};
+    const hash::Scheme& scheme = *hash.scheme();
+    check(*device, hash, "any length", [&] {
+      slow::check_scheme(device, scheme, {&scheme.cheapest, 1}, any_lengths, Loops::general);
+    });
+    if (scheme.recorded && scheme.recorded->specializes_below != 0)
+      check(*device, hash, "one length", [&] {
+        slow::check_scheme(device, scheme, {&scheme.cheapest, 1}, own_lengths, Loops::special);
+      });
   }
 
   int run() override {
     static constexpr std::array<size_t, 13> around_padding = {0, 1, 3, 54, 55, 56, 63, 64, 65, 119, 120, 128, 300};
     static constexpr std::array<size_t, 3> grid_lengths = {55, 56, 119};
     std::vector<hash::Expression> hashes(hash::all_hashes().begin(), hash::all_hashes().end());
-    if (const std::optional<Hash> chosen = hash_.get()) hashes = {detail::inner(*chosen)};
+    const std::optional<Hash> chosen = hash_.get();
+    if (chosen) hashes = {detail::inner(*chosen)};
+    if (chosen && chosen->name() == "auto") hashes.clear();
+    for (const hash::Scheme& scheme :
+         !chosen || hashes.empty() ? schemes::all_schemes() : std::span<const hash::Scheme>())
+      if (!scheme.name.starts_with("pbkdf2") || !scheme.forms[0].names.empty())
+        hashes.emplace_back(scheme, scheme.forms[0]);
     for (const runner::MonitoredDevice& monitored : runner::open_devices(devices_.empty() ? "all" : devices_, warn)) {
       device::Device& device = *monitored.device;
       for (const hash::Expression& hash : hashes) {
-        if (hash.salt_use() == hash::Expression::SaltUse::pbkdf2)
-          throw Error("PBKDF2 audits every batch as it runs; test its HMAC instead");
+        if (hash.scheme() != nullptr) {
+          check_scheme(monitored.device, hash);
+          continue;
+        }
         check(device, hash, "buffer layout",
               [&] { check_lengths(device, hash, search::KernelKind::general, around_padding); });
         check(device, hash, "grid layout",

@@ -34,6 +34,11 @@ Summary summarize_solving(const FindOutcome& outcome) {
   Summary summary;
   summary.goal = summary.last_word = fmt::format("{} of {} solved", outcome.solved, outcome.targets);
   add_skipped(summary.keys.integer("targets", outcome.targets).integer("solved", outcome.solved), outcome.skipped);
+  if (outcome.accounts + outcome.locked + outcome.without_password != 0)
+    summary.keys.integer("accounts", outcome.accounts)
+        .integer("locked", outcome.locked)
+        .integer("without_password", outcome.without_password);
+  if (outcome.ruled_out != 0) summary.keys.integer("ruled_out", outcome.ruled_out);
   if (!outcome.hashed) return summary;
   summary.keys.text("hashed", *outcome.hashed);
   if (const Big hashed(*outcome.hashed); 2 * hashed < Big(outcome.progress.tested))
@@ -49,6 +54,9 @@ Json hit_event(const Hit& hit, const ResultFiles& results) {
   if (has(Field::target)) object.text("digest", hit.digest).text("target", hit.target_text);
   if (has(Field::unix_time)) object.integer("time", u64(std::time(nullptr)));
   if (hit.rank != 0) object.integer("rank", hit.rank).number("chance", hit.chance);
+  std::vector<Json> users;
+  for (const std::string& user : hit.users) users.push_back(Json().text("user", user));
+  if (users.size() > 1) object.list("users", users);
   return hit.user ? object.text("user", *hit.user) : object;
 }
 

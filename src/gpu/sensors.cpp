@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <fstream>
 #include "base/files.h"
 #include "base/shared_library.h"
 #include "base/text.h"
@@ -156,6 +157,14 @@ u64 host_memory_bytes() {
   apply("", "memory.max");                   // version 2
   apply("memory", "memory.limit_in_bytes");  // version 1
   return u64(bytes);
+}
+
+u64 free_host_bytes() {
+  std::ifstream lines("/proc/meminfo");
+  u64 kibibytes = 0;
+  for (std::string word; lines >> word;)
+    if (word == "MemAvailable:" && lines >> kibibytes) return std::min(host_memory_bytes(), 1024 * kibibytes);
+  return host_memory_bytes();
 }
 
 }  // namespace quern::gpu

@@ -34,5 +34,7 @@ bool drives_a_display(const std::string& pci_address);
 
 // The machine's memory, or what this process's cgroup allows, if that is less.
 u64 host_memory_bytes();
+// Of that, what other programs leave.
+u64 free_host_bytes();
 
 }  // namespace quern::gpu

@@ -9,6 +9,7 @@
 #include "hash/expression_parser.h"
 #include "hash/hmac.h"
 #include "hash/references.h"
+#include "hash/scheme.h"
 
 namespace quern::hash {
 namespace {
@@ -28,7 +29,6 @@ std::string spell(const Term& term) {
     case Kind::join: return fmt::format("{}", fmt::join(parts, " + "));
     case Kind::hash: return call(term.hash->name);
     case Kind::hmac: return "hmac-" + call(term.hash->name);
-    case Kind::pbkdf2: return fmt::format("pbkdf2-{}", term.hash->name);
     case Kind::raw: return call("raw");
     case Kind::lower: return call("lower");
     case Kind::upper: return call("upper");
@@ -129,7 +129,16 @@ Expression::Expression(Term root) : name_(spell(root)), widens_candidate_(uses(r
   if (name_ == fmt::format("{}(x)", outer().name)) name_ = outer().name;
   if (outer().is_seeded && !root_->seed) salt_use_ = SaltUse::seed;
   if (uses(*root_, Kind::salt, false)) salt_use_ = SaltUse::text;
-  if (root_->kind == Kind::pbkdf2) salt_use_ = SaltUse::pbkdf2;
+}
+
+Expression::Expression(const Scheme& scheme, const Form& form) : Expression(*scheme.hash) {
+  std::tie(name_, salt_use_, scheme_, form_) = std::tuple(scheme.name, SaltUse::stored, &scheme, &form);
+}
+
+Expression Expression::any_stored() {
+  Expression any(*hash_named("sha256"));
+  std::tie(any.name_, any.salt_use_) = std::pair("auto", SaltUse::stored);
+  return any;
 }
 
 Expression Expression::continuing(const Hash& hash, Bytes blocks) {
@@ -146,11 +155,12 @@ const Hash& Expression::outer() const { return *root_->hash; }
 bool Expression::widens_salt() const { return uses(*root_, Kind::salt, true); }
 
 bool Expression::is_lone_block_hash() const {
-  return root_->kind == Kind::hash && root_->parts[0].kind == Kind::candidate && outer().block_bytes != 0;
+  return !is_stored() && root_->kind == Kind::hash && root_->parts[0].kind == Kind::candidate &&
+         outer().block_bytes != 0;
 }
 
 Digest Expression::record(const Sources& sources) const {
-  require(salt_use_ != SaltUse::pbkdf2, "PBKDF2 takes many launches");
+  require(!is_stored(), "a stored hash takes many launches");
   if (blocks_) {
     Start start{sources.salt.word(0)};
     for (size_t k = 1; 4 * k < blocks_->midstate.size(); ++k) start.midstate.push_back(sources.salt.word(k));
@@ -163,8 +173,7 @@ Digest Expression::record(const Sources& sources) const {
 }
 
 Bytes Expression::reference(std::string_view candidate, const Salt& salt) const {
-  if (salt_use_ == SaltUse::pbkdf2)
-    return reference_pbkdf2(outer(), candidate, salt.bytes, salt.iterations, salt.key_bytes);
+  if (is_stored()) return salt.scheme->reference(candidate, salt);
   if (blocks_) return outer().reference(blocks_->bytes + Bytes(candidate), 0);
   u64 seed = 0;
   for (size_t i = salt_use_ == SaltUse::seed ? salt.bytes.size() : 0; i-- > 0;) seed = seed << 8 | u8(salt.bytes[i]);

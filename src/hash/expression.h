@@ -1,4 +1,4 @@
-// What -m names: a hash, a hashcat mode, or an expression such as md5(sha1(x) + salt).
+// What -m names: a hash, a hashcat mode, an expression such as md5(sha1(x) + salt), or a scheme of stored hashes.
 #pragma once
 
 #include <memory>
@@ -11,9 +11,15 @@ namespace quern::hash {
 
 constexpr size_t longest_salt = 16384;
 
+struct Scheme;
+struct Form;
+using Costs = std::array<u32, 5>;
+
 struct Salt {
   Bytes bytes{};
-  u32 iterations = 0;  // for PBKDF2, as is the next
+  // Only a stored hash has the rest.
+  const Scheme* scheme = nullptr;
+  Costs costs{};
   u32 key_bytes = 0;
 };
 
@@ -28,13 +34,16 @@ class Expression {
     none,
     text,
     seed,    // four or eight little-endian bytes, or none for 0
-    pbkdf2,  // `record` is of no use: see pbkdf2.h
+    stored,  // each target has its scheme, and `record` is of no use
   };
   struct Term;
 
   explicit Expression(std::string_view text);
   explicit Expression(const Hash& of_x);
   explicit Expression(const std::shared_ptr<const Hash>& of_x) : Expression(*of_x) { own_hash_ = of_x; }
+  Expression(const Scheme& scheme, const Form& form);
+  // For targets of any schemes.
+  static Expression any_stored();
   // The hash of some whole blocks and then x. Kernels take `midstate` as their salt, so one serves any such blocks.
   static Expression continuing(const Hash& hash, Bytes blocks);
   Bytes midstate() const { return blocks_ ? blocks_->midstate : ""; }
@@ -46,7 +55,11 @@ class Expression {
   const Mode& mode() const { return *mode_; }
   size_t digest_bytes() const { return outer().digest_bytes; }
   SaltUse salt_use() const { return salt_use_; }
-  bool needs_salt() const { return salt_use_ == SaltUse::text || salt_use_ == SaltUse::pbkdf2; }
+  bool needs_salt() const { return salt_use_ == SaltUse::text || is_stored(); }
+  bool is_stored() const { return salt_use_ == SaltUse::stored; }
+  // Null unless it is one scheme. Its new hashes have that form.
+  const Scheme* scheme() const { return scheme_; }
+  const Form& form() const { return *form_; }
   // Whether it is one hash of x as it is, and that hash takes blocks.
   bool is_lone_block_hash() const;
   // Null unless it has a hash from source. Its kernels then need this table, and texts of few lengths.
@@ -70,13 +83,15 @@ class Expression {
   std::shared_ptr<const Blocks> blocks_;
   std::shared_ptr<Words> constants_;
   const Mode* mode_ = &hashcat_mode("");
+  const Scheme* scheme_ = nullptr;
+  const Form* form_ = nullptr;
   std::string name_;
   SaltUse salt_use_ = SaltUse::none;
   bool widens_candidate_ = false;
 };
 
 struct Expression::Term {
-  enum class Kind { candidate, salt, literal, join, hash, hmac, pbkdf2, raw, lower, upper, utf16 };
+  enum class Kind { candidate, salt, literal, join, hash, hmac, raw, lower, upper, utf16 };
 
   Kind kind;
   std::vector<Term> parts{};

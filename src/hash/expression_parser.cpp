@@ -27,7 +27,7 @@ class Parser {
   Term whole() {
     Term root = text_.find('(') == std::string_view::npos ? lone_hash() : joined(0, false);
     if (!trim_spaces(rest_).empty()) fail("it should end here");
-    if (!is_digest(root) && root.kind != Kind::pbkdf2) fail("all of it should be inside one hash, as in md5(x + salt)");
+    if (!is_digest(root)) fail("all of it should be inside one hash, as in md5(x + salt)");
     if (!uses_candidate_) fail("it never uses x, the candidate");
     return root;
   }
@@ -57,7 +57,7 @@ class Parser {
     return ascii_lower(found);
   }
 
-  // "md5", "hmac-md5" or "pbkdf2-hmac-md5", without its parts.
+  // "md5" or "hmac-md5", without its parts.
   static Term hash_called(std::string_view name) {
     std::string_view inner = name;
     const auto drop = [&](std::string_view prefix) {
@@ -69,8 +69,9 @@ class Parser {
     const Hash* hash = hash_named(inner);
     if (hash != nullptr && (pbkdf2 || hmac) && !has_hmac(*hash))
       throw Error("HMAC is not supported for {}", hash->name);
-    if (hash != nullptr) return {.kind = pbkdf2 ? Kind::pbkdf2 : hmac ? Kind::hmac : Kind::hash, .hash = hash};
-    if (name == "3200" || name == "bcrypt") throw Error("bcrypt (mode 3200) is not supported; use hashcat for it");
+    if (hash != nullptr && pbkdf2)
+      throw Error("PBKDF2 stands alone, as in -m pbkdf2-sha256; a rule can fold case, as in -j l");
+    if (hash != nullptr) return {.kind = hmac ? Kind::hmac : Kind::hash, .hash = hash};
     if (parse_big(name))
       throw Error(
           "hashcat's mode {:.20} is not supported; if it is made of plain hashes, write it as in md5(sha1(x) + salt)",
@@ -90,7 +91,6 @@ class Parser {
       name.resize(name.rfind('-'));
     }
     Term root = hash_called(name);
-    if (root.kind == Kind::pbkdf2 && text.kind != Kind::candidate) fail("PBKDF2 folds no case; a rule can, as in -j l");
     root.parts.push_back(text);
     if (root.kind != Kind::hash) root.parts.push_back({Kind::salt});
     uses_candidate_ = true;
@@ -171,7 +171,6 @@ class Parser {
       return raw;
     }
     Term term = hash_called(name);
-    if (term.kind == Kind::pbkdf2) fail("PBKDF2 stands alone, as in -m pbkdf2-sha256");
     term.parts.push_back(joined(depth, term.hash->reads_utf16));
     if (term.kind == Kind::hmac) {
       expect(',');

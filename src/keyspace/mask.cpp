@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "keyspace/rules.h"
+
 namespace quern::keyspace {
 
 void Position::apply(size_t digit, Bytes& candidate) const {
@@ -23,6 +25,20 @@ void Mask::append(const Mask& other) {
     positions.push_back({base.size() + position.offset, position.width, position.choices});
   base += other.base;
   count *= other.count;
+}
+
+Listing listing_of(const PlacedMask& placed, const Big& index, u64 max_count) {
+  const u64 count = at_most(placed.first + placed.mask.count - index, max_count);
+  const auto visit_all = [mask = placed.mask, first = Big(index - placed.first), count](const Listing::Visit& visit) {
+    for (u64 n = 0; n < count; ++n) {
+      Big digits = first + n;
+      const u64 rule = mask.rules ? take_digit(digits, mask.rules->starts.size()) : 0;
+      Bytes text = mask.base;
+      for (const Position& position : mask.positions) position.apply(take_digit(digits, position.radix()), text);
+      visit(mask.rules ? mask.rules->set->apply(mask.rules->starts[rule], text) : text);
+    }
+  };
+  return {count, placed.mask.rules ? placed.mask.rules->longest_result : placed.mask.base.size(), visit_all};
 }
 
 Slot slot_of(const StringList& strings, size_t first, size_t last) {

@@ -1,6 +1,7 @@
 // Every space is a sequence of masks: candidates of one length, in which each choice changes fixed bytes.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,18 @@ struct PlacedMask {
   Big first;  // where its candidates start in their space
 };
 
+// Candidates that follow each other. It owns what it needs, so any thread may go through it.
+struct Listing {
+  using Visit = std::function<void(std::string_view candidate)>;
+
+  u64 count;
+  size_t longest;  // none is longer
+  std::function<void(const Visit& visit)> visit_all;
+};
+
+// From a space's `index` on: the mask's rules change fastest, and then its positions, from the first to the last.
+Listing listing_of(const PlacedMask& placed, const Big& index, u64 max_count);
+
 // The alternatives for one part of a candidate.
 using Slot = std::shared_ptr<const std::vector<Mask>>;
 
@@ -68,6 +81,10 @@ class Space {
 
   virtual Big size() const = 0;
   virtual PlacedMask mask_at(const Big& index) const = 0;
+  // In the public order, if the space has one. Nothing while a file is being read.
+  virtual std::optional<Listing> listing(const Big& index, u64 max_count) const {
+    return listing_of(mask_at(index), index, max_count);
+  }
   // Whether `mask_at` would answer without waiting for a file. Asking sets the reading going.
   virtual bool is_at_hand(const Big& /*index*/) const { return true; }
   // For a space that arrives through a pipe: forgets what is finished, takes in what has come, and says whether

@@ -193,31 +193,54 @@ Big PatternSpace::first_index_of(std::string_view candidate) const {
   throw Error("a saved hit is none of the candidates; start again with --fresh");
 }
 
-void PatternSpace::list(const std::function<void(std::string_view)>& visit) const {
-  for (Big at = range_.begin; at < range_.end;) {
-    const Shape shape = shape_at(at);
-    const auto& positions = shape.positions;
-    std::vector<size_t> digits = digits_of(at - shape.place.begin, positions), starts(positions.size() + 1);
-    const u64 count = at_most(std::min(shape.place.end, range_.end) - at, u64(1) << 32);
-    std::vector<std::shared_ptr<const Chunk>> chunks(positions.size());
-    const auto choice = [&](size_t i) {
-      if (!positions[i]->list) return (*positions[i]->choices)[digits[i]];
-      if (!chunks[i] || !chunks[i]->holds(digits[i])) chunks[i] = positions[i]->list->chunk_at(digits[i]);
-      return (*chunks[i])[digits[i]];
-    };
-    Bytes text;
-    size_t changed = 0;
-    for (u64 n = 0; n < count; ++n) {
-      text.resize(starts[changed]);
-      for (size_t i = changed; i < positions.size(); ++i) starts[i + 1] = (text += choice(i)).size();
-      visit(text);
-      for (changed = positions.size(); changed > 0;) {
+// It ends where a streamed list would need its next chunk.
+std::optional<Listing> PatternSpace::find_listing(const Big& index, u64 max_count, bool may_wait) const {
+  struct Wheel {
+    Strings choices;
+    size_t digit;
+  };
+  const Shape shape = shape_at(range_.begin + index);
+  const Big offset = range_.begin + index - shape.place.begin;
+  const std::vector<size_t> digits = digits_of(offset, shape.positions);
+  u64 count = at_most(std::min(shape.place.end, range_.end) - range_.begin - index, max_count);
+  std::vector<Wheel> wheels;
+  size_t longest = 0;
+  for (Big step = shape.place.size(); const Element* element : shape.positions) {
+    const size_t digit = digits[wheels.size()];
+    step /= element->radix();
+    longest += element->longest();
+    if (element->list && !may_wait && !element->list->is_at_hand(digit)) return std::nullopt;
+    const std::shared_ptr<const Chunk> chunk = element->list ? element->list->chunk_at(digit) : nullptr;
+    wheels.push_back(chunk ? Wheel{Strings(chunk, &chunk->words()), digit - chunk->first()}
+                           : Wheel{element->choices, digit});
+    if (chunk && chunk->words().size() != element->radix())
+      count = at_most(step * (chunk->end() - digit) - offset % step, count);
+  }
+  const auto visit_all = [first = std::move(wheels), count, longest](const Listing::Visit& visit) {
+    std::vector<Wheel> own = first;
+    std::vector<size_t> starts(own.size() + 1);
+    Bytes text(longest, '\0');
+    for (u64 n = 0, changed = 0; n < count; ++n) {
+      for (size_t i = changed; i < own.size(); ++i) {
+        starts[i + 1] = starts[i];
+        for (const char byte : (*own[i].choices)[own[i].digit]) text[starts[i + 1]++] = byte;
+      }
+      visit({text.data(), starts.back()});
+      for (changed = own.size(); changed > 0;) {
         --changed;
-        if (++digits[changed] < positions[changed]->radix()) break;
-        digits[changed] = 0;
+        if (++own[changed].digit < own[changed].choices->size()) break;
+        own[changed].digit = 0;
       }
     }
-    at += count;
+  };
+  return Listing{count, longest, visit_all};
+}
+
+void PatternSpace::list(const std::function<void(std::string_view)>& visit) const {
+  for (Big at = 0; at < size();) {
+    const Listing listing = find_listing(at, u64(1) << 32, true).value();
+    listing.visit_all(visit);
+    at += listing.count;
   }
 }
 

@@ -28,6 +28,9 @@ class PatternSpace final : public Space {
   // A mask holds the same candidates as that stretch of the public order, unless their lengths differ.
   PlacedMask mask_at(const Big& index) const override;
   bool is_at_hand(const Big& index) const override { return find_product(range_.begin + index, false); }
+  std::optional<Listing> listing(const Big& index, u64 max_count) const override {
+    return find_listing(index, max_count, false);
+  }
   Bytes fingerprint() const override;
 
   // In the order of `list`, for a candidate that is there. Lists must be in `choices`.
@@ -54,6 +57,7 @@ class PatternSpace final : public Space {
 
   const Ways& ways_of(size_t number) const;
   Shape shape_at(const Big& public_index) const;
+  std::optional<Listing> find_listing(const Big& index, u64 max_count, bool may_wait) const;
   bool find_product(const Big& public_index, bool may_wait) const;
   Slot slot_for(const Element& element, size_t first, size_t last) const;
 

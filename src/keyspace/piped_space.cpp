@@ -22,8 +22,17 @@ bool PipedSpace::suits(const AttackSpec& spec, const std::shared_ptr<WordList>& 
           std::ranges::all_of(spec.patterns[0], is_fixed));
 }
 
+const std::pair<Interval, std::shared_ptr<Space>>& PipedSpace::held_at(const Big& index) const {
+  return *std::ranges::find_if(held_, [&](const auto& one) { return one.first.contains(index); });
+}
+
+std::optional<Listing> PipedSpace::listing(const Big& index, u64 max_count) const {
+  const auto& [place, space] = held_at(index);
+  return space->listing(index - place.begin, max_count);
+}
+
 PlacedMask PipedSpace::mask_at(const Big& index) const {
-  const auto& [place, space] = *std::ranges::find_if(held_, [&](const auto& one) { return one.first.contains(index); });
+  const auto& [place, space] = held_at(index);
   PlacedMask placed = space->mask_at(index - place.begin);
   placed.first += place.begin;
   return placed;

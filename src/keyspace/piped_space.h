@@ -18,12 +18,14 @@ class PipedSpace final : public Space {
 
   Big size() const override { return size_; }
   PlacedMask mask_at(const Big& index) const override;
+  std::optional<Listing> listing(const Big& index, u64 max_count) const override;
   bool grow(const Big& finished) override;
   Bytes fingerprint() const override { return "a pipe"; }
 
   const Skipped& skipped() const { return reader_.skipped(); }
 
  private:
+  const std::pair<Interval, std::shared_ptr<Space>>& held_at(const Big& index) const;
   void add(const std::shared_ptr<const Chunk>& chunk);
 
   AttackSpec spec_;  // its range is what is left of the whole

@@ -60,6 +60,23 @@ class RuledSpace final : public Space {
     return placed;
   }
 
+  std::optional<Listing> listing(const Big& index, u64 max_count) const override {
+    const Segment& segment = segment_at(index);
+    Big word = index - segment.first;
+    const u64 rules = segment.rules, first = take_digit(word, rules);
+    const std::optional<Listing> words = segment.words.listing(word, divide_up(first + max_count, rules));
+    if (!words) return std::nullopt;
+    const u64 count = std::min(max_count, words->count * rules - first);
+    const auto visit_all = [=, set = rules_, first_rule = segment.first_rule](const Listing::Visit& visit) {
+      u64 at = first;
+      words->visit_all([&](std::string_view text) {
+        for (const u64 end = std::min(first + count, (at / rules + 1) * rules); at < end; ++at)
+          visit(set->apply(set->start(first_rule + at % rules), text));
+      });
+    };
+    return Listing{count, std::max<size_t>(words->longest, longest_word), visit_all};
+  }
+
   Bytes fingerprint() const override {
     Bytes description = "rules " + checksum(to_little_endian(*rules_->code()));
     for (const Segment& segment : segments_)

@@ -81,7 +81,7 @@ void Dispatcher::record(const Completion& completion, const Queued& launch, doub
                         seconds < 0.7 * pacer_.expected_seconds(launch.cost);
   if (overtook) overlap_from_ = now + 200 * slice_;
   monitored_.device->set_overlap(now >= overlap_from_);
-  pacer_.observe(launch.cost, seconds);
+  pacer_.observe(completion.cost.value_or(launch.cost), seconds);
   launch_seconds_ = seconds;
   if (!completion.done.empty()) speed_ = completion.done.size().get_d() / std::max(seconds, 1e-4);
   rest_until_ = throttle_.duty < 1 ? launch.submitted + seconds / throttle_.duty : 0;
@@ -113,7 +113,7 @@ void Dispatcher::read_sensor(double now) {
 void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
   if (throttle_.max_celsius) read_sensor(now);
   resting |= too_hot_;
-  if (now - window_start_ >= 1 && has_worked_) {
+  if (now - window_start_ >= 1 && has_worked_ && (window_positions_ != 0 || pending_.empty())) {
     rate_ = std::exchange(window_positions_, 0) / (now - window_start_);
     window_start_ = now;
   }

@@ -41,7 +41,7 @@ class Dispatcher {
   // Taken from the pool, and not yet counted.
   const IntervalSet& held() const { return held_; }
   // Positions a second, while it runs.
-  double speed() const { return speed_; }
+  double speed() const { return speed_ != 0 ? speed_ : rate_; }
 
   DeviceStatus status(double now);
   const DeviceProfile& profile() const { return profile_; }

@@ -47,6 +47,7 @@ std::optional<Checkpoint> ProgressStore::load() {
 }
 
 void ProgressStore::resume(Checkpoint saved) {
+  if (sweep_ != nullptr) sweep_->upgrade(saved);
   progress_ = std::move(saved);
   resumed_ = true;
   tested_before_ = progress_.done.size();

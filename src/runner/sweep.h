@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "runner/interval_set.h"
+#include "runner/checkpoint.h"
 #include "runner/job.h"
 
 namespace quern::runner {
@@ -16,6 +16,8 @@ class Sweep : public Job {
   virtual void set_seed(u64 /*seed*/) {}
   // For a job whose input is still arriving: takes it in, and says whether the size may yet grow.
   virtual bool grow() { return false; }
+  // For a job whose positions an earlier release counted in another way.
+  virtual void upgrade(Checkpoint& /*saved*/) const {}
   virtual bool goal_met() const { return false; }
   // Whether its hits leave less to look for.
   virtual bool narrows_with_hits() const { return false; }

@@ -24,6 +24,7 @@ struct Completion {
   // A sequential job that checks itself may have to go back. So it takes nothing from offers, and its audits say how
   // many steps their state has taken. `done` then only measures its speed.
   std::optional<Big> position{};
+  std::optional<u64> cost{};  // from a worker whose costs are times: what it turned out to be
 };
 
 // Finishes a launch, or gives nothing while it runs. It is called only once all earlier launches have completed.

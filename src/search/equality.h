@@ -8,8 +8,7 @@ namespace quern::search {
 // One whole digest. Its kernel undoes the hash's last steps instead of doing them.
 std::shared_ptr<const Goal> equal_to(const hash::Hash& hash, Bytes digest);
 
-// Any number of digests, in the bits of a mask. Each has no other bits. Both may be longer or shorter than the
-// hash's digest, as PBKDF2's keys are.
+// Any number of digests, in the bits of a mask. Each has no other bits.
 std::shared_ptr<const Goal> one_of(const hash::Hash& hash, std::span<const std::string_view> digests,
                                    std::string_view mask);
 

@@ -39,14 +39,11 @@ EnumerationOrder without_columns(EnumerationOrder order) {
 
 }  // namespace
 
-// PBKDF2 needs few candidates at a time, and they must be rows to fill a card.
 Layout::Layout(keyspace::PlacedMask placed, EnumerationOrder order, const hash::Expression& expression)
     : place_{placed.first, placed.first + placed.mask.count},
       expression_(expression),
       has_prologue_(placed.mask.rules || (expression.widens_candidate() && !is_all_ascii(placed.mask))),
-      split_(std::move(placed.mask), has_prologue_ || expression.salt_use() == hash::Expression::SaltUse::pbkdf2
-                                         ? without_columns(std::move(order))
-                                         : std::move(order)),
+      split_(std::move(placed.mask), has_prologue_ ? without_columns(std::move(order)) : std::move(order)),
       header_(base_column_part) {
   if (has_prologue_ && longest() > longest_for_a_prologue)
     throw Error("a candidate has {} bytes, but with rules, or as UTF-16 that is not ASCII, the limit is {}", longest(),

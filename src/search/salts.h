@@ -11,7 +11,8 @@ namespace quern::search {
 // speak of, it is one empty salt.
 class Salts {
  public:
-  explicit Salts(const hash::Salt& first = {}) : model_(first), wide_length_(to_utf16le(first.bytes).size()) {
+  explicit Salts(const hash::Salt& first = {})
+      : length_(first.bytes.size()), wide_length_(to_utf16le(first.bytes).size()) {
     add(first.bytes);
   }
 
@@ -22,22 +23,19 @@ class Salts {
   }
 
   u32 size() const { return size_; }
-  size_t length() const { return model_.bytes.size(); }
+  size_t length() const { return length_; }
   size_t wide_length() const { return wide_length_; }
   size_t words_each() const { return divide_up<size_t>(length(), 4) + divide_up<size_t>(wide_length_, 4); }
-  u32 iterations() const { return model_.iterations; }
   // Each salt, and then its UTF-16, in whole words.
   std::shared_ptr<const Words> table() const { return table_; }
 
   hash::Salt operator[](size_t i) const {
     const auto first = table_->begin() + std::ptrdiff_t(i * words_each());
-    return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length()), model_.iterations,
-            model_.key_bytes};
+    return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length())};
   }
 
  private:
-  hash::Salt model_;
-  size_t wide_length_;
+  size_t length_, wide_length_;
   u32 size_ = 0;
   std::shared_ptr<Words> table_ = std::make_shared<Words>();
 };

@@ -20,8 +20,7 @@ void SearchJob::set_seed(u64 seed) {
 }
 
 std::unique_ptr<runner::Worker> SearchJob::open(const std::shared_ptr<device::Device>& device) {
-  const bool is_slow = expression_.salt_use() == hash::Expression::SaltUse::pbkdf2;
-  return is_slow ? make_pbkdf2_worker(*this, device) : make_search_worker(*this, device);
+  return make_search_worker(*this, device);
 }
 
 Interval SearchJob::locate(const Big& position) const {

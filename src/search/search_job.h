@@ -85,6 +85,5 @@ class SearchJob : public runner::Sweep {
 
 // Workers believe nothing that a device says: the host computes every hit again, and audits check that none are lost.
 std::unique_ptr<runner::Worker> make_search_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
-std::unique_ptr<runner::Worker> make_pbkdf2_worker(SearchJob& job, const std::shared_ptr<device::Device>& device);
 
 }  // namespace quern::search

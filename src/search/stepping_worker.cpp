@@ -53,15 +53,18 @@ u64 SteppingWorker::step_cost(const device::Kernel& kernel, u32 rows) const {
 
 runner::PendingLaunch SteppingWorker::launch_steps(Loop& loop, u64 budget) {
   device::Launch launch = loop.launch;
-  const u32 before = loop.taken, left = loop.count - before;
+  const u32 before = loop.taken,
+            left = std::min(loop.count - before, loop.segment != 0 ? loop.segment - before % loop.segment : ~0u);
   const Words& counts = loop.row_counts;
   u32& rows = launch.area.rows;
   if (!counts.empty() && before != 0)
     rows = u32(std::ranges::partition_point(counts, [&](u32 count) { return count > before; }) - counts.begin());
   const bool are_few = occupied_rows(*launch.kernel, rows) == occupied_rows(*launch.kernel, 1);
-  const u64 cost = step_cost(*launch.kernel, rows);
+  const std::shared_ptr<StepTimer> timer = loop.timer;
+  const u64 cost = !timer ? step_cost(*launch.kernel, rows)
+                          : 1 + u64(timer->nanoseconds * std::max(1.0, rows / (timer->rows + 1e-9)));
 
-  u64 steps = loop.is_paced ? std::max<u64>(budget / cost, 1) : left;
+  u64 steps = timer && timer->rows == 0 ? 1 : loop.is_paced ? std::max<u64>(budget / cost, 1) : left;
   if (counts.empty() && left > steps)  // launches of one length, which may be a little over the budget
     steps = divide_up<u64>(left, u64(0.9 + double(left) / double(steps)));
   else if (!counts.empty() && !are_few)  // a row that ends idles, so stop when a sixteenth of them have
@@ -70,23 +73,28 @@ runner::PendingLaunch SteppingWorker::launch_steps(Loop& loop, u64 budget) {
   loop.taken += u32(steps);
 
   launch.inputs = loop.inputs(before, u32(steps));
-  launch.snapshot = loop.reference && loop.taken == loop.count;
+  launch.snapshot = loop.on_end && loop.taken == loop.count;
   const auto reached = [&](u32 taken) -> Big {
     return loop.positions.begin + loop.positions.size() * taken / std::max(loop.count, 1u);
   };
   const auto audited = launch.snapshot ? loop.audited_rows : decltype(loop.audited_rows)();
-  const auto then = [audited, done = Interval{reached(before), reached(loop.taken)}, on_end = loop.on_end,
-                     state_rows = launch.state->rows](const device::Outcome& outcome, runner::Completion& completion) {
+  const auto then = [audited, done = Interval{reached(before), reached(loop.taken)},
+                     on_end = launch.snapshot ? loop.on_end : nullptr, state_rows = launch.state->rows, timer, steps,
+                     rows = rows](const device::Outcome& outcome, runner::Completion& completion) {
     completion.done = done;
+    if (timer) {
+      completion.cost = 1 + u64(1e9 * std::max(0.0, outcome.end - outcome.start));
+      *timer = {double(*completion.cost) / double(steps), rows};
+    }
     for (const auto& [row, expected] : audited)
       check_known_answer(device::row_of(outcome.snapshot, state_rows, row) == expected.get());
-    if (!audited.empty()) on_end(outcome.snapshot, completion);
+    if (on_end) on_end(outcome.snapshot, completion);
   };
   const auto after_host = [audited, poll = submit(*device_, launch, loop.name, then)] {
     return std::ranges::all_of(audited, [](const auto& one) { return one.second.is_ready(); }) ? poll() : std::nullopt;
   };
   // Few rows may take only a third of what was allowed for. Counted in full, they would make the next launch too long.
-  const u64 share = are_few && device_->info().is_gpu ? 3 : 1;
+  const u64 share = are_few && !timer && device_->info().is_gpu ? 3 : 1;
   return {after_host, loop.is_paced ? divide_up(std::max<u64>(steps, 1) * cost, share) : 0};
 }
 

@@ -12,6 +12,13 @@
 
 namespace quern::search {
 
+// For loops whose cost the IR cannot tell: how long a step took in the last launch. A worker's loops all have one, or
+// none has, since its budget is then in nanoseconds.
+struct StepTimer {
+  double nanoseconds = 0;
+  u32 rows = 0;
+};
+
 // The loop of one batch.
 struct Steps {
   std::string name;       // for the profile
@@ -22,8 +29,11 @@ struct Steps {
   Interval positions{};  // of the job, which are done bit by bit with the launches
   bool is_paced = true;  // or else so short that one launch takes it, whatever the budget
 
-  // If given, the last launch brings the state back, for `on_end`, and a random row of it must be what this says. It
-  // runs on another thread, so it must own what it uses, and share no code with the kernel.
+  u32 segment = 0;  // if not 0, no launch crosses a multiple of this
+  std::shared_ptr<StepTimer> timer{};
+
+  // If given, a random row of the last state must be what this says. It runs on another thread, so it must own what it
+  // uses, and share no code with the kernel.
   std::function<Words(u32 row)> reference{};
   std::function<void(const Words& state, runner::Completion&)> on_end{};
 };

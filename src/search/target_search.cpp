@@ -64,7 +64,7 @@ Passes TargetSearch::make_passes() const {
   for (size_t i = 0; i < passes->size(); ++i) {
     Pass& pass = (*passes)[i];
     const std::string_view bit_mask = targets_->mask(pass.tags[0]);
-    const bool is_one_digest = digests[i].size() == 1 && targets::is_whole(bit_mask) && pass.salts.iterations() == 0;
+    const bool is_one_digest = digests[i].size() == 1 && targets::is_whole(bit_mask);
     pass.goal = is_one_digest ? equal_to(expression().outer(), Bytes(digests[i][0]))
                               : one_of(expression().outer(), digests[i], bit_mask);
   }

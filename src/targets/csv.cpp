@@ -6,6 +6,17 @@
 
 namespace quern::targets {
 
+namespace {
+
+// Some stored hashes have commas, as in $m=65536,t=3,p=4$, and not every program quotes them.
+bool continues_costs(std::string_view before, std::string_view cell) {
+  return cell.size() > 2 && cell[1] == '=' && std::string_view("tpr").find(cell[0]) != std::string_view::npos &&
+         (before.find("$m=") != std::string_view::npos || before.find("$ln=") != std::string_view::npos ||
+          before.find("$v=") != std::string_view::npos);
+}
+
+}  // namespace
+
 CsvRecord split_cells(std::string_view line, std::string_view separators) {
   CsvRecord record;
   const auto after_spaces = [&](size_t at) { return std::min(line.find_first_not_of(' ', at), line.size()); };
@@ -25,6 +36,10 @@ CsvRecord split_cells(std::string_view line, std::string_view separators) {
         cell = is_formula ? text.substr(2, text.size() - 3) : text;
         end = next;
       }
+    }
+    if (record.cells.size() > 1 && continues_costs(record.cells.end()[-2], cell)) {
+      record.cells.end()[-2] += ',' + cell;
+      record.cells.pop_back();
     }
     if (end == line.size()) return record;
   }

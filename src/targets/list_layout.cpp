@@ -84,7 +84,9 @@ class Sniffer {
   }
 
  private:
-  bool is_salted() const { return format_.hash != nullptr && format_.hash->needs_salt(); }
+  bool is_salted() const {
+    return format_.hash != nullptr && format_.hash->salt_use() == hash::Expression::SaltUse::text;
+  }
 
   // How well a cell would do as a digest. Of two columns of numbers, that with the longer ones is the likelier.
   size_t weight_of(std::string_view cell) const {
@@ -93,7 +95,9 @@ class Sniffer {
     const size_t length = is_numeral(first) ? std::min<size_t>(first.size(), 20) : 20;
     const bool is_lone_digest =
         format_.hash != nullptr && (is_salted() || format_.syntax.username) &&
-        parse_target(first, hash::Expression(format_.hash->outer()), {.decimal = format_.syntax.decimal})
+        (format_.hash->is_stored()
+             ? parse_target(cell, *format_.hash, {})
+             : parse_target(first, hash::Expression(format_.hash->outer()), {.decimal = format_.syntax.decimal}))
             .problem.empty();
     if (is_lone_digest || format_.is_target(cell)) return weight_of_a_target + length;
     return is_long_numeral(first) || rounded_length(cell) != 0 ? length : 0;
@@ -218,13 +222,18 @@ class Sniffer {
       if (const size_t weight = rows_[i].empty() ? 0 : weight_of(lines_[i])) as_lines += weight + 1;
     bool is_table = header.size() > 1 || (column != 0 && weights_[column] > as_lines);
     if (header.size() > 1) width = header.size();
-    if (format_.hash != nullptr && format_.hash->salt_use() != hash::Expression::SaltUse::none)
+    if (format_.hash != nullptr && format_.hash->salt_use() != hash::Expression::SaltUse::none &&
+        !format_.hash->is_stored())
       layout_.salt = column_headed({!is_salted() ? "seed" : format_.hash->mode().lowers_salt ? "user" : "salt"});
     layout_.is_padded = layout_.salt && header[*layout_.salt] != trim_spaces(header[*layout_.salt]);
     const size_t neighbour = column + 1 < width || column == 0 ? column + 1 : column - 1;
     if (format_.syntax.username)
       layout_.user = column_headed({"username", "user", "login", "account", "mail", "name"})
                          .value_or(column == 0 ? 1 : column - 1);
+    else if (format_.holds == Holds::targets)
+      layout_.user = format_.hash->is_stored()
+                         ? column_headed({"username", "login", "user", "account", "mail", "name", "id"})
+                         : column_headed({"username", "login", "user", "account", "mail"});
     if (layout_.user && layout_.user == layout_.salt && !format_.hash->mode().lowers_salt) layout_.user.reset();
     if (format_.holds != Holds::targets) {
       layout_.name = column_that_fits(data);
@@ -255,11 +264,13 @@ bool ListFormat::resembles_digest(std::string_view text) const {
 bool is_filler(std::string_view line) {
   if (!line.empty() && std::isxdigit(u8(line[0])) != 0 && line[0] != 'C') return false;
   return line.find_first_not_of(" \t\v\f,;\"") == std::string_view::npos || declared_separator(line) ||
-         (line.starts_with("---") && is_all(line, "- ")) || line.starts_with("CertUtil: -hashfile command completed") ||
+         (line.starts_with("---") && is_all(line, "- ")) || line.starts_with("[*] ") ||
+         line.starts_with("CertUtil: -hashfile command completed") ||
          (line.ends_with(':') && line.find(" hash of ") <= 6);
 }
 
 ListLayout layout_of(const std::vector<std::string>& first_lines, const ListFormat& format) {
+  if (format.holds == Holds::targets && std::ranges::any_of(first_lines, is_system_line)) return {};
   return Sniffer(first_lines, format).layout();
 }
 

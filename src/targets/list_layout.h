@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/lines.h"
-#include "targets/target_line.h"
+#include "targets/accounts.h"
 
 namespace quern::targets {
 
@@ -21,7 +21,9 @@ struct ListFormat {
   TargetSyntax syntax{};
   std::function<bool(std::string_view number, std::string_view name)> fits{};  // whether a name gives that hash
 
-  bool is_target(std::string_view text) const { return hash && parse_target(text, *hash, syntax).problem.empty(); }
+  bool is_target(std::string_view text) const {
+    return hash && (holds == Holds::targets ? parse_line : parse_target)(text, *hash, syntax).problem.empty();
+  }
   // Whether it is more likely a mistyped digest than a word.
   bool resembles_digest(std::string_view text) const;
 };
@@ -36,7 +38,7 @@ struct ListLayout {
   bool is_header_guessed = false;  // it has none of the usual words
 };
 
-// An empty row, a rule, a spreadsheet's sep= line, or what certutil prints around a digest.
+// An empty row, a rule, a spreadsheet's sep= line, or what certutil and secretsdump print around digests.
 bool is_filler(std::string_view line);
 
 ListLayout layout_of(const std::vector<std::string>& first_lines, const ListFormat& format);

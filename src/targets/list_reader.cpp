@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "targets/csv.h"
+#include "targets/ldif.h"
 #include "targets/numerals.h"
 
 namespace quern::targets {
@@ -36,6 +37,7 @@ class ListReader {
     });
     if (!layout_) begin();
     give_up_joining();
+    if (ldif_) ldif_->add_line("");
     if (bad_ > max_warnings)
       warn_(fmt::format("{}: {} more bad lines are skipped", name_of(path_), bad_ - max_warnings));
     return bad_;
@@ -46,13 +48,15 @@ class ListReader {
 
   bool is_in_salt(std::string_view line, size_t at) const {
     const std::string_view after = line.substr(at + 1, line.find('\r', at + 1) - at - 1);
-    return format_.hash != nullptr && format_.hash->needs_salt() && format_.is_target(line.substr(0, at)) &&
-           !format_.is_target(after) && !after.starts_with("# ") &&
+    return format_.hash != nullptr && format_.hash->salt_use() == hash::Expression::SaltUse::text &&
+           format_.is_target(line.substr(0, at)) && !format_.is_target(after) && !after.starts_with("# ") &&
            !format_.resembles_digest(after.substr(0, after.find(':')));
   }
 
   void begin() {
-    layout_ = layout_of(first_lines_, format_);
+    if (format_.holds == Holds::targets && is_ldif(first_lines_))
+      ldif_.emplace([this](const LdifReader::Password& password) { add_password(password); });
+    layout_ = ldif_ ? ListLayout() : layout_of(first_lines_, format_);
     if (format_.holds != Holds::targets) splitter_.emplace(first_lines_, format_);
     if (layout_->has_rival_column && layout_->columns != 0 && layout_->salt.value_or(*layout_->hash) == *layout_->hash)
       warn_(fmt::format("{}: several columns look like digests, and only column {} is read; head the right one 'hash'",
@@ -73,6 +77,7 @@ class ListReader {
 
   // A quoted cell may go on in the next lines, but a stray quote must not swallow their targets.
   void add_line(std::string_view line) {
+    if (ldif_) return ldif_->add_line(line);
     if (line.size() > longest_line) {
       give_up_joining();
       return add_row(line, 1);
@@ -104,11 +109,24 @@ class ListReader {
       if (text.size() > longest_line) throw BadLine("it has over 1 MiB");
       if (!is_filler(text) && !is_comment(text) && !is_heading(text)) take_row(text);
     } catch (const BadLine& error) {
-      if (++bad_ <= max_warnings)
-        warn_(fmt::format("{}, line {}: {}; the line is skipped", name_of(path_), lines_read_ + 1, error.what()));
+      skip(lines_read_ + 1, error.what());
     }
     lines_read_ += lines;
     if (pass_) pass_(lines + size_t(std::ranges::count(text, '\r')));
+  }
+
+  void add_password(const LdifReader::Password& password) {
+    try {
+      if (!password.problem.empty()) throw BadLine("for {:.60}, {}", printable(password.user), password.problem);
+      take_({password.hash, "", {password.user, password.spelling}, true});
+    } catch (const BadLine& error) {
+      skip(password.line, error.what());
+    }
+  }
+
+  void skip(size_t line, std::string_view problem) {
+    if (++bad_ <= max_warnings)
+      warn_(fmt::format("{}, line {}: {}; the line is skipped", name_of(path_), line, problem));
   }
 
   // A user's name or a row's first cell may start with # too.
@@ -148,6 +166,10 @@ class ListReader {
     };
     const Bytes name = from_printable(trim_spaces(cell(layout_->name)));
     std::string target(cell(layout_->hash));
+    const bool has_user = layout_->user && !format_.syntax.username;
+    const Account account{has_user ? std::optional(from_printable(trim_spaces(cell(layout_->user)))) : std::nullopt};
+    if (trim_spaces(target).empty() && has_user && format_.hash->is_stored())
+      target = "!";  // as for one that logs in elsewhere
     if (trim_spaces(target).empty()) {
       if (name.empty()) throw BadLine("its column of {} is empty", layout_->hash ? "hashes" : "names");
       take_({"", name});
@@ -159,10 +181,10 @@ class ListReader {
       target = std::string(trim_spaces(target))
                    .append(1, separator)
                    .append(layout_->is_padded ? trim_spaces(cell(layout_->salt)) : cell(layout_->salt));
-    if (layout_->user && name.empty() && !format_.is_target(target))
+    if (layout_->user && !has_user && name.empty() && !format_.is_target(target))
       target = spell_user(from_printable(trim_spaces(cell(layout_->user))), format_.syntax) + separator + target;
     if (!layout_->header && !splitter_ && !format_.is_target(target) && format_.is_target(line)) return false;
-    take_({splitter_ ? trim_spaces(target) : target, name});
+    take_({splitter_ ? trim_spaces(target) : target, name, account});
     return true;
   }
 
@@ -173,6 +195,7 @@ class ListReader {
   const std::function<void(size_t)>& pass_;
   std::vector<std::string> first_lines_;
   std::optional<ListLayout> layout_;
+  std::optional<LdifReader> ldif_;
   std::optional<NameSplitter> splitter_;  // if the list may have names
   std::vector<std::string> open_lines_;   // of a row whose quote is not closed yet
   size_t lines_read_ = 0, bad_ = 0;

@@ -1,4 +1,4 @@
-// Reads any list of targets or names: plain lines, or a table as a spreadsheet saves it.
+// Reads any list of targets or names: plain lines, a table as a spreadsheet saves it, or LDIF.
 #pragma once
 
 #include "targets/name_list.h"
@@ -11,6 +11,8 @@ constexpr size_t sniffed_lines = 200, max_lines_in_a_cell = 100;
 struct Row {
   std::string_view target;  // as parse_target takes it; empty for a bare name
   std::string_view name;    // empty if it is not known
+  Account account{};        // with a user from a column or attribute of its own, `target` is a hash alone
+  bool is_from_ldif = false;
 };
 
 // A BadLine from `take` becomes a warning; returns their number. `pass` follows each row, and each line that is none,

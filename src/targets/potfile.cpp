@@ -1,6 +1,7 @@
 #include "targets/potfile.h"
 
 #include "base/text.h"
+#include "schemes/catalog.h"
 
 namespace quern::targets {
 
@@ -14,6 +15,7 @@ std::vector<FindHit> read_potfile(const Path& path, const Targets& targets) {
   if (!std::filesystem::exists(path, ignored)) return hits;
   std::vector<bool> solved(targets.size());
   const hash::Expression& hash = targets.expression();
+  double seconds_left = 2;
   const auto try_split = [&](std::string_view start, std::string_view text, bool decimal) {
     const TargetLine line = parse_target(start, hash, {.hex_salt = targets.syntax().hex_salt, .decimal = decimal});
     if (!line.problem.empty()) return;
@@ -21,7 +23,13 @@ std::vector<FindHit> read_potfile(const Path& path, const Targets& targets) {
       if (solved[target]) continue;
       const u32 group = targets.group_of(target);
       FindHit hit{from_printable(text), {}, target};
-      hit.digest = hash.reference(hit.candidate, targets.salt(group));
+      const hash::Salt salt = targets.salt(group);
+      const bool is_slow = salt.scheme != nullptr && !salt.scheme->unsalted && is_whole(targets.mask(group));
+      const bool is_believed =
+          is_slow && (salt.scheme->seconds(salt) > seconds_left || schemes::scratch_bytes(salt) > 1 << 28);
+      if (is_slow && !is_believed) seconds_left -= salt.scheme->seconds(salt);
+      if (salt.scheme != nullptr && !salt.scheme->takes(hit.candidate)) continue;
+      hit.digest = is_believed ? Bytes(targets.digest(target)) : hash.reference(hit.candidate, salt);
       solved[target] = targets.find(group, hit.digest) == target;
       if (solved[target]) hits.push_back(std::move(hit));
     }
@@ -36,6 +44,9 @@ std::vector<FindHit> read_potfile(const Path& path, const Targets& targets) {
     const bool may_be_decimal = line.find_first_not_of("-0123456789") == first;
     for (size_t colon = first; colon < longest_start; colon = line.find(':', colon + 1)) {
       try_split(line.substr(0, colon), line.substr(colon + 1), false);
+      // By itself, NT's or MySQL's hash is searched as a plain one, and stored as hashcat stores it.
+      if (hash.is_stored() && colon == first && (first == 32 || first == 40))
+        try_split((first == 32 ? "$NT$" : "*") + std::string(line.substr(0, colon)), line.substr(colon + 1), false);
       if (may_be_decimal) try_split(line.substr(0, colon), line.substr(colon + 1), true);
     }
   });

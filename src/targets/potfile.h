@@ -1,5 +1,5 @@
-// hashcat's file of solved targets. A line does not say which hash made it, so none is believed until it has been
-// computed again.
+// hashcat's file of solved targets. A digest does not say which hash made it, so none is believed until it has been
+// computed again. A slow hash does say, and those are computed again only for the first two seconds.
 #pragma once
 
 #include "targets/find_hit.h"

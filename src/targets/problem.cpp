@@ -43,7 +43,8 @@ class ProblemReader {
   Problem read() {
     for (size_t index = 0; const std::string& line : request_.lines) {
       try {
-        add_target(line);
+        add_target({line, ""});
+        if (targets_->size() == 0) throw BadLine("it is an account with no hash");
       } catch (const BadLine& error) {
         if (request_.lines.size() == 1) throw BadTarget("{}", error.what());
         throw BadTarget("target {}, '{:.130}': {}", index, printable(line), error.what());
@@ -52,19 +53,63 @@ class ProblemReader {
     }
     for (const Path& path : request_.files) {
       const u32 before = targets_->size();
-      read_list(path, format_of_targets(*targets_, request_.has_names));
+      read_targets(path);
       refuse_decimals(path, before);
       if (targets_->size() == 0)
         throw Error("{} has no target for {}{}", name_of(path), request_.hash.name(),
                     problem_.names.size() != 0 ? "; a target is a row with no name" : "");
     }
-    for (const Path& path : request_.known) read_list(path, format_of(*targets_, Holds::names));
+    for (const Path& path : request_.known) read_list(path, format_of(*targets_, Holds::names), warn_);
+    if (std::optional<Targets> plain = targets_->with_plain_hash())
+      problem_.targets = std::make_shared<Targets>(std::move(*plain));
     return std::move(problem_);
   }
 
  private:
-  void add_target(std::string_view text) {
-    const TargetLine line = parse_target(text, request_.hash, targets_->syntax());
+  // Without -m, a file of bare digests would give the same warning for each line, and then an error.
+  void read_targets(const Path& path) {
+    const bool holds_back = request_.hash.is_stored() && request_.hash.scheme() == nullptr;
+    std::vector<std::string> held;
+    read_list(path, format_of_targets(*targets_, request_.has_names),
+              holds_back ? [&](const std::string& text) { held.push_back(text); } : warn_);
+    if (targets_->size() == 0 && !held.empty())
+      throw Error("{}", held[0].substr(0, held[0].rfind("; the line is skipped")));
+    std::ranges::for_each(held, warn_);
+    if (targets_->size() == 0 && counts_.shadowed != 0)
+      throw Error("{} has no hashes: they are in the shadow file, so give that", name_of(path));
+    if (targets_->size() == 0 && problem_.locked + problem_.without_password != 0 && problem_.skipped_targets == 0)
+      throw Error("{} has no hashes: {} accounts are locked, and {} have no password", name_of(path), problem_.locked,
+                  problem_.without_password);
+    if (counts_.with_lm != 0)
+      warn_(fmt::format("{} of the accounts in {} have an LM hash too, which is very weak; only NT hashes are searched",
+                        counts_.with_lm, name_of(path)));
+  }
+
+  TargetLine parse(const Row& row) const {
+    if (!row.account.user) return parse_line(row.target, request_.hash, targets_->syntax());
+    TargetSyntax bare = targets_->syntax();
+    bare.username = false;
+    const bool is_account = row.is_from_ldif || request_.hash.is_stored();
+    TargetLine line = (is_account ? parse_hash_field : parse_target)(row.target, request_.hash, bare);
+    line.account = {row.account.user,
+                    row.account.spelling.empty() ? line.account.spelling : printable(row.account.spelling)};
+    if (is_account && !line.problem.empty())
+      line.problem = fmt::format("for {:.60}, {}", printable(*row.account.user), line.problem);
+    return line;
+  }
+
+  void count_lack(const TargetLine& line) {
+    counts_.shadowed += size_t(line.lack == TargetLine::Lack::shadow);
+    ++(line.lack == TargetLine::Lack::password ? problem_.without_password : problem_.locked);
+    if (line.lack == TargetLine::Lack::password && problem_.without_password <= 20) warn_(line.problem + " at all");
+  }
+
+  void add_target(const Row& row) {
+    const std::string_view text = row.target;
+    const TargetLine line = parse(row);
+    problem_.has_system_files |= line.is_of_the_system || row.is_from_ldif;
+    if (line.lack != TargetLine::Lack::nothing) return count_lack(line);
+    counts_.with_lm += size_t(line.has_lm_hash);
     if (!line.problem.empty() && !targets_->syntax().decimal && request_.hash.digest_bytes() <= 8) {
       TargetSyntax in_decimal = targets_->syntax();
       in_decimal.decimal = true;
@@ -75,6 +120,7 @@ class ProblemReader {
       throw BadLine("a table needs a whole digest, with no seed");
     counts_.with_0x += size_t(has_hex_prefix(text));
     targets_->add(line);
+    problem_.accounts += size_t(line.account.user.has_value());
   }
 
   // Some rows are checked, since a wrong choice of hash would otherwise look like bad luck.
@@ -90,11 +136,11 @@ class ProblemReader {
                                                       : counts_.wrong);
   }
 
-  void read_list(const Path& path, const ListFormat& format) {
+  void read_list(const Path& path, const ListFormat& format, const Warn& warn) {
     counts_ = {};
-    const size_t bad = for_each_row(path, format, warn_, [&](const Row& row) {
+    const size_t bad = for_each_row(path, format, warn, [&](const Row& row) {
       if (!row.name.empty()) return add_name(row);
-      if (format.holds != Holds::names) add_target(row.target);
+      if (format.holds != Holds::names) add_target(row);
     });
     if (counts_.wrong > counts_.in_hex + counts_.in_decimal)
       warn_(fmt::format("most names in {} do not give their hashes with {}; see `quern hash --identify`", name_of(path),
@@ -121,6 +167,7 @@ class ProblemReader {
     size_t named = 0, too_long = 0, in_hex = 0, in_decimal = 0,
            wrong = 0;                      // rows with names, and what checking some has shown
     size_t with_0x = 0, only_decimal = 0;  // targets that cannot be decimal, or only that
+    size_t shadowed = 0, with_lm = 0;
   };
 
   const ProblemRequest& request_;
@@ -134,6 +181,8 @@ class ProblemReader {
 
 Problem read_problem(const ProblemRequest& request, const Warn& warn) {
   TargetSyntax syntax = request.syntax;
+  if (request.digest_mask && request.hash.is_stored() && !request.hash.name().starts_with("pbkdf2"))
+    throw Error("--digest-mask is for digests, whose hash -m names, and not for stored password hashes");
   if (request.digest_mask) syntax.mask = parse_digest(*request.digest_mask, hash::Expression(request.hash.outer()));
   return ProblemReader(request, syntax, warn).read();
 }

@@ -17,10 +17,13 @@ struct ProblemRequest {
 };
 
 struct Problem {
-  std::shared_ptr<const Targets> targets;
-  StringList names{};  // those of `known`, and of the targets' own files
+  std::shared_ptr<const Targets> targets;  // if they are all of one fast hash, their hash is that
+  StringList names{};                      // those of `known`, and of the targets' own files
   bool has_names = false;
   size_t skipped_targets = 0, skipped_names = 0;
+  size_t accounts = 0;                      // with a user and a hash
+  size_t locked = 0, without_password = 0;  // more of them, with no hash
+  bool has_system_files = false;            // whose lines are more than targets
 
   size_t skipped() const { return skipped_targets + skipped_names; }
 };

@@ -1,7 +1,5 @@
 #include "targets/stored_form.h"
 
-#include <nettle/base64.h>
-
 #include <algorithm>
 
 #include "base/text.h"
@@ -30,19 +28,13 @@ std::optional<StoredFields> parse_stored(std::string_view line, std::string_view
 }
 
 std::string spell_stored(const StoredFields& fields, std::string_view form) {
-  const auto in_base64 = [&] {
-    const Bytes bytes = from_hex(fields.digits).value_or("") + fields.salt;
-    std::string digits(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-    base64_encode_raw(digits.data(), bytes.size(), reinterpret_cast<const u8*>(bytes.data()));
-    return digits;
-  };
   std::string line;
   for (size_t i = 0; i < form.size(); ++i) {
     const char kind = form[i] == '%' ? form[++i] : '\0';
     line += kind == 'd'   ? fields.digits
             : kind == 's' ? fields.salt
             : kind == 'h' ? to_hex(fields.salt)
-            : kind == 'b' ? in_base64()
+            : kind == 'b' ? to_base64(from_hex(fields.digits).value_or("") + fields.salt)
                           : std::string(1, form[i]);
   }
   return line;

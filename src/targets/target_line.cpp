@@ -7,6 +7,7 @@
 #include "base/big.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "schemes/catalog.h"
 #include "targets/csv.h"
 #include "targets/digest_text.h"
 #include "targets/numerals.h"
@@ -55,18 +56,13 @@ class Parser {
     if (syntax_.username) {
       const size_t end = line.find(syntax_.separator);
       if (end == npos) return fail("with --username, a line starts with a user and '{}'", separator());
-      target_.user = from_printable(line.substr(0, end));
+      target_.account.user = from_printable(line.substr(0, end));
       skip(end + 1);
     }
     const std::string_view form = expression_.mode().form;
-    if (!form.empty())
-      stored(trim_spaces(line), form);
-    else if (line.starts_with("$2"))
-      fail("it looks like bcrypt, which is not supported");
-    else if (expression_.salt_use() == SaltUse::pbkdf2)
-      pbkdf2(trim_spaces(line));
-    else
-      digest_and_salt(line);
+    if (!expression_.is_stored()) form.empty() ? digest_and_salt(line) : stored(trim_spaces(line), form);
+    if (expression_.is_stored() || (!target_.problem.empty() && line.find_first_of("${*") < 16))
+      of_a_scheme(trim_spaces(line));
     if (!target_.problem.empty()) return std::move(target_);
 
     if (target_.salt.bytes.size() > hash::longest_salt)
@@ -170,24 +166,28 @@ class Parser {
     for (size_t i = bytes; i-- > 0;) target_.digest[i] = char(take_digit(number, 256));
   }
 
-  void pbkdf2(std::string_view line) {
-    const std::vector<std::string_view> fields = split(line, ':');
-    const std::string_view name = expression_.outer().name;
-    if (fields.size() != 4 || hash::hash_named(fields[0]) != &expression_.outer()) {
-      fail("'{:.60}' should be {}:ITERATIONS:SALT:KEY, with the last two in base64", printable(line), name);
-      return;
-    }
-    const std::optional<Big> iterations = parse_big(fields[1]);
-    const std::optional<Bytes> salt = from_base64(fields[2]), key = from_base64(fields[3]);
-    if (!iterations || *iterations == 0 || !iterations->fits_uint_p())
-      fail("its iterations should be from 1 to {}", ~0u);
-    if (!salt || !key) fail("its {} is not base64", salt ? "key" : "salt");
-    target_.digest = key.value_or("");
-    if (target_.digest.empty() || target_.digest.size() > longest_key)
-      fail("its key should have from 1 to {} bytes", longest_key);
-    target_.mask = Bytes(target_.digest.size(), '\xff');
-    target_.salt = {salt.value_or(""), u32(iterations.value_or(0).get_ui()), u32(target_.digest.size())};
-    target_.label = line;
+  // A fast hash takes the stored forms of itself.
+  void of_a_scheme(std::string_view line) {
+    schemes::Recognised found = schemes::recognise(line, expression_.scheme());
+    const hash::Scheme* const scheme = found.stored.salt.scheme;
+    if (!expression_.is_stored() && (scheme == nullptr || !found.problem.empty())) return;
+    target_ = {found.stored.digest, Bytes(found.stored.digest.size(), '\xff'), found.stored.salt, target_.account};
+    if (scheme != nullptr) target_.account.spelling = line;
+    const auto is_ours = [&](const std::optional<hash::Expression>& one) {
+      return one && one->name() == expression_.name();
+    };
+    if (!found.problem.empty())
+      fail("{}", found.problem);
+    else if (expression_.is_stored()
+                 ? expression_.scheme() != nullptr && expression_.scheme() != scheme
+                 : !is_ours(scheme->salted) && !(target_.salt.bytes.empty() && is_ours(scheme->unsalted)))
+      fail("it is {}, not {}; without -m, each hash is taken for what it is", scheme->name, expression_.name());
+    else if (printable(line) != line)
+      fail("it has a control character");
+    if (expression_.is_stored())
+      target_.label = found.text;
+    else
+      target_.salt = {target_.salt.bytes};
   }
 
   const hash::Expression& expression_;

@@ -5,8 +5,6 @@
 
 namespace quern::targets {
 
-constexpr size_t longest_key = 1024;
-
 struct TargetSyntax {
   bool username = false;  // a first field, which is not hashed
   bool hex_salt = false;
@@ -15,12 +13,22 @@ struct TargetSyntax {
   char separator = ':';  // between a user, a digest and a salt
 };
 
+// Where a file has a target.
+struct Account {
+  std::optional<Bytes> user{};
+  std::string spelling{};  // of its hash, safe to print; empty in a plain list of digests
+};
+
 struct TargetLine {
+  enum class Lack { nothing, access, password, shadow };  // locked; with an empty password; with its hash elsewhere
+
   Bytes digest, mask;  // the digest has no bit outside the mask
   hash::Salt salt{};
-  Bytes user{};
-  std::string label{};    // its digits, unless the digest in hex is as good; for PBKDF2, the line without its user
-  std::string problem{};  // if it is not a target
+  Account account{};
+  std::string label{};        // its digits, unless the digest in hex is as good; or a stored hash
+  std::string problem{};      // if it is not a target
+  Lack lack = Lack::nothing;  // for an account with no hash, which is no error
+  bool has_lm_hash = false, is_of_the_system = false;
 };
 
 TargetLine parse_target(std::string_view line, const hash::Expression& expression, const TargetSyntax& syntax);

@@ -1,9 +1,12 @@
 #include "targets/targets.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/gcrypt.h"
 #include "base/text.h"
+#include "hash/scheme.h"
 
 namespace quern::targets {
 namespace {
@@ -16,17 +19,32 @@ u32 Targets::number_in(std::string_view key) {
   return u32(u8(key[0])) | u32(u8(key[1])) << 8 | u32(u8(key[2])) << 16 | u32(u8(key[3])) << 24;
 }
 
+// Checkpoints know their targets by these bytes, so a scheme with one cost adds nothing where it is the only one.
+Bytes Targets::key_of_kind(const TargetLine& line) const {
+  const hash::Costs& costs = line.salt.costs;
+  Bytes key = key_of(costs[0], line.mask);
+  if (costs != hash::Costs{costs[0]}) key += to_little_endian({costs.begin() + 1, costs.end()});
+  return line.salt.scheme != expression_.scheme() ? key + line.salt.scheme->name : key;
+}
+
 void Targets::add(const TargetLine& parsed) {
   if (!parsed.problem.empty()) throw BadLine("{}", parsed.problem);
   const size_t kinds = kinds_.list().size();
-  const u32 kind = kinds_.add(key_of(parsed.salt.iterations, parsed.mask));
+  const u32 kind = kinds_.add(key_of_kind(parsed));
+  if (kind == kinds) models_.push_back({parsed.mask, parsed.salt.scheme, parsed.salt.costs, parsed.salt.key_bytes});
   if (kind == kinds && !is_whole(parsed.mask)) partial_kinds_.push_back(kind);
   const u32 new_group = groups(), group = groups_.add(key_of(kind, parsed.salt.bytes));
   if (expression_.mode().lowers_salt && group == new_group && ascii_lower(parsed.salt.bytes) != parsed.salt.bytes)
     groups_by_lower_key_.emplace(key_of(kind, ascii_lower(parsed.salt.bytes)), group);
   const u32 target = targets_.add(key_of(group, parsed.digest));
   if (target == labels_.size()) labels_.add(parsed.label);
-  if (syntax_.username) users_.add(key_of(target, parsed.user));
+  const Account& account = parsed.account;
+  if (!account.user && account.spelling.empty()) return;
+  if (accounts_.add(key_of(target, account.spelling + (account.user ? '\n' + *account.user : ""))) <
+      account_before_.size())
+    return;
+  last_account_.resize(size());
+  account_before_.push_back(std::exchange(last_account_[target], u32(account_before_.size() + 1)));
 }
 
 Bytes Targets::fingerprint() const {
@@ -34,8 +52,8 @@ Bytes Targets::fingerprint() const {
 }
 
 hash::Salt Targets::salt(u32 group) const {
-  const u32 iterations = number_in(kinds_.list()[kind_of(group)]);
-  return {Bytes(groups_.list()[group].substr(4)), iterations, iterations != 0 ? u32(mask(group).size()) : 0};
+  const hash::Salt& model = models_[kind_of(group)];
+  return {Bytes(groups_.list()[group].substr(4)), model.scheme, model.costs, model.key_bytes};
 }
 
 std::optional<u32> Targets::find(u32 group, std::string_view digest) const {
@@ -47,16 +65,15 @@ std::optional<u32> Targets::find(u32 group, std::string_view digest) const {
 }
 
 std::optional<u32> Targets::number_of(std::string_view line) const {
-  const TargetLine parsed = parse_target(line, expression_, syntax_);
-  const auto kind = parsed.problem.empty() ? kinds_.find(key_of(parsed.salt.iterations, parsed.mask)) : std::nullopt;
+  const TargetLine parsed = parse_line(line, expression_, syntax_);
+  const auto kind = parsed.problem.empty() ? kinds_.find(key_of_kind(parsed)) : std::nullopt;
   const auto group = kind ? groups_.find(key_of(*kind, parsed.salt.bytes)) : std::nullopt;
   return group ? find(*group, parsed.digest) : std::nullopt;
 }
 
 Words Targets::find_all(const TargetLine& whole) const {
   Words kinds = partial_kinds_, found;
-  if (const auto kind = kinds_.find(key_of(whole.salt.iterations, whole.mask)); kind && is_whole(whole.mask))
-    kinds.push_back(*kind);
+  if (const auto kind = kinds_.find(key_of_kind(whole)); kind && is_whole(whole.mask)) kinds.push_back(*kind);
   const auto look_in = [&](u32 group) {
     if (const auto target = find(group, whole.digest)) found.push_back(*target);
   };
@@ -69,22 +86,49 @@ Words Targets::find_all(const TargetLine& whole) const {
 }
 
 std::string Targets::spell(u32 target, std::string_view met_by) const {
-  if (expression_.salt_use() == hash::Expression::SaltUse::pbkdf2) return std::string(labels_[target]);
+  if (expression_.is_stored()) return std::string(labels_[target]);
   const bool as_given = (syntax_.decimal || met_by.empty()) && !labels_[target].empty();
   return spell_digits(as_given ? std::string(labels_[target]) : to_hex(met_by.empty() ? digest(target) : met_by),
                       salt(group_of(target)), expression_, syntax_, printable);
 }
 
 std::string Targets::spell_for_potfile(u32 target, std::string_view met_by) const {
-  if (expression_.salt_use() == hash::Expression::SaltUse::pbkdf2) return spell(target);
+  if (expression_.is_stored()) return spell(target);
   return spell_digits(to_hex(met_by), salt(group_of(target)), expression_, {.hex_salt = syntax_.hex_salt},
                       as_list_line);
 }
 
-void Targets::for_each_line(const std::function<void(u32, std::string_view)>& visit) const {
-  for (size_t i = 0; i < users_.list().size(); ++i)
-    visit(number_in(users_.list()[i]), spell_user(users_.list()[i].substr(4), syntax_));
-  for (u32 target = 0; !syntax_.username && target < size(); ++target) visit(target, "");
+Account Targets::account_at(u32 number) const {
+  const std::string_view text = accounts_.list()[number].substr(4);
+  const size_t end = text.find('\n');
+  return {end != std::string_view::npos ? std::optional(Bytes(text.substr(end + 1))) : std::nullopt,
+          std::string(text.substr(0, end))};
+}
+
+std::vector<Account> Targets::accounts_of(u32 target) const {
+  std::vector<Account> all;
+  for (u32 next = target < last_account_.size() ? last_account_[target] : 0; next != 0;
+       next = account_before_[next - 1])
+    all.push_back(account_at(next - 1));
+  std::ranges::reverse(all);
+  return all;
+}
+
+void Targets::for_each_account(const std::function<void(u32, const Account&)>& visit) const {
+  for (u32 number = 0; number < accounts_.list().size(); ++number)
+    visit(number_in(accounts_.list()[number]), account_at(number));
+  for (u32 target = 0; target < size(); ++target)
+    if (target >= last_account_.size() || last_account_[target] == 0) visit(target, {});
+}
+
+std::optional<Targets> Targets::with_plain_hash() const {
+  const hash::Scheme* const scheme = models_.size() == 1 ? models_[0].scheme : nullptr;
+  if (scheme == nullptr || !scheme->unsalted) return std::nullopt;
+  Targets plain(groups() > 1 || !salt(0).bytes.empty() ? scheme->salted.value() : *scheme->unsalted, syntax_);
+  for_each_account([&](u32 target, const Account& account) {
+    plain.add({Bytes(digest(target)), Bytes(mask(0)), {salt(group_of(target)).bytes}, account});
+  });
+  return plain;
 }
 
 size_t Targets::bits_of(u32 group) const {
