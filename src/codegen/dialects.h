@@ -61,12 +61,14 @@ constexpr std::string_view nvidia = R"(
 #define ADD_BY_MULTIPLY(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(a.one), "r"(y))
 )";
 
-// For kernels that are written by hand. SYNC is for a block of at most 32 threads.
+// For kernels that are written by hand. SYNC is for the threads of one warp, which in OpenCL must be the block.
+// IN_A_REGISTER keeps the compiler from computing a value again at each use.
 constexpr std::string_view native_cuda = R"(
 typedef ulonglong2 u64x2;
 #define UINT4 make_uint4
 #define U64X2 make_ulonglong2
 #define SYNC __syncwarp()
+#define IN_A_REGISTER(x) __shfl_sync(~0u, x, THREAD)
 #define PREFETCH(pointer) asm volatile("prefetch.global.L2 [%0];" : : "l"(pointer))
 )";
 
@@ -75,6 +77,7 @@ typedef ulong2 u64x2;
 #define UINT4 (uint4)
 #define U64X2 (ulong2)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define IN_A_REGISTER(x) (x)
 #define PREFETCH(pointer)
 )";
 

@@ -27,7 +27,7 @@ u32 choose_streams(const ir::Staged& staged, const VectorAssembler& assembler, b
     operations += spelled_out ? 3 : 1;
     latency = std::max(latency, ready[id]);
   }
-  return std::clamp(u32(std::lround(4 * latency / operations)), 1u, assembler.registers() / 6);
+  return std::clamp(u32(std::lround(4 * latency / operations)), 1u, std::max(3u, assembler.registers() / 6));
 }
 
 class Emitter {

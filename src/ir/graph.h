@@ -147,15 +147,15 @@ struct Native;
 
 // What a kernel computes for each cell of a rectangle of rows and columns. Both kinds of output have 32 bits.
 struct Program {
-  Graph graph;
-  Id score = no_id;            // cells that score below the launch's bound are reported
-  std::vector<Id> next_state;  // kept for each row until the next launch
-  bool state_by_cell = false;  // each cell fills a row of the state, so next_state may vary by column
-  std::shared_ptr<const Prologue> prologue;
+  Graph graph{};
+  Id score = no_id;              // cells that score below the launch's bound are reported
+  std::vector<Id> next_state{};  // kept for each row until the next launch
+  bool state_by_cell = false;    // each cell fills a row of the state, so next_state may vary by column
+  std::shared_ptr<const Prologue> prologue{};
   // A program without cells may fetch and store this many words of each row's state, in the order of recording. Words
   // that it stores must not be in next_state, nor be read as Op::state.
   u32 memory_words = 0;
-  std::shared_ptr<const Native> native;  // takes the place of all the rest
+  std::shared_ptr<const Native> native{};  // takes the place of all the rest
 
   bool has_cells() const { return score != no_id || state_by_cell; }
 

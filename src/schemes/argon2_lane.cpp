@@ -98,7 +98,7 @@ struct Lane {
       const u32 pass = at / length, here = at % length, slice = here / segment, i = here % segment;
       const bool is_independent = type == 1 || (type == 2 && pass == 0 && slice < 2);
       if (is_independent && (i % 128 == 0 || at == begin)) {
-        addresses = {{{pass, lane, slice, u64(length) * lanes}, {passes, type, i / 128 + 1, 0}}};
+        addresses = {{Quad{pass, lane, slice, u64(length) * lanes}, Quad{passes, type, i / 128 + 1, 0}}};
         for (int twice = 0; twice < 2; ++twice) compress(addresses, addresses, zeros, false);
       }
       const u64 random = is_independent ? addresses.quads[i % 128 / 4][i % 4] : last->quads[0][0], low = u32(random);

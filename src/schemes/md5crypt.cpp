@@ -1,6 +1,7 @@
 // Poul-Henning Kamp's md5crypt, and the same with Apache's and AIX's marks.
 #include <nettle/md5.h>
 
+#include "hash/md5.h"
 #include "schemes/catalog.h"
 #include "schemes/libxcrypt.h"
 #include "schemes/rounds.h"
@@ -72,7 +73,7 @@ Scheme md5crypt_with(std::string name, std::string_view mode, const Bytes& prefi
                            : md5crypt_by_nettle(Bytes(password), mark, salt.bytes);
               },
           .seconds = [](const Salt&) { return 1.2e-4; },
-          .recorded = work_in_rounds({md5, crypt_parts()}, start, [](const Costs&) { return md5crypt_rounds; })};
+          .recorded = work_in_rounds(crypt_rounds<hash::Md5>(), start, [](const Costs&) { return md5crypt_rounds; })};
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ void add_phpass(std::vector<Scheme>& all) {
     return digest;
   };
   const auto objection = [](const Salt& salt) {
-    if (salt.costs[0] < 7 || salt.costs[0] > 30) return "its cost should be from 7 to 30";
+    if (salt.costs[0] > 30) return "its cost may be 30";
     return salt.bytes.size() != 8 ? "its salt should have 8 characters" : "";
   };
   all.push_back({.name = "phpass",

@@ -35,7 +35,9 @@ class RoundRecorder {
   Halves record(Value round, const Halves& digest) const {
     if (!has_constant_lengths()) return through_memory(order_of(round), digest);
     if (orders_ == 1) return hash_.digest(message(0, digest)).halves();
-    return rounds_.compress ? by_choosing_blocks(order_of(round), digest) : by_choosing_code(order_of(round), digest);
+    // The code of all orders must fit a card's instruction cache, and only that of one block of MD5 does.
+    const bool is_short = hash_.digest_bytes == 16 && message(orders_ - 1, digest).length().longest < 56;
+    return is_short ? by_choosing_code(order_of(round), digest) : by_choosing_blocks(order_of(round), digest);
   }
 
  private:
@@ -77,14 +79,17 @@ class RoundRecorder {
     return digest;
   }
 
-  // For a big-endian hash. Words beyond the text are constants.
+  // Words beyond the text are constants.
   Halves padded(const SymbolicBytes& text) const {
+    const bool swaps = hash_.byte_order == std::endian::big;
     Halves all;
     absorb(text, {hash_.block_bytes, 0x80, hash_.block_bytes / 8}, {}, [&](Halves&, Halves& block, Value) {
       for (const Value word : block)
-        all.push_back(word.known() ? word.like(__builtin_bswap32(u32(*word.known()))) : byte_swap(word));
+        all.push_back(!swaps         ? word
+                      : word.known() ? word.like(__builtin_bswap32(u32(*word.known())))
+                                     : byte_swap(word));
     });
-    all.back() = text.length().bytes << 3;
+    all[all.size() - (swaps ? 1 : 2)] = text.length().bytes << 3;
     return all;
   }
 
@@ -155,12 +160,6 @@ Words reciprocals() {
 }
 
 }  // namespace
-
-std::vector<Rounds::Part> crypt_parts() {
-  using enum Rounds::Piece;
-  return {{digest, Rounds::odd, false},       {password, Rounds::odd, true}, {salt, Rounds::not_by_3, true},
-          {password, Rounds::not_by_7, true}, {digest, Rounds::odd, true},   {password, Rounds::odd, false}};
-}
 
 hash::RecordedWork work_in_rounds(const Rounds& rounds,
                                   std::function<void(const RoundsMemory&, const hash::Pair&)> start,

@@ -68,13 +68,31 @@ struct Rounds {
 
   const hash::Hash& hash;
   std::vector<Part> parts;
-  // For a hash whose code is too long to be there once for each order: its first state, and its compression.
+  // With several orders: the hash's first state, and its compression of a state that may be followed by other words.
   std::vector<u64> initial{};
   std::function<void(std::vector<Value>& state, const std::vector<Value>& block)> compress{};
 };
 
 // md5crypt's, which sha-crypt took over.
-std::vector<Rounds::Part> crypt_parts();
+template <class Definition>
+Rounds crypt_rounds() {
+  using enum Rounds::Piece;
+  const auto compress = [](std::vector<Value>& state, const std::vector<Value>& block) {
+    std::array<Value, Definition::initial.size()> words;
+    std::copy_n(state.begin(), words.size(), words.begin());
+    Definition::compress(words, hash::array_of<16>(block));
+    std::ranges::copy(words, state.begin());
+  };
+  return {*hash::hash_named(Definition::name),
+          {{digest, Rounds::odd, false},
+           {password, Rounds::odd, true},
+           {salt, Rounds::not_by_3, true},
+           {password, Rounds::not_by_7, true},
+           {digest, Rounds::odd, true},
+           {password, Rounds::odd, false}},
+          {Definition::initial.begin(), Definition::initial.end()},
+          compress};
+}
 
 hash::RecordedWork work_in_rounds(const Rounds& rounds,
                                   std::function<void(const RoundsMemory&, const hash::Pair&)> start,

@@ -26,7 +26,7 @@ struct [[gnu::may_alias]] Chunk {
     c ^= turned(b + a, 9);
     d ^= turned(c + b, 13);
     a ^= turned(d + c, 18);
-    *this = {a, {d[1], d[2], d[3], d[0]}, {c[2], c[3], c[0], c[1]}, {b[3], b[0], b[1], b[2]}};
+    *this = {a, Diagonal{d[1], d[2], d[3], d[0]}, Diagonal{c[2], c[3], c[0], c[1]}, Diagonal{b[3], b[0], b[1], b[2]}};
   }
 };
 

@@ -66,12 +66,6 @@ std::string objection_to_sha_crypt(const Salt& salt) {
 template <class Definition>
 Scheme sha_crypt_with(const std::string& prefix, std::string_view mode) {
   const hash::Hash& hash = *hash::hash_named(Definition::name);
-  const auto compress = [](std::vector<Value>& state, const std::vector<Value>& block) {
-    std::array<Value, 8> words;
-    std::copy_n(state.begin(), words.size(), words.begin());
-    Definition::compress(words, hash::array_of<16>(block));
-    std::ranges::copy(words, state.begin());
-  };
   const auto start = [&hash](const RoundsMemory& memory, const hash::Pair& pair) {
     start_sha_crypt(hash, memory, pair);
   };
@@ -89,9 +83,7 @@ Scheme sha_crypt_with(const std::string& prefix, std::string_view mode) {
           .takes_zero_bytes = false,
           .reference = by_libxcrypt,
           .seconds = [](const Salt& salt) { return 4e-7 * salt.costs[0]; },
-          .recorded =
-              work_in_rounds({hash, crypt_parts(), {Definition::initial.begin(), Definition::initial.end()}, compress},
-                             start, [](const Costs& costs) { return costs[0]; })};
+          .recorded = work_in_rounds(crypt_rounds<Definition>(), start, [](const Costs& costs) { return costs[0]; })};
 }
 
 }  // namespace

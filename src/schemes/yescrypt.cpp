@@ -138,11 +138,15 @@ std::string objection_to_yescrypt(const Salt& salt) {
 }  // namespace
 
 void add_yescrypt(std::vector<Scheme>& all) {
-  const auto for_gpu = [](const gpu::GpuLimits&) {
-    return ir::Native::Source{
+  const auto for_gpu = [](const gpu::GpuLimits& limits) {
+    const char* const text =
 #include "schemes/salsa.cl.inc"
 #include "schemes/yescrypt.cl.inc"
-        , 4, 1, 17};
+        ;
+    if (limits.dialect != gpu::Dialect::cuda) return ir::Native::Source{text, 4, 1, 17};
+    constexpr u32 bytes_each = 3 * box_bytes + 2 * sizeof(Chunk);
+    const u32 hashes = std::min(limits.max_shared_bytes / bytes_each, 32u);
+    return ir::Native::Source{text, 128, hashes, 1, hashes * bytes_each};
   };
   const auto on_host = [](const ir::Native::Call& call) {
     for (size_t row = call.first_row; row < call.end_row; ++row) smix(call, row);

@@ -86,9 +86,12 @@ Batches make_batches(const PairRange& range, u32 enough, const std::function<u32
     add_text(*texts, candidate);
     longest = std::max<size_t>(longest, (*texts)[place]);
     if (kind >= by_length.size()) by_length.resize(kind + 1);
+    Words& pairs = by_length[kind];
+    if (pairs.empty())
+      pairs.reserve(std::min<u64>(2 * (left + 1) * open.size(), 1 << 21));  // its pages come as they are used
     for (const u32 salt : salts) {
-      by_length[kind].push_back(u32(place));
-      by_length[kind].push_back(salt);
+      pairs.push_back(u32(place));
+      pairs.push_back(salt);
     }
   };
   for (const keyspace::Listing& listing : range.candidates) listing.visit_all(add);

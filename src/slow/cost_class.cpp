@@ -12,7 +12,7 @@ Words leading_mask(const hash::Hash& hash, Bytes whole) {
   whole.resize(hash.digest_bytes);
   Words mask = hash.to_halves(whole);
   size_t words = 0;
-  for (int bits = 0; words < mask.size() && bits < 64; ++words) bits += std::popcount(mask[words]);
+  for (int bits = 0; words < mask.size() && bits < 32; ++words) bits += std::popcount(mask[words]);
   mask.resize(words);
   return mask;
 }

@@ -11,8 +11,9 @@ u64 bytes_for_references() { return gpu::free_host_bytes() / 5 * 2; }
 
 u64 usable_bytes(device::Device& device, u64 max_memory) {
   const gpu::DeviceInfo& info = device.info();
-  const u64 free =
-      info.is_gpu ? device.gpu()->free_bytes() / 100 * (info.has_watchdog ? 50 : 95) : bytes_for_references();
+  constexpr u64 for_launches = 768 << 20;
+  u64 free = info.is_gpu ? device.gpu()->free_bytes() : bytes_for_references();
+  if (info.is_gpu) free -= info.has_watchdog ? free / 2 : std::min(free / 4, for_launches);
   return std::min({free, max_memory / 100 * 97, info.max_buffer_bytes / 4096 * 4096});
 }
 

@@ -47,9 +47,10 @@ class SlowWorker final : public BatchRunner {
       units_.erase(unit);
       return runner::PendingLaunch{runner::done_on_host(std::move(done))};
     }
-    const size_t ahead = device_->info().is_gpu ? 4 : 2;
+    const bool are_large = !units_.empty() && units_.back().positions.size() > 1 << 18;
+    const size_t ahead = !device_->info().is_gpu ? 2 : are_large ? 5 : 3;
     const bool wants_more =
-        units_.size() < 2 * ahead && size_t(std::ranges::count_if(units_, &SlowUnit::needs_the_device)) < ahead;
+        units_.size() < ahead + 4 && size_t(std::ranges::count_if(units_, &SlowUnit::needs_the_device)) < ahead;
     if (const Big taken = wants_more && !offer.empty() ? take(offer, budget) : 0; taken != 0)
       return runner::PendingLaunch{runner::done_on_host({}), 0, taken};
     return SteppingWorker::launch({}, budget);
@@ -128,6 +129,7 @@ class SlowWorker final : public BatchRunner {
   }
 
   void learn_from(const CostClass& own, const RunningBatch& running) {
+    pairs_since_audit_.try_emplace(&own);
     if (running.pairs >= capacity_for(own).value().wave / 2)
       seconds_a_pair_[&own] = std::max(running.seconds / running.pairs, 1e-12);
     if (!device_->info().is_gpu || !running.audit || running.seconds < 1) return;
@@ -166,12 +168,14 @@ class SlowWorker final : public BatchRunner {
     return true;
   }
 
-  // Each batch of a GPU is audited. The CPU's audits take its own time, and its batches may be of a few pairs.
+  // Each batch of a GPU is audited. The CPU's audits take its own time, and its batches may be of a few pairs. So once
+  // one of a class has passed, only some are.
   bool is_audit_due(const Batch& batch) {
     constexpr u32 max_pairs_an_audit = 48;
-    u32& pairs = pairs_since_audit_.try_emplace(batch.cost_class.get(), max_pairs_an_audit).first->second;
-    if ((pairs += batch.size()) < max_pairs_an_audit && !device_->info().is_gpu) return false;
-    pairs = 0;
+    const auto pairs = pairs_since_audit_.find(batch.cost_class.get());
+    if (pairs == pairs_since_audit_.end() || device_->info().is_gpu) return true;
+    if ((pairs->second += batch.size()) < max_pairs_an_audit) return false;
+    pairs->second = 0;
     return true;
   }
 

@@ -83,7 +83,9 @@ TargetLine parse_line(std::string_view line, const hash::Expression& expression,
     const TargetLine marked = parse_hash_field(text, expression, bare);
     return marked.lack == Lack::access ? marked : plain;
   }
-  if (fields.size() == 1 || (fields[0].size() >= 32 && from_hex(fields[0]))) return plain;
+  // Some programs put a colon after each byte.
+  const bool starts_with_a_digest = from_hex(fields[0]) && (fields[0].size() >= 32 || fields.size() >= 16);
+  if (fields.size() == 1 || starts_with_a_digest) return plain;
 
   const bool is_of_the_system = is_pwdump(fields) || is_passwd(fields);
   TargetLine target = is_pwdump(fields)

@@ -32,9 +32,8 @@ TEST(FindCli, FindsEveryExampleOfHashcat) {
   for (const std::string& line : examples) {
     const auto fields = split(line, '\t');
     const Finished run = quern({"find", "-m", std::string(fields.at(0)), std::string(fields.at(1)), "has?l?lat"});
-    EXPECT_EQ(run.out, fields[0] == "3200" ? "" : fmt::format("{}:{}\n", fields[1], fields.at(2)));
-    EXPECT_TRUE(fields[0] == "3200" ? run.exit_code == 255 && mentions(run.err, "not supported") : run.exit_code == 0)
-        << run.err;
+    EXPECT_EQ(run.out, fmt::format("{}:{}\n", fields[1], fields.at(2)));
+    EXPECT_EQ(run.exit_code, 0) << run.err;
   }
 }
 
@@ -138,7 +137,7 @@ TEST(FindCli, QuotesResultsOnceAndTellsOfUsers) {
   EXPECT_EQ(find("md5", {users, "--username", "--show"}).out, "a\"b\\c:" + line + "zoë:" + line);
   EXPECT_EQ(find("md5", {users, "--username", "--left"}).out, "ann:" + fig + "\n");
   EXPECT_EQ(json::parse(lines_of(find("md5", {users, "--username", "--show", "--json"}).out).at(0))["user"], "a\"b\\c");
-  EXPECT_TRUE(mentions(last_event(find("md5", {users, "--json", "?d"}))["error"], "us\"er\\s"));
+  EXPECT_TRUE(mentions(last_event(find("sha1", {users, "--json", "?d"}))["error"], "us\"er\\s"));
 }
 
 TEST(FindCli, BelievesOnlyPotfileLinesThatAreTrue) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "input.h"
+#include "schemes/catalog.h"
 #include "targets/identify.h"
 #include "targets/problem.h"
 
@@ -15,7 +16,7 @@ inline void lists(Input input) {
   if (hash == "identify") return void(quern::targets::identify(file, has('d'), warn));
 
   const quern::targets::Problem problem =
-      quern::targets::read_problem({.hash = quern::hash::Expression(hash),
+      quern::targets::read_problem({.hash = schemes::expression_named(hash),
                                     .syntax = {has('u'), has('h'), has('d'), "", has('p') ? ';' : ':'},
                                     .files = {file},
                                     .known = std::vector(has('k') ? 1 : 0, file),
@@ -24,7 +25,7 @@ inline void lists(Input input) {
   std::vector<std::string> lines, visited;
   std::vector<bool> is_held(problem.targets->size());
   for_each_line_of(file, [&](std::string_view line, size_t) { lines.emplace_back(line); });
-  if (why_not_rewritable(file)) return;
+  if (why_not_rewritable(file) || problem.has_system_files) return;
   remove_targets(file, problem, [&](u32 target) { return is_held[target] = true, false; });
   for_each_line_of(file, [&](std::string_view line, size_t) { visited.emplace_back(line); });
   require(visited == lines, "a line is lost or changed");

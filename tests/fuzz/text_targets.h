@@ -16,6 +16,7 @@
 #include "lang/evaluator.h"
 #include "lang/parser.h"
 #include "lang/recorder.h"
+#include "schemes/catalog.h"
 #include "search/layout.h"
 #include "targets/potfile.h"
 
@@ -94,14 +95,11 @@ inline void patterns(Input input) {
 // A candidate; a salt; an expression.
 inline void expressions(Input input) {
   const Bytes candidate = input.line();
-  Salt salt{input.line(), 2, 21};
+  Salt salt{input.line()};
   const Expression hash(input.rest);
   require(read_back([&] { return Expression(hash.name()).name(); }) == hash.name(), "an expression has two names");
   if (hash.salt_use() == Expression::SaltUse::seed) salt.bytes.resize(4);
-  if (hash.salt_use() == Expression::SaltUse::pbkdf2)
-    require(hash.reference(candidate, salt).size() == salt.key_bytes, "a key has the wrong length");
-  else if (salt.bytes.size() <= longest_salt)
-    check_kernel(hash, Mask{candidate}, Salts(salt), candidate.size() % 2 == 0);
+  if (salt.bytes.size() <= longest_salt) check_kernel(hash, Mask{candidate}, Salts(salt), candidate.size() % 2 == 0);
 }
 
 // A text; a hash's source.
@@ -161,14 +159,17 @@ inline void targets(Input input) {
   const Path file = input.write("targets", input.rest);
   if (hash == "list") return check_list(file, has('h'));
 
-  Targets all(Expression(hash), {has('u'), has('h'), has('d'), has('m') ? "\x0f\xf0" : ""});
+  Targets all(schemes::expression_named(hash), {has('u'), has('h'), has('d'), has('m') ? "\x0f\xf0" : ""});
   take_good_lines(file, ignore, [&](std::string_view line) {
     all.add(line);
     require(all.number_of(line).has_value(), "a target is lost");
   });
   if (all.size() == 0) throw Error("there are no targets");
   for (u32 target = 0; target < all.size(); ++target) {
-    if (all.salt(all.group_of(target)).iterations > 9) return;
+    const Salt salt = all.salt(all.group_of(target));
+    if (salt.scheme != nullptr && salt.scheme->seconds(salt) > 0.01) return;
+    if (salt.scheme != nullptr)
+      require(all.expression().reference("", salt).size() == salt.key_bytes, "a key has the wrong length");
     require(has('u') || all.expression().mode().lowers_salt || all.number_of(all.spell(target)) == target,
             "a target is spelled as another");
   }

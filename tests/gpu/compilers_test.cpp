@@ -7,10 +7,12 @@
 #include "base/executor.h"
 #include "bench/measure.h"
 #include "bigmul/kernel_source.h"
+#include "codegen/gpu_source.h"
 #include "device/gpu_device.h"
 #include "gpu/nvrtc.h"
 #include "gpu/test_nvrtc.h"
 #include "keyspace/ruled_space.h"
+#include "schemes/catalog.h"
 #include "search/find_job.h"
 
 namespace quern::test {
@@ -45,23 +47,26 @@ class SourceCollector final : public gpu::Gpu {
 
 gpu::GpuLimits limits_for(gpu::Dialect dialect) { return {dialect, 256, 48 << 10, 4096, 48 << 10, true}; }
 
-// Searches, rules, PBKDF2, tables, and a user's own.
+// Searches, rules, stored hashes, tables, and a user's own.
 std::set<std::string> search_kernels(gpu::Dialect dialect) {
   std::set<std::string> sources;
   for (const auto& [part, hash] : {std::pair("find-pattern", "fnv1a-64"),
                                    {"near-sentences", "sha1"},
                                    {"pow", "sha256"},
                                    {"find-rules", "md4"},
-                                   {"find-pattern", "pbkdf2-md5"},
+                                   {"find-pattern", "phpass"},
                                    {"table", "md4"}}) {
     const size_t before = sources.size();
     const std::shared_ptr<Device> device =
         make_gpu_device(std::make_unique<SourceCollector>(limits_for(dialect), sources));
     const Executor compiling;
-    bench::compile_ahead(bench::choose_workloads({part}, hash::Expression(hash), *device), device);
+    bench::compile_ahead(bench::choose_workloads({part}, schemes::expression_named(hash), *device), device);
     EXPECT_TRUE(compiling.wait_for(100));
     EXPECT_GT(sources.size(), before) << part << " of " << hash;
   }
+  for (const char* name : {"bcrypt", "argon2", "scrypt", "yescrypt"})
+    sources.insert(codegen::print_native_kernel(
+        schemes::expression_named(name).scheme()->native.value().loop->for_gpu(limits_for(dialect)), dialect));
   sources.insert(detail::with_prelude(R"(
     KERNEL own(GLOBAL double* out, GLOBAL u32* count) {
       SHARED float4 tile[THREADS_X];

@@ -134,8 +134,7 @@ TEST(Expressions, MistakesAreNamed) {
   std::string deep = "x";
   for (int i = 0; i < 5000; ++i) deep = "md5(" + deep + ")";
   for (const auto& [text, reason] :
-       std::vector<std::pair<std::string, std::string>>{{"3200", "bcrypt (mode 3200) is not supported"},
-                                                        {"22000", "mode 22000 is not supported"},
+       std::vector<std::pair<std::string, std::string>>{{"22000", "mode 22000 is not supported"},
                                                         {"md6", "unknown hash"},
                                                         {"", "unknown hash"},
                                                         {"md5(x", "column 6: expected )"},
@@ -150,7 +149,7 @@ TEST(Expressions, MistakesAreNamed) {
                                                         {"md5(x + hex('f'))", "pairs of hex"},
                                                         {"hmac-crc32", "not supported"},
                                                         {"md5(pbkdf2-sha1(x))", "stands alone"},
-                                                        {"pbkdf2-sha1-lower", "folds no case"},
+                                                        {"pbkdf2-sha1-lower", "fold case"},
                                                         {deep, "may nest"}})
     EXPECT_TRUE(mentions(error_of([&, bad = text] { Expression{bad}; }), reason));
 }

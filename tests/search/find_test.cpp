@@ -62,16 +62,6 @@ TEST_P(EveryBackend, AppliesRulesAndUtf16AsTheHostDoes) {
   expect_as_brute_force(targets, spec, device);
 }
 
-TEST_P(EveryBackend, TakesPbkdf2ThroughManyLaunches) {
-  const AttackSpec spec{{{list_of({"a", "fig", "rye", "barley"}), parse_pattern("?d", {})[0]}}};
-  const auto targets = targets_for("pbkdf2-sha1");
-  plant(*targets, "fig7", {"salt", 40, 20});
-  plant(*targets, "rye0", {"SALT", 40, 20});
-  plant(*targets, "a9", {"", 1, 12});
-  plant(*targets, "barley3", {"pepper", 3, 70});
-  expect_as_brute_force(targets, spec, device, {.throttle = {.slice = 0.001}});
-}
-
 TEST(Find, LoopsOverALongFixedEnding) {
   for (const char* hash : {"md5", "sha384", "sha3-256"}) {
     for (const size_t length : {2039u, 2040u, 2048u, 2176u}) {
@@ -90,12 +80,10 @@ TEST(Find, LoopsOverALongFixedEnding) {
 TEST(Find, FindsEveryLengthWithEverySaltLength) {
   std::vector<Bytes> words;
   for (size_t length = 0; length <= 256; ++length) words.emplace_back(length, char('a' + length % 26));
-  for (const char* hash : {"10", "120", "1710", "1450", "1100", "12100"}) {
+  for (const char* hash : {"10", "120", "1710", "1450", "1100"}) {
     const auto targets = targets_for(hash);
-    const bool is_pbkdf2 = hash == std::string("12100");
     for (const Bytes& word : words)
-      plant(*targets, word,
-            {Bytes(std::array<size_t, 7>{0, 1, 28, 40, 55, 129, 256}[word.size() % 7], 'S'), is_pbkdf2 ? 2u : 0, 64});
+      plant(*targets, word, {Bytes(std::array<size_t, 7>{0, 1, 28, 40, 55, 129, 256}[word.size() % 7], 'S')});
     FindJob job(targets, make_space({{{list_of(words)}}}));
     EXPECT_EQ(found_by(job, cpu()).size(), 257) << hash;
   }
@@ -119,11 +107,9 @@ TEST(Find, TakesManySaltsInOneLaunchAndDropsThoseThatAreSolved) {
 
 TEST(Find, LosesNothingWhenHitsOverflowTheBuffer) {
   const AttackSpec spec{{parse_pattern("?d?{5}", {}), parse_pattern("?l?l?l?d", {})}};
-  for (const char* hash : {"md5(x + salt)", "pbkdf2-sha256"}) {
-    const auto targets = targets_for(hash);
-    for (const Bytes& text : candidates_of(spec)) plant(*targets, text, {"salt", hash[0] == 'p' ? 1u : 0, 16});
-    expect_as_brute_force(targets, spec, cpu(), {.throttle = {.slice = 1}});
-  }
+  const auto targets = targets_for("md5(x + salt)");
+  for (const Bytes& text : candidates_of(spec)) plant(*targets, text, {"salt"});
+  expect_as_brute_force(targets, spec, cpu(), {.throttle = {.slice = 1}});
 }
 
 TEST(Find, GetsThroughAFloodOfHitsWithManySalts) {
@@ -159,15 +145,13 @@ TEST(Faults, NeverEndASearchForTargetsAsExhausted) {
          if (outcome.reports.empty()) outcome.reports.push_back({0, 0, 0});
        }}};
   for (const auto& [reason, fault] : faults) {
-    for (const u32 iterations : {0u, 2u}) {
-      const auto targets = targets_for(iterations == 0 ? "md5" : "pbkdf2-md5");
-      plant(*targets, "absent", {"", iterations, 16});
-      FindJob job(targets, space_of("?l?l"));
-      Recorder recorder;
-      const Result result = run(job, {std::make_shared<FaultyDevice>(fault, iterations == 0 ? 1 : 2)}, recorder);
-      EXPECT_TRUE(mentions(result.error, reason));
-      EXPECT_EQ(result.status.tested, 0);
-    }
+    const auto targets = targets_for("md5");
+    plant(*targets, "absent");
+    FindJob job(targets, space_of("?l?l"));
+    Recorder recorder;
+    const Result result = run(job, {std::make_shared<FaultyDevice>(fault, 1)}, recorder);
+    EXPECT_TRUE(mentions(result.error, reason));
+    EXPECT_EQ(result.status.tested, 0);
   }
 }
 

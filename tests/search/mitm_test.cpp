@@ -20,7 +20,7 @@ constexpr const char* times_ten = "u32 hash(bytes text) { u32 s = 21; for (u8 c 
 
 // Meet in the middle wherever it is possible at all, with tables of up to so many entries.
 CostModel keen(size_t max_entries) {
-  return [=](const DeviceInfo&, u64, size_t) { return Costs{1, 0.1, 0.001, 0, 0, max_entries}; };
+  return [=](const DeviceInfo&, u64, size_t) { return mitm::Costs{1, 0.1, 0.001, 0, 0, max_entries}; };
 }
 
 std::string stepwise(std::string_view type, std::string_view step, std::string_view finish = "h") {

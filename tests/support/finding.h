@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "keyspace/ruled_space.h"
 #include "search/find_job.h"
 #include "support/searching.h"
@@ -20,21 +21,9 @@ using namespace targets;
 
 using Found = std::multiset<std::pair<u32, Bytes>>;
 
-inline std::string to_base64(std::string_view bytes) {
-  std::string digits;
-  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
-    const u32 pair = u32(u8(bytes[bit / 8])) << 8 | (bit / 8 + 1 < bytes.size() ? u8(bytes[bit / 8 + 1]) : 0);
-    digits += "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[pair >> (10 - bit % 8) & 63];
-  }
-  return digits;
-}
-
 inline void plant(Targets& targets, const Bytes& text, const Salt& salt = {}) {
   const Expression& hash = targets.expression();
-  const Bytes digest = hash.reference(text, salt);
-  targets.add(salt.iterations != 0 ? fmt::format("{}:{}:{}:{}", hash.outer().name, salt.iterations,
-                                                 to_base64(salt.bytes), to_base64(digest))
-                                   : spell_target(digest, salt, hash, {}));
+  targets.add(spell_target(hash.reference(text, salt), salt, hash, {}));
 }
 
 inline std::shared_ptr<Targets> targets_for(const std::string& hash) {

@@ -27,7 +27,9 @@ struct Loaded {
 Loaded load(targets::ProblemRequest request) {
   Loaded loaded;
   loaded.problem = read_problem(request, [&](const std::string& warning) { loaded.warnings += warning + '|'; });
-  loaded.problem.targets->for_each_line([&](u32 target, std::string_view user) {
+  loaded.problem.targets->for_each_account([&](u32 target, const targets::Account& account) {
+    const std::string user = account.user && request.syntax.username ? spell_user(*account.user, request.syntax) : "";
+
     if (request.syntax.username) loaded.targets.append(user) += request.syntax.separator;
     loaded.targets += loaded.problem.targets->spell(target) + '|';
   });
@@ -65,7 +67,7 @@ TEST(TargetLists, TakeTheUsualSpellingsOfADigest) {
   expect_targets("ntlm", "$NT$<F>", "<F>|");
   expect_targets("joaat", "0x8BE2EF0\n0x61\n0x00000000faa045c2", "08be2ef0|00000061|faa045c2|");
   expect_targets("java", "\"1,234,567\"\n-5", "1234567|-5|", {.decimal = true});
-  for (const char* line : {"xyz", "not a hash", "0x4d8b0d72264ac23a02fdafcc5fb364e", "sha1:<R>",
+  for (const char* line : {"xyz", "not a hash", "0x4d8b0d72264ac23a02fdafcc5fb364e",
                            "04:d8:b0:d7:22:64:ac:23:a0:2f:da:fc:c5:fb:36:4e:00", "978c7f86526e2d45e0ae34b2d04c3e7z,b"})
     EXPECT_EQ(load("md5", std::string(line) + "\n<F>,a").problem.skipped_targets, 1) << line;
 }

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "schemes/catalog.h"
 #include "support/finding.h"
 #include "targets/potfile.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 std::string solved_by(const std::string& potfile, const char* hash, const std::string& line,
                       const TargetSyntax& syntax = {}) {
-  Targets targets{Expression(hash), syntax};
+  Targets targets{schemes::expression_named(hash), syntax};
   targets.add(line);
   const auto solutions = read_potfile(write_scratch("pot", potfile), targets);
   return solutions.empty() ? "" : potfile_line(targets, solutions[0]);
