@@ -23,7 +23,7 @@ awk -F '\t' -v svg="${2:-$bench/../docs/speed.svg}" -v hardware="$hardware" '
   }
 
   NR > 1 && $6 == hardware && $2 == "quern" { order[++count] = $1; ours[$1] = $5; unit[$1] = $4; run[$1] = $8 }
-  NR > 1 && $6 == hardware && $2 != "quern" { peer[$1] = $2; theirs[$1] = $5; their_run[$1] = $8 }
+  NR > 1 && $6 == hardware && $2 != "quern" { peer[$1] = $2 ($2 == "hashcat" ? " " $3 : ""); theirs[$1] = $5; their_run[$1] = $8 }
 
   END {
     # The card brings its own background, so that it reads the same on light and dark pages.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs quern and then each peer that is installed, on the same work: bench/peers.sh DEVICE RULES [PART...]
 # RULES is a folder with hashcat's rockyou-30000.rule. The parts are md5, ntlm, sha1, sha256, sha512, pbkdf2, targets,
-# rules, words, commit and squaring. Figures go into the file FIGURES, by default bench/figures.tsv, for chart.sh.
+# rules, words, stored, commit and squaring. Figures go into the file FIGURES, by default bench/figures.tsv, for chart.sh.
 # HASHCAT, LUCKY_COMMIT and PRPLL name peers that are not on the PATH. PRPLL is worth tuning, with PRPLL_OPTIONS.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 rules=$(readlink -f "$1")
@@ -70,6 +70,18 @@ part_pbkdf2() { beside_hashcat "PBKDF2-SHA256, 1,000 iterations" -m 10900 -a 3 "
 part_targets() { beside_hashcat "MD5, a million targets" -m 0 -a 3 "$(md5_targets 1000000)" "$eight"; }
 part_rules() { beside_hashcat "MD5, 30,000 rules" -m 0 "$(absent 0)" "$(words "$most_words")" -r "$rules/rockyou-30000.rule"; }
 
+# stored WORK MODE SETTING
+stored() { beside_hashcat "$1" -m "$2" -a 3 "$("$quern" hash -m "$2" --salt "$3" 'not in the space')" '?a?a?a?a?a?a?a'; }
+part_stored() {
+  stored "bcrypt, cost 5" 3200 '$2b$05$abcdefghijklmnopqrstuu'
+  stored md5crypt 500 saltsalt
+  stored "phpass, 2,048 rounds" 400 saltsalt
+  stored sha256crypt 7400 saltsaltsaltsalt
+  stored sha512crypt 1800 saltsaltsaltsalt
+  stored "scrypt, N = 16,384, r = 8" 8900 saltsalt
+  stored "Argon2id, 64 MiB, 3 passes" 34000 saltsalt
+}
+
 # Start-up counts, and quern's kernel cache is empty.
 part_words() {
   local name="MD5, $(with_prefix '' <<<"$most_words") words, whole command" arguments=(-m 0 "$(absent 0)" "$(words "$most_words")")
@@ -119,4 +131,4 @@ part_squaring() {
   )"
 }
 
-run_parts ${*:-md5 ntlm sha1 sha256 sha512 pbkdf2 targets rules words commit squaring}
+run_parts ${*:-md5 ntlm sha1 sha256 sha512 pbkdf2 targets rules words stored commit squaring}

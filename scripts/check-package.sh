@@ -36,7 +36,7 @@ if [ "${1:-}" = full ]; then
   dpkg-deb --extract deb/quern_*.deb unpacked
   trees+=("$work/unpacked/usr")
   depends=$(dpkg-deb --field deb/quern_*.deb Depends)
-  for needed in libc6 libstdc++6 libarchive libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
+  for needed in libc6 libstdc++6 libarchive libargon2 libcrypt1 libsodium libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
     [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
   done
   [[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"

@@ -130,7 +130,7 @@ void SlowJob::note_room(u64 bytes) { room_seen_at_[bytes] = Clock().now(); }
 
 bool SlowJob::has_room_for(u64 bytes) const {
   return std::any_of(room_seen_at_.lower_bound(bytes), room_seen_at_.end(),
-                     [&](const auto& one) { return room_seen_at_.begin()->second - one.second < 5; });
+                     [&](const auto& one) { return Clock().now() - one.second < 5; });
 }
 
 void SlowJob::note_once(const std::string& topic, const std::string& text) {
