@@ -11,6 +11,7 @@ flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Iinclude -Isrc 
 for folder in ${*:-src/* tests/*/ examples cmake cmake/parent}; do
   unit=$build/lint/${folder//\//-}.cpp
   rm -f "$unit"
+  compgen -G "$folder/*.cpp" >/dev/null || continue
   if [ "$folder" = examples ]; then # programs, each with its own main
     printf '%s\n' examples/*.cpp
   else

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include <fmt/format.h>
 #include "base/text.h"
 #include "targets/potfile.h"
 

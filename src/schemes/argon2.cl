@@ -109,7 +109,7 @@ NATIVE_KERNEL {
     SYNC;
 
     // The next reference is loaded as soon as it is known.
-    const bool keeps_old = pass != 0 && version != 16;
+    const bool keeps_old = pass != 0 && version != 16, waits_for_memory = a.rows < 2048;  // more warps hide the wait
     u64 here = start + slice * segment + first;
     Quad old = {0, 0, 0, 0}, reference = LOAD_REFERENCE(first, is_independent ? first % 128 : 128);
     if (keeps_old) old = load_block(memory, here);
@@ -123,7 +123,7 @@ NATIVE_KERNEL {
       if (has_next && !is_independent) reference = LOAD_REFERENCE(next, 128);
       if (has_next && keeps_old) old = load_block(memory, here + 1);
       store_block(memory, here, block);
-      if (keeps_old && next + 4 < segment) PREFETCH(memory + 64 * (here + 4) + THREAD);
+      if (keeps_old && waits_for_memory && next + 4 < segment) PREFETCH(memory + 64 * (here + 4) + THREAD);
     }
     at += count;
   }

@@ -84,7 +84,10 @@ runner::PendingLaunch SteppingWorker::launch_steps(Loop& loop, u64 budget) {
     completion.done = done;
     if (timer) {
       completion.cost = 1 + u64(1e9 * std::max(0.0, outcome.end - outcome.start));
-      *timer = {double(*completion.cost) / double(steps), rows};
+      // A loop may have quick and slow stretches, so its time is slow to fall. In a short launch, it was mostly
+      // overhead.
+      const double least = steps >= 1000 && rows == timer->rows && timer->steps >= 1000 ? 0.98 * timer->nanoseconds : 0;
+      *timer = {std::max(least, double(*completion.cost) / double(steps)), rows, steps};
     }
     for (const auto& [row, expected] : audited)
       check_known_answer(device::row_of(outcome.snapshot, state_rows, row) == expected.get());

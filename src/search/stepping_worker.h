@@ -17,6 +17,7 @@ namespace quern::search {
 struct StepTimer {
   double nanoseconds = 0;
   u32 rows = 0;
+  u64 steps = 0;
 };
 
 // The loop of one batch.

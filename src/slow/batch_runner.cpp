@@ -150,6 +150,8 @@ bool BatchRunner::add_batch(const Batch& batch, const OnResult& on_result) {
       work.start(program, record_pair(program.graph));
       return program;
     });
+    if (start == nullptr && own.targets->size() > 50'000)
+      return false;  // beside so many, one compiler is memory enough
     const search::Compiled* const loop = count != 0 ? loop_kernel(batch) : start;
     if (start == nullptr || loop == nullptr) return false;
     rows_at_once_[&scheme] = loop->kernel->rows_at_once;

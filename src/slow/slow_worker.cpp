@@ -48,7 +48,7 @@ class SlowWorker final : public BatchRunner {
       return runner::PendingLaunch{runner::done_on_host(std::move(done))};
     }
     const bool are_large = !units_.empty() && units_.back().positions.size() > 1 << 18;
-    const size_t ahead = !device_->info().is_gpu ? 2 : are_large ? 5 : 3;
+    const size_t ahead = !has_launched_ ? 1 : !device_->info().is_gpu ? 2 : are_large ? 5 : 3;
     const bool wants_more =
         units_.size() < ahead + 4 && size_t(std::ranges::count_if(units_, &SlowUnit::needs_the_device)) < ahead;
     if (const Big taken = wants_more && !offer.empty() ? take(offer, budget) : 0; taken != 0)
@@ -161,7 +161,7 @@ class SlowWorker final : public BatchRunner {
       });
     };
     if (!add_batch(*running->batch, on_result)) return false;
-    running->is_on_device = true;
+    running->is_on_device = has_launched_ = true;
     --running->phases_to_launch;
     launching_ = running;
     if (running->batch->phase == 0 && is_audit_due(*running->batch)) start_audit(*running);
@@ -193,6 +193,7 @@ class SlowWorker final : public BatchRunner {
   const bool has_large_hashes_ =
       std::ranges::any_of(job_.classes(), [](const auto& one) { return one->scratch_bytes > 1 << 16; });
   std::list<SlowUnit> units_;
+  bool has_launched_ = false;
   std::weak_ptr<RunningBatch> launching_;
   std::map<const CostClass*, double> seconds_a_pair_;
   std::map<const CostClass*, u32> pairs_since_audit_;

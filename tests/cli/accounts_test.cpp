@@ -1,6 +1,7 @@
 // Account files, as an administrator has them. The accounts are made up, and other programs made their hashes.
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
 #include "base/text.h"
 #include "support/harness.h"
 

@@ -92,7 +92,7 @@ TEST_P(EveryNvrtc, CompilesKernelsOfEveryKind) {
   NEEDS_NVRTC(GetParam());
   std::vector capabilities = {75, 80, 86, 89, 90, 100, 120};
   if (GetParam() != "13.0") capabilities.insert(capabilities.begin(), {61, 70});
-  size_t turn = size_t(GetParam().back());
+  size_t turn = u8(GetParam().back());
   const auto next = [&] { return gpu::Nvrtc(capabilities[turn++ % capabilities.size()], 13000); };
   for (const std::string& source : search_kernels(gpu::Dialect::cuda)) {
     const gpu::Nvrtc nvrtc = next();

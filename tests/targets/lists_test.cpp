@@ -60,8 +60,8 @@ TEST(TargetLists, TakeTheUsualSpellingsOfADigest) {
   for (const char* line : {"0X<F>", "\"<F>\"", "'<F>'", "\\x<F>", "*<F>", "md5:<F>", "MD5(a)= <F>", "(stdin)= <F>",
                            "\\MD5 (a\\nb) = <F>", "<F> *a,b", "04:d8:b0:d7:22:64:ac:23:a0:2f:da:fc:c5:fb:36:4e",
                            "04-D8-B0-D7-22-64-AC-23-A0-2F-DA-FC-C5-FB-36-4E",
-                           "MD5 hash of a.txt:\n04 d8 b0 d7 22 64 ac 23 a0 2f da fc c5 fb 36 4e\nCertUtil: -hashfile "
-                           "command completed successfully.",
+                           ("MD5 hash of a.txt:\n04 d8 b0 d7 22 64 ac 23 a0 2f da fc c5 fb 36 4e\nCertUtil: -hashfile "
+                            "command completed successfully."),
                            "\nAlgorithm   Hash   Path\n---------   ----   ----\nMD5         <F>   C:\\a.txt"})
     expect_targets("md5", line, "<F>|");
   expect_targets("ntlm", "$NT$<F>", "<F>|");
