@@ -139,6 +139,7 @@ class Finder {
     for (const runner::MonitoredDevice& one : run_.options().mpi ? Devices() : devices) judges.push_back(one.device);
     classes_ = searchable_classes(classes_, judges, run_.options().max_memory, run_.warn());
     const auto job = slow_job_over(attack->space());
+    run_.share_hashed = [&own = *job] { return own.share_hashed(); };
     run_.positions_a_candidate = std::max<u64>(job->order().salts(), 1);
     run(*job, *attack, devices,
         [&] { std::tie(outcome_.hashed, outcome_.ruled_out) = std::pair(job->hashed.get_str(), job->ruled_out); });

@@ -173,14 +173,14 @@ void PublicRun::set_progress(runner::Status status) {
   progress.tested = Big(status.tested / positions_a_candidate).get_str();
   progress.space = Big(status.size / positions_a_candidate).get_str();
   progress.seconds = status.seconds;
-  progress.rate = status.rate;
+  progress.rate = status.rate * share_hashed();
   progress.seconds_left = status.may_grow ? std::numeric_limits<double>::infinity()
                                           : Big(status.size - status.tested).get_d() / status.rate;
   progress.is_paused = status.paused;
   progress.devices.clear();
   for (const runner::DeviceStatus& one : status.devices)
     progress.devices.push_back(
-        {one.id, one.rate, one.launch_seconds, one.reading.celsius, one.reading.watts, one.too_hot});
+        {one.id, one.rate * share_hashed(), one.launch_seconds, one.reading.celsius, one.reading.watts, one.too_hot});
 }
 
 void PublicRun::on_resumed(const runner::Resumed& resumed) {

@@ -66,8 +66,9 @@ class PublicRun final : public runner::Listener {
   runner::RunOptions settings;
   // For a job that knows more of its progress than the runner does.
   std::function<void(runner::Status&)> correct;
-  // Where a candidate takes many positions, the counts are of candidates. The rates stay those of positions.
+  // Where a candidate takes many positions, counts are of candidates, and rates of the positions that were hashed.
   u64 positions_a_candidate = 1;
+  std::function<double()> share_hashed = [] { return 1.0; };
   v1::Outcome& outcome;
 
  private:

@@ -133,6 +133,12 @@ bool SlowJob::has_room_for(u64 bytes) const {
                      [&](const auto& one) { return Clock().now() - one.second < 5; });
 }
 
+void SlowJob::note_done(const Big& positions, u64 pairs) {
+  hashed += pairs;
+  positions_of_run_ += positions.get_d();
+  pairs_of_run_ += double(pairs);
+}
+
 void SlowJob::note_once(const std::string& topic, const std::string& text) {
   if (topics_.insert(topic).second) options_.note(text);
 }

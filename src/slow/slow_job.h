@@ -57,6 +57,9 @@ class SlowJob final : public runner::SweepOf<targets::FindHit> {
   // Workers say what memory they have, so that one may leave to another what is too large for it.
   void note_room(u64 bytes);
   bool has_room_for(u64 bytes) const;
+  // Of the positions that were done in this run: the rest had solved salts.
+  double share_hashed() const { return positions_of_run_ == 0 ? 1 : pairs_of_run_ / positions_of_run_; }
+  void note_done(const Big& positions, u64 pairs);
   void note_once(const std::string& topic, const std::string& text);
 
   const std::shared_ptr<References> references = std::make_shared<References>();
@@ -73,6 +76,7 @@ class SlowJob final : public runner::SweepOf<targets::FindHit> {
   PairOrder order_;
   Big finished_ = 0;
   bool may_grow_ = true;
+  double positions_of_run_ = 0, pairs_of_run_ = 0;
 
   std::vector<bool> is_solved_;
   u32 solved_ = 0;

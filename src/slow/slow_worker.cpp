@@ -42,7 +42,7 @@ class SlowWorker final : public BatchRunner {
       collect(*unit);
       if (unit->making || !unit->batches.empty()) continue;
       runner::Completion done = std::move(unit->completion);
-      job_.hashed += unit->pairs;
+      job_.note_done(unit->positions.size(), unit->pairs);
       std::tie(done.done, done.audited, done.state) = std::tuple(unit->positions, true, job_.hashed.get_str());
       units_.erase(unit);
       return runner::PendingLaunch{runner::done_on_host(std::move(done))};

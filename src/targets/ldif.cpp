@@ -39,8 +39,9 @@ void LdifReader::end_attribute() {
   if (colon == std::string::npos) return;
   const std::string name = ascii_lower(attribute_.substr(0, attribute_.find_first_of(":;")));
   const bool is_encoded = attribute_[colon + 1] == ':';
-  const std::string_view text = trim_spaces(std::string_view(attribute_).substr(colon + (is_encoded ? 2 : 1)));
-  const std::optional<Bytes> value = is_encoded ? from_base64(text) : Bytes(text);
+  std::string text(trim_spaces(std::string_view(attribute_).substr(colon + (is_encoded ? 2 : 1))));
+  if (is_encoded || name == "userpassword") std::erase_if(text, [](char c) { return c == ' ' || c == '\t'; });
+  const std::optional<Bytes> value = is_encoded ? from_base64(text) : text;
   const auto rank = size_t(std::ranges::find(names_of_users, name) - names_of_users.begin());
   if (rank < std::min(names_of_users.size(), user_rank_) && value)
     std::tie(user_, user_rank_) = std::pair(*value, rank);

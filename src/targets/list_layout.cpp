@@ -130,7 +130,7 @@ class Sniffer {
     if (heading.size() > 40 || format_.resembles_digest(heading)) return 0;
     const std::string own = format_.hash != nullptr ? squeezed(format_.hash->outer().name) : "hash";
     if (has_keyword(heading, {own}) || (own == "ntlm" && squeezed(heading).starts_with("nt"))) return 2;
-    return int(has_keyword(heading, {"hash", "digest", "checksum", "crc", "md5", "sha1", "password", "target"}));
+    return int(has_keyword(heading, {"hash", "digest", "checksum", "crc", "md5", "sha1", "pass", "pwd", "target"}));
   }
 
   // The earlier keyword wins.
@@ -141,7 +141,8 @@ class Sniffer {
       for (const std::string_view key : keywords)
         for (size_t i = 0; i < header.size(); ++i)
           if (i != layout_.hash && i != layout_.salt &&
-              (exactly ? squeezed(header[i]) == key : has_keyword(header[i], {key})))
+              (exactly ? squeezed(header[i]) == key
+                       : has_keyword(header[i], {key}) && !has_keyword(header[i], {"lastlog", "date", "time"})))
             return i;
     return std::nullopt;
   }
@@ -231,9 +232,9 @@ class Sniffer {
       layout_.user = column_headed({"username", "user", "login", "account", "mail", "name"})
                          .value_or(column == 0 ? 1 : column - 1);
     else if (format_.holds == Holds::targets)
-      layout_.user = format_.hash->is_stored()
-                         ? column_headed({"username", "login", "user", "account", "mail", "name", "id"})
-                         : column_headed({"username", "login", "user", "account", "mail"});
+      layout_.user = column_headed({"username", "login", "user", "account", "mail"});
+    if (!layout_.user && format_.hash != nullptr && format_.hash->is_stored())
+      layout_.user = column_headed({"name", "id"});
     if (layout_.user && layout_.user == layout_.salt && !format_.hash->mode().lowers_salt) layout_.user.reset();
     if (format_.holds != Holds::targets) {
       layout_.name = column_that_fits(data);

@@ -56,7 +56,8 @@ class ProblemReader {
       read_targets(path);
       refuse_decimals(path, before);
       if (targets_->size() == 0)
-        throw Error("{} has no target for {}{}", name_of(path), request_.hash.name(),
+        throw Error("{} has no target{}{}", name_of(path),
+                    request_.hash.name() == "auto" ? "" : " for " + request_.hash.name(),
                     problem_.names.size() != 0 ? "; a target is a row with no name" : "");
     }
     for (const Path& path : request_.known) read_list(path, format_of(*targets_, Holds::names), warn_);

@@ -63,6 +63,15 @@ TEST(Accounts, AreNamedInLinesUnlessUsernameIsGiven) {
   EXPECT_EQ(lines_of(unnamed.err).size(), 1);
 }
 
+TEST(Accounts, TakeTheirNamesFromTheLikeliestColumn) {
+  const std::string hash = lines_of(read_file(accounts("htpasswd")))[0].substr(4);
+  for (const char* header : {"ID;user_pass;last_login;user_login", "id;pwd;last_login;email"}) {
+    const Finished run =
+        audit(write_scratch("users.csv", fmt::format("{}\n7;{};never;ann\n", header, hash)), {"--quiet"});
+    EXPECT_EQ(run.out + run.err, "ann:" + hash + ":oats\n");
+  }
+}
+
 TEST(Accounts, ThatCannotBeSearchedAreNamedAndTheOthersRun) {
   const std::string ann = lines_of(read_file(accounts("htpasswd")))[0], tail = "$c2FsdHNhbHQ$c2FsdHNhbHRzYWx0";
   for (const auto& [line, warning] :

@@ -165,6 +165,7 @@ TEST(SlowJob, DropsSolvedSaltsAndTakesAListInItsOrder) {
   SlowJob job = job_for(stored_targets(lines), {{{list_of(words)}}});
   EXPECT_EQ(found_by(job, cpu()).size(), 3001);
   EXPECT_LT(job.hashed, 3000 * 1000);
+  EXPECT_LT(job.share_hashed(), 0.1);
 }
 
 TEST(SlowJob, RulesOutWhatASchemeCannotHold) {
