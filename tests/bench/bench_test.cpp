@@ -108,12 +108,12 @@ TEST(Peers, AbsentOnesAreNamedAndTheirEarlierFiguresMarked) {
                                   "'STATUS\\t3\\tSPEED\\t157490000\\t1000\\tEXEC_RUNTIME\\t13.1\\t\\n'\n");
   std::filesystem::permissions(mock, std::filesystem::perms::owner_all);
   EXPECT_TRUE(mentions(run_beside(mock).out, " 157 MH/s"));
-  EXPECT_TRUE(mentions(Process({"bench/chart.sh", figures, chart}).wait().out, "| hashcat 157 MH/s |"));
+  EXPECT_TRUE(mentions(Process({"bench/chart.sh", figures, chart}).wait().out, "| hashcat v6.2.6 157 MH/s |"));
 
   const Finished alone = run_beside(scratch("absent"));
   EXPECT_EQ(alone.exit_code, 0) << alone.err;
   EXPECT_TRUE(mentions(alone.out, "not found"));
-  EXPECT_TRUE(mentions(Process({"bench/chart.sh", figures, chart}).wait().out, "| hashcat 157 MH/s † |"));
+  EXPECT_TRUE(mentions(Process({"bench/chart.sh", figures, chart}).wait().out, "| hashcat v6.2.6 157 MH/s † |"));
   EXPECT_EQ(lines_of(read_file(figures)).size(), 3);
   EXPECT_TRUE(mentions(read_file(chart), "separate run"));
 }
