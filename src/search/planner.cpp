@@ -1,5 +1,7 @@
 #include "search/planner.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -13,6 +15,7 @@ Compiling compile_in_background(const std::shared_ptr<device::Device>& device, s
     const auto compiled = std::make_shared<Compiled>(Compiled{name, record(), nullptr});
     stop_if_cancelled();
     compiled->kernel = device->compile(compiled->program);
+    malloc_trim(0);  // a compiler frees tens of megabytes, which would otherwise stay ours
     return std::shared_ptr<const Compiled>(compiled);
   };
   return Compiling(compile, gpu::max_seconds_to_compile);

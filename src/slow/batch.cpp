@@ -103,6 +103,9 @@ Batches make_batches(const PairRange& range, u32 enough, const std::function<u32
                                                    : Words(&pairs[pairs.size() - most], pairs.data() + pairs.size()));
       if (!pairs.empty()) pairs.resize(pairs.size() - most);
       batches.all.push_back(std::make_shared<Batch>(Batch{range.cost_class, texts, own, length, has_one_length}));
+      const auto stride = u32(1 + divide_up<size_t>(length, 4));
+      if (has_one_length && open.size() == 1 && texts->size() == 1 + own->size() / 2 * stride)
+        batches.all.back()->text_stride = stride;
       if (scheme.native) start_phase(*batches.all.back(), {});
     }
   };
@@ -127,13 +130,14 @@ hash::Pair record_pair(ir::Graph& graph, std::optional<std::pair<size_t, size_t>
       return load(table, (first + index) & mask_of(less(index, (length.bytes + 3) >> 2)));
     });
   };
-  const ir::Value row = row_index(graph), place = load(0, row * 2), salt_bytes = input(graph, 3);
+  const ir::Value row = row_index(graph), salt_bytes = input(graph, 3), stride = input(graph, 4);
+  const ir::Value pair = select(stride, row.like(0), row * 2), place = load(0, pair) + row * stride;
   const hash::Length password = lengths
                                     ? hash::Length::exactly(graph, lengths->first)
                                     : hash::Length{load(1, place), input(graph, 2), 0, 2 * keyspace::longest_candidate};
   const hash::Length salt = lengths ? hash::Length::exactly(graph, lengths->second)
                                     : hash::Length{salt_bytes, salt_bytes, 0, hash::longest_salt};
-  return {text_in(1, place + 1, password), text_in(2, load(0, row * 2 + 1) * ((salt.bytes + 3) >> 2) + 1, salt)};
+  return {text_in(1, place + 1, password), text_in(2, load(0, pair + 1) * ((salt.bytes + 3) >> 2) + 1, salt)};
 }
 
 bool take_result(Batch& batch, const Words& result, size_t stride, const std::function<std::optional<Audit>()>& audit,

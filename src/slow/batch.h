@@ -24,6 +24,9 @@ struct Batch {
   std::shared_ptr<Words> pairs;        // each is the place of a text, and the number of a salt
   size_t longest;
   bool has_one_length;
+  // If not 0, the pairs are all the texts, each of this many words, with one salt. A device then needs only the first
+  // pair, which spares much of the time that uploads take.
+  u32 text_stride = 0;
 
   // For native work.
   size_t phase = 0;
@@ -47,7 +50,7 @@ struct Batches {
 Batches make_batches(const PairRange& range, u32 enough, const std::function<u32(size_t longest)>& max_pairs);
 
 // What a recorded kernel reads of the pairs, the texts and the salts, which are its first three tables. Inputs 2 and 3
-// are the longest password's length and the salts'. With `lengths`, those are constants.
+// are the longest password's length and the salts'. With `lengths`, those are constants. Input 4 is the text stride.
 hash::Pair record_pair(ir::Graph& graph, std::optional<std::pair<size_t, size_t>> lengths = {});
 
 // One pair that the host computes too.

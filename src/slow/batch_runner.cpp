@@ -157,10 +157,13 @@ bool BatchRunner::add_batch(const Batch& batch, const OnResult& on_result) {
     rows_at_once_[&scheme] = loop->kernel->rows_at_once;
     std::shared_ptr<device::State>& state = states_[words];
     if (!state) state = device_->make_state(state_rows(words), words, {});
-    steps = steps_of(batch, *loop, std::max(count, 1u), {u32(batch.longest), u32(own.model.bytes.size())});
+    steps = steps_of(batch, *loop, std::max(count, 1u),
+                     {u32(batch.longest), u32(own.model.bytes.size()), batch.text_stride});
     device::Launch& launch = steps.launch;
     std::tie(launch.tables[0], launch.tables[1], launch.tables[2], launch.state) =
         std::tuple(batch.pairs, batch.texts, own.salts, state);
+    if (batch.text_stride != 0)
+      launch.tables[0] = std::make_shared<Words>(batch.pairs->begin(), batch.pairs->begin() + 2);
     launch.snapshot_words = (own.mask.size() - 1) * state->rows + batch.size();
     device::Launch first = launch;
     std::tie(first.kernel, first.inputs) = std::pair(start->kernel, steps.inputs(0, 0));

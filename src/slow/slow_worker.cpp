@@ -133,7 +133,8 @@ class SlowWorker final : public BatchRunner {
     if (running.pairs >= capacity_for(own).value().wave / 2)
       seconds_a_pair_[&own] = std::max(running.seconds / running.pairs, 1e-12);
     if (!device_->info().is_gpu || !running.audit || running.seconds < 1) return;
-    const double on_host = running.audit->get().seconds *
+    constexpr double lead_over_references = 2;  // of our loops for the CPU, roughly
+    const double on_host = running.audit->get().seconds / lead_over_references *
                            double(divide_up<size_t>(running.pairs, job_.references->threads_for(own.scratch_bytes)));
     if (on_host < 0.8 * running.seconds)
       job_.note_once("cpu " + own.scheme().name,

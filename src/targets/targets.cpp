@@ -37,7 +37,8 @@ void Targets::add(const TargetLine& parsed) {
   if (expression_.mode().lowers_salt && group == new_group && ascii_lower(parsed.salt.bytes) != parsed.salt.bytes)
     groups_by_lower_key_.emplace(key_of(kind, ascii_lower(parsed.salt.bytes)), group);
   const u32 target = targets_.add(key_of(group, parsed.digest));
-  if (target == labels_.size()) labels_.add(parsed.label);
+  if (target == labels_.size())
+    labels_.add(!expression_.is_stored() || parsed.label != parsed.account.spelling ? parsed.label : "");
   const Account& account = parsed.account;
   if (!account.user && account.spelling.empty()) return;
   if (accounts_.add(key_of(target, account.spelling + (account.user ? '\n' + *account.user : ""))) <
@@ -86,7 +87,8 @@ Words Targets::find_all(const TargetLine& whole) const {
 }
 
 std::string Targets::spell(u32 target, std::string_view met_by) const {
-  if (expression_.is_stored()) return std::string(labels_[target]);
+  if (expression_.is_stored())
+    return labels_[target].empty() ? accounts_of(target).at(0).spelling : std::string(labels_[target]);
   const bool as_given = (syntax_.decimal || met_by.empty()) && !labels_[target].empty();
   return spell_digits(as_given ? std::string(labels_[target]) : to_hex(met_by.empty() ? digest(target) : met_by),
                       salt(group_of(target)), expression_, syntax_, printable);

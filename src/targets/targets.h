@@ -71,7 +71,7 @@ class Targets {
   std::vector<hash::Salt> models_;  // by kind, with its mask in the place of a salt
   Words partial_kinds_;
   std::unordered_multimap<Bytes, u32> groups_by_lower_key_;  // those with capitals, where their case does not count
-  StringList labels_;                                        // by target
+  StringList labels_;                    // by target; a stored hash has none if its first account spells it so
   StringSet accounts_;                   // a target's number, a spelling, and if there is a user, a line break and that
   Words last_account_, account_before_;  // a list for each target, of numbers plus one
 };

@@ -168,6 +168,15 @@ TEST(SlowJob, DropsSolvedSaltsAndTakesAListInItsOrder) {
   EXPECT_LT(job.share_hashed(), 0.1);
 }
 
+TEST_P(EveryScheme, TakesAMaskWithOneSalt) {
+  if (is_emulated()) GTEST_SKIP() << "it would take minutes";
+  const auto targets =
+      stored_targets({stored("phpass", "fig000", "$P$5saltsalt"), stored("phpass", "fig517", "$P$5saltsalt"),
+                      stored("phpass", "fig999", "$P$5saltsalt")});
+  SlowJob job = job_for(targets, {{parse_pattern("fig?d?d?d", {})}});
+  EXPECT_EQ(found_by(job, device), (Found{{0, "fig000"}, {1, "fig517"}, {2, "fig999"}}));
+}
+
 TEST(SlowJob, RulesOutWhatASchemeCannotHold) {
   SlowJob job = job_for(stored_targets({stored("md5crypt", "fig", "salt")}),
                         {{{list_of({Bytes("fig\0", 4), Bytes(600, 'f'), "rye"})}}});
