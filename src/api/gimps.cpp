@@ -40,7 +40,11 @@ class WorkShift {
       has_company_ = devices.size() > 1;
       std::list<Joined> threads;
       for (const runner::MonitoredDevice& one : devices) threads.emplace_back([this, one] { work_or_fail(one); });
-      for (const Joined& thread : threads) thread.get();
+      for (const Joined& thread : threads) {
+        while (!thread.wait_for(0.2)) {  // ThreadSanitizer holds a signal back until this thread wakes
+        }
+        thread.get();
+      }
 
       outcome_.ending = ending_;
       outcome_.progress.seconds = Clock().now() - start;
