@@ -5,6 +5,8 @@
 
 namespace quern::hash {
 
+using ir::Value;
+
 struct Crc32 {
   static constexpr const char* name = "crc32";
   static constexpr size_t unit_bytes = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/gcrypt.h"
+#include "keyspace/rule_machine.h"
 
 namespace quern::keyspace {
 namespace {
