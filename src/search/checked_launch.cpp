@@ -45,9 +45,8 @@ void check_known_answer(bool was_given) {
   if (!was_given) throw DeviceError("it missed the known answer in an audit");
 }
 
-void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
-                          std::span<const u32> state) {
-  if (interpret(sieve, {launch.inputs, launch.table_views(), state, report.row, report.column})[0] != report.score)
+void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report) {
+  if (interpret(sieve, {launch.inputs, launch.table_views(), {}, report.row, report.column})[0] != report.score)
     throw DeviceError("it reported a hit that is none");
 }
 

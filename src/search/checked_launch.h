@@ -16,7 +16,6 @@ runner::Poll submit(device::Device& device, const device::Launch& launch, std::s
 void check_known_answer(bool was_given);
 
 // A sieve lets a false positive through now and then. Its program says whether this report is one.
-void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report,
-                          std::span<const u32> state = {});
+void check_false_positive(const ir::Program& sieve, const device::Launch& launch, const device::Report& report);
 
 }  // namespace quern::search
