@@ -35,6 +35,7 @@ find_library(SODIUM sodium REQUIRED)
 find_library(GCRYPT gcrypt REQUIRED)
 find_library(GMP gmp REQUIRED)
 find_library(NETTLE nettle REQUIRED)
+find_library(PRIMESIEVE primesieve REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -57,7 +58,7 @@ add_library(quern_settings INTERFACE)
 target_include_directories(quern_settings INTERFACE src include ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_settings INTERFACE ASMJIT_STATIC QUERN_INSIDE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_settings INTERFACE fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
-                      ${ARGON2} ${CRYPT} ${SODIUM} LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                      ${ARGON2} ${CRYPT} ${SODIUM} ${PRIMESIEVE} LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set(QUERN_COMMON_HEADERS <algorithm> <cmath> <deque> <filesystem> <functional> <future> <list> <map> <random> <set> <span>
     <fmt/format.h> <gmpxx.h>)
 

@@ -1,7 +1,8 @@
 # What ./run and ./check share. All it prints goes to standard error, and it reads no input.
 
 build_packages=(g++ cmake ninja-build libasmjit-dev libfmt-dev libgcrypt20-dev libgmp-dev opencl-c-headers
-  libarchive-dev nettle-dev zlib1g-dev libargon2-dev libcrypt-dev libsodium-dev libopenmpi-dev openmpi-bin)
+  libarchive-dev nettle-dev zlib1g-dev libargon2-dev libcrypt-dev libsodium-dev libprimesieve-dev libopenmpi-dev
+  openmpi-bin)
 
 install_missing() {
   command -v dpkg-query >/dev/null || return 0 # not Debian's kin: CMake will name what it lacks
