@@ -24,6 +24,8 @@ struct PrimeSettings {
   bool always_proves = false;  // whatever the exponent
   std::optional<std::uint32_t> min_transform_length{};
   std::optional<std::uint64_t> fault_at{};  // flip one bit at this iteration, to see the checks catch it
+  // What a GPU computes in: "fp64", "integer", or "auto" for the faster of the two on that card.
+  std::string arithmetic = "auto";
 };
 
 struct PrimeOutcome : Outcome {
@@ -55,6 +57,9 @@ struct PrimeRequest {
   std::optional<std::uint64_t> iterations{};  // stop there, with no verdict
   PrimeSettings settings{};
   Events<PrimeOutcome> events{};
+  // A Lucas-Lehmer test starts from 4 times 2 to this power, which is below the exponent. By default 0. A test that
+  // resumes keeps the shift that it began with, whatever this says.
+  std::optional<std::uint32_t> shift{};
 };
 
 PrimeOutcome test_prime(const PrimeRequest& request, const RunOptions& options = {});
@@ -89,18 +94,5 @@ struct Pm1Request {
 
 // Looks for factors of 2^P-1 by Pollard's P-1 method.
 Pm1Outcome factor_by_pm1(const Pm1Request& request, const RunOptions& options = {});
-
-struct GimpsRequest {
-  // Its folder has worktodo.txt, and gets the checkpoints too. Each of its devices takes lines of its own.
-  PrimeSettings settings{};
-  bool waits = false;  // for more lines, when none is left
-  // Called with each result line, once that is stored.
-  std::function<void(const std::string&)> on_result{};
-  Events<PrimeOutcome> test_events{};
-  Events<Pm1Outcome> pm1_events{};
-};
-
-// Does the lines of a GIMPS folder. All callbacks come from other threads, one at a time.
-Outcome work_for_gimps(const GimpsRequest& request, const RunOptions& options = {});
 
 }  // namespace quern::v1

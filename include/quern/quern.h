@@ -5,6 +5,7 @@
 #include "quern/device.h"
 #include "quern/error.h"
 #include "quern/find.h"
+#include "quern/gimps.h"
 #include "quern/guess.h"
 #include "quern/hash.h"
 #include "quern/job.h"

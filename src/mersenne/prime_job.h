@@ -19,6 +19,7 @@ struct Verdict {
   u32 length = 0;        // of the last transform, if any
   u32 residue_type = 0;  // for PRP
   std::optional<MadeProof> proof{};
+  u32 shift = 0;  // that a Lucas-Lehmer test began with
 };
 
 struct PrimeTest {
@@ -36,6 +37,7 @@ struct PrimeTest {
 
   // These are not part of its identity.
   std::optional<u64> fault_at{};  // one bit is flipped there, once
+  u32 shift = 0;                  // for a Lucas-Lehmer test that begins; one that resumes keeps its own
   std::optional<u32> length{};    // the transform to start with has at least so many words
   u64 max_memory = ~u64(0);
   double seconds_between_jacobi_checks = 3600;
