@@ -46,6 +46,7 @@ struct PrimeOutcome : Outcome {
   std::string result{};  // GIMPS's line, in JSON
   unsigned proof_power = 0;
   std::optional<std::string> rejection{};  // why a proof does not hold
+  std::uint32_t shift = 0;                 // that a Lucas-Lehmer test began with
 };
 
 struct PrimeRequest {

@@ -48,6 +48,8 @@ mersenne::PrimeTest test_of(const v1::PrimeRequest& request, PublicRun& run) {
                            .is_plus = request.wagstaff,
                            .factors = factors_in(request.factors),
                            .residue_type = request.residue_type};
+  if (request.shift && !request.lucas_lehmer) throw Error("only the Lucas-Lehmer test takes a shift");
+  test.shift = request.shift.value_or(0);
   if (request.wagstaff && test.number().divisor() % 3 != 0) test.factors.insert(test.factors.begin(), 3);
   const bool is_asked = settings.proof_power.value_or(settings.always_proves) != 0;
   const bool has_room = !settings.folder.empty() && run.settings.jobs_folder;
@@ -67,6 +69,7 @@ void describe_test(const mersenne::PrimeJob& job, v1::PrimeOutcome& outcome) {
   outcome.checked = job.state().checked_iteration;
   outcome.errors = job.state().errors;
   outcome.res64 = mersenne::low_hex(job.state().current.get(), 64);
+  outcome.shift = job.state().shift;
   outcome.proof_power = test.claim ? test.claim->power() : job.proof_power();
   if (const auto& verdict = job.verdict())
     outcome.verdict = {verdict->is_prime, test.kind == mersenne::TestKind::lucas_lehmer || job.iterations() == 0,
@@ -76,8 +79,9 @@ void describe_test(const mersenne::PrimeJob& job, v1::PrimeOutcome& outcome) {
 // In stage 2, a step is a number, prime or not.
 void describe_pm1(const mersenne::Pm1Job& job, v1::Pm1Outcome& outcome) {
   const mersenne::Pm1Plan& plan = job.plan();
-  const u64 step = job.state().iteration, stage_1 = plan.end_of_stage_1();
+  const u64 stage_1 = plan.end_of_stage_1();
   const bool is_second = plan.bounds.has_stage_2() && job.state().checked_iteration >= stage_1;
+  const u64 step = std::max(job.state().iteration, is_second ? job.reached() : 0);  // states come only with its checks
   const u64 start = is_second ? stage_1 : 0, end = is_second ? plan.end_of_stage_2() : stage_1;
   outcome.errors = job.state().errors;
   outcome.stage = is_second ? 2 : 1;

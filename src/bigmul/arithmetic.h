@@ -65,6 +65,10 @@ class Arithmetic {
   // The least residue that is not negative. It arrives some time after its batch has been polled.
   virtual Residue read(Register from) = 0;
 
+  // For the Lucas-Lehmer test. The register holds the value times 2^shift, and each squaring doubles that shift modulo
+  // p. Only `square` and `read` may follow, and they act as on the value itself.
+  virtual void load_shifted(Register /*to*/, const Big& /*value*/, u32 /*shift*/) { refuse(); }
+
   // P-1 needs these too.
   // Replaces x by x^(2^times) 3^bits, where `bits` is below 2^times.
   virtual void raise(Register /*x*/, u64 /*times*/, const Big& /*bits*/) { refuse(); }
@@ -77,13 +81,25 @@ class Arithmetic {
   virtual std::optional<Batch> poll() = 0;
 
  private:
-  static void refuse() { require(false, "this arithmetic is not for P-1"); }
+  static void refuse() { require(false, "this arithmetic lacks the operation"); }
 };
 
 inline Big mersenne_number(u32 exponent) { return (Big(1) << exponent) - 1; }
 
 // The least residue that is not negative, by shifts and additions.
 Big reduce(Big value, Modulus modulus);
+
+// What a shift becomes in so many squarings modulo 2^p - 1.
+inline u32 shift_after(u32 shift, u64 squarings, u32 exponent) {
+  for (u64 power = 2; shift != 0 && squarings != 0; squarings /= 2, power = power * power % exponent)
+    if (squarings % 2 != 0) shift = u32(shift * power % exponent);
+  return shift;
+}
+
+// Divides a residue by 2^shift modulo 2^p - 1.
+inline Big unshifted(Big value, u32 shift, u32 exponent) {
+  return shift == 0 ? std::move(value) : reduce(value << (exponent - shift), exponent);
+}
 
 // By GMP, on one thread of the host.
 std::unique_ptr<Arithmetic> open_gmp_arithmetic(Modulus modulus);

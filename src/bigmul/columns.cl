@@ -163,7 +163,7 @@ FUNCTION void take(Carry* carries, GLOBAL Carry* boxes, u32 count, u32 stride) {
 }
 
 typedef struct {
-  u32 worst_error, next_ticket;
+  u32 worst_error, next_ticket, shifts[2];
 } Counters;
 
 #if CARRIES
@@ -201,7 +201,7 @@ FUNCTION void round_column(i64 (*sums)[4], IN_SHARED Complex* tile, Butterfly bu
 }
 
 FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOBAL Carry* boxes, u32 ticket, u32 item,
-                              i32 addend, u32* worst) {
+                              u32* worst) {
   // The last tile carries into the next row of the first.
   const bool is_last = ticket + 1 == TILES;
   GLOBAL Carry* next = boxes + ((ticket + 1) * HEIGHT + item + is_last);
@@ -222,7 +222,6 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
 
   Carry carries[RADIX0];
   take(carries, boxes + (ticket * HEIGHT + item), RADIX0, SPAN(0));
-  if (ticket == TILES && item == 0) carries[0] += addend;
   UNROLL
   for (u32 line = 0; line < 2; ++line) {
     Complex v[RADIX0];
@@ -242,6 +241,33 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
     first_stage(v, false);
     write_tile(v, tile, 0, line, item);
   }
+}
+
+// A recorded launch finds its shift on the device, where the launch before it has left that.
+FUNCTION u32 pass_on_shift(Arguments arguments, GLOBAL Counters* counters, u32 ticket) {
+  const bool is_stored = arguments.shift >> 31 != 0;
+  const u32 shift = is_stored ? counters->shifts[arguments.shift % 2] : arguments.shift;
+  if (ticket == 0 && THREAD == 0) counters->shifts[is_stored && arguments.shift % 2 == 0] = 2 * shift % EXPONENT;
+  return shift;
+}
+
+// The transform is linear, so the thread that has carried the word adds to what it has just written.
+FUNCTION void add_shifted(IN_SHARED Complex* tile, GLOBAL const Complex* weights, u32 tile_index, i32 addend,
+                          u32 shift) {
+  const u32 word = (u64)shift * (4 * TILES * HEIGHT) / EXPONENT, row = word / (4 * TILES), item = row % SPAN(0);
+  if (word / 4 % TILES != tile_index || item % BLOCK_THREADS != THREAD) return;
+  const u32 place = shift - (u32)(((u64)word * EXPONENT + (4 * TILES * HEIGHT - 1)) / (4 * TILES * HEIGHT));
+  const double weight = digit_at(tile, butterfly_at(weights, tile_index, item), row / SPAN(0), word % 4).weight;
+  const double weighted = addend * (1 << place) * weight;
+  Complex v[RADIX0], before[RADIX0];
+  UNROLL
+  for (u32 i = 0; i < RADIX0; ++i)
+    v[i] = i != row / SPAN(0) ? COMPLEX(0, 0) : word % 2 == 0 ? COMPLEX(weighted, 0) : COMPLEX(0, weighted);
+  first_stage(v, false);
+  read_tile(before, tile, 0, word / 2 % 2, item);
+  UNROLL
+  for (u32 i = 0; i < RADIX0; ++i) v[i] = add(v[i], before[i]);
+  write_tile(v, tile, 0, word / 2 % 2, item);
 }
 #endif
 
@@ -271,8 +297,10 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   u32 worst = 0;
   FOR_EACH_ITEM(item, BUTTERFLIES(0)) {
     if (first != 0) butterfly = butterfly_at(weights, tile_index, item);
-    carry_butterfly(tile, butterfly, boxes, ticket, item, arguments.addend, &worst);
+    carry_butterfly(tile, butterfly, boxes, ticket, item, &worst);
   }
+  if (TASK == CARRY && arguments.addend != 0)
+    add_shifted(tile, weights, tile_index, arguments.addend, pass_on_shift(arguments, counters, ticket));
   if (worst > worst_so_far) ATOMIC_MAX(&counters->worst_error, worst);
   look_ahead(data, ticket);
   inner_stages(tile, roots, false);

@@ -38,6 +38,7 @@
 typedef double2 Complex;
 typedef struct {
   i32 addend;
+  u32 shift;
 } Arguments;
 
 FUNCTION Complex add(Complex a, Complex b) { return COMPLEX(a.x + b.x, a.y + b.y); }

@@ -28,7 +28,13 @@ class GmpArithmetic final : public Arithmetic {
   u32 length() const override { return 0; }
 
   void load(Register to, const Big& value) override {
+    shifts_.erase(to);
     queued_.emplace_back([=](Registers& all) { all[to] = value; });
+  }
+
+  void load_shifted(Register to, const Big& value, u32 shift) override {
+    load(to, reduce(value << shift, modulus_));
+    shifts_[to] = shift;
   }
 
   void copy(Register to, Register from) override {
@@ -37,14 +43,18 @@ class GmpArithmetic final : public Arithmetic {
 
   void square(Register x, u64 times, int addend) override {
     calls_["GMP, square"].calls += times;
-    queued_.emplace_back([x, times, addend, modulus = modulus_](Registers& all) {
+    queued_.emplace_back([x, times, addend, first = shifts_[x], modulus = modulus_](Registers& all) {
       Big &value = all[x], spare;
-      for (u64 i = 0; i < times; ++i) {
+      for (u64 i = 0, shift = first; i < times; ++i) {
+        shift = 2 * shift % modulus.exponent;
         spare = value * value;
-        value = spare + addend;
+        value = addend;
+        value <<= shift;
+        value += spare;
         reduce_in_place(value, spare, modulus);
       }
     });
+    shifts_[x] = shift_after(shifts_[x], times, modulus_.exponent);
   }
 
   void multiply(Register x, Register factor) override {
@@ -77,7 +87,9 @@ class GmpArithmetic final : public Arithmetic {
 
   Residue read(Register from) override {
     const auto promise = std::make_shared<std::promise<Big>>();
-    queued_.emplace_back([=](Registers& all) { promise->set_value(all[from]); });
+    queued_.emplace_back([from, promise, shift = shifts_[from], p = modulus_.exponent](Registers& all) {
+      promise->set_value(unshifted(all[from], shift, p));
+    });
     return promise->get_future();
   }
 
@@ -108,6 +120,7 @@ class GmpArithmetic final : public Arithmetic {
 
   Modulus modulus_;
   std::shared_ptr<Registers> registers_ = std::make_shared<Registers>();
+  std::map<Register, u32> shifts_;
   std::vector<std::function<void(Registers&)>> queued_;
   gpu::KernelProfiles calls_;
   std::deque<Background<Batch>> pending_;

@@ -47,7 +47,7 @@ std::string define_digits(Step step, const Shape& shape, u32 exponent) {
     const u64 high = shortfall(word, exponent, words) << 32;
     return fmt::format("((u64){:#x}ul)", (high / words << 32) + (high % words << 32) / words + 1);
   };
-  return define("SMALL_BITS", exponent / words) +
+  return define("EXPONENT", exponent) + define("SMALL_BITS", exponent / words) +
          define("BIG_BELOW", fmt::format("{}u", (u64(exponent % words) << 32) / words - 8)) +
          define("WORD_STEP", stride(1)) + define("ROW_STEP", stride(words / shape.height())) +
          define("Carry", has_wide_carries(step, shape, exponent) ? "i64" : "i32");

@@ -48,11 +48,17 @@ class Transform final : public Arithmetic {
 
   void load(Register to, const Big& value) override {
     const SharedBuffer words = pool_.take(length());
+    shifts_.erase(to);
     to_digits(value, modulus_, to_load_);
     gpu_.write(*words, to_load_);
     run_columns(Step::load, to_change(to), *words);
     stream_.hold(words);
     if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, triple_mailbox_words());
+  }
+
+  void load_shifted(Register to, const Big& value, u32 shift) override {
+    load(to, reduce(value << shift, modulus_));
+    shifts_[to] = shift;
   }
 
   void copy(Register to, Register from) override {
@@ -63,11 +69,15 @@ class Transform final : public Arithmetic {
   void square(Register x, u64 times, int addend) override {
     if (times == 0) return;
     const gpu::GpuBuffer& data = to_change(x);
-    run_squaring(data, addend, false);  // by itself, so that its kernels can be timed
-    --times;
+    const auto next = [&, &shift = shifts_[x]](u64 squarings) {
+      times -= squarings;
+      return shift = shift_after(shift, squarings, modulus_.exponent);
+    };
+    // By itself, so that its kernels can be timed. It leaves the next shift on the device, for the recordings.
+    run_squaring(data, {addend, next(1)}, false);
     for (const u64 size : {u64(64), u64(8)})
-      for (; times >= size; times -= size) replay(data, size, addend, 0);
-    for (; times != 0; --times) run_squaring(data, addend, false);
+      for (u64 rounds = times / size; rounds != 0; --rounds, next(size)) replay(data, size, addend, 0);
+    for (u64 left = times; left != 0; --left) run_squaring(data, {addend, next(1)}, false);
   }
 
   void multiply(Register x, Register factor) override {
@@ -78,7 +88,7 @@ class Transform final : public Arithmetic {
   // There is a recording for each byte of an exponent.
   void raise(Register x, u64 times, const Big& bits) override {
     const gpu::GpuBuffer& data = to_change(x);
-    for (; times % 8 != 0; --times) run_squaring(data, 0, mpz_tstbit(bits.get_mpz_t(), times - 1) != 0);
+    for (; times % 8 != 0; --times) run_squaring(data, {}, mpz_tstbit(bits.get_mpz_t(), times - 1) != 0);
     for (; times != 0; times -= 8)
       replay(data, 8, 0, u8(mpz_getlimbn(bits.get_mpz_t(), mp_size_t((times - 8) / 64)) >> (times - 8) % 64));
   }
@@ -100,7 +110,7 @@ class Transform final : public Arithmetic {
   }
 
   Residue read(Register from) override {
-    Reading& reading = open_batch().readings.emplace_back(Reading{pool_.take(length()), {}});
+    Reading& reading = open_batch().readings.emplace_back(Reading{pool_.take(length()), shifts_[from], {}});
     run_columns(Step::read, *registers_.at(from), *reading.words);
     return reading.value.get_future();
   }
@@ -137,8 +147,16 @@ class Transform final : public Arithmetic {
     std::string name;
   };
 
+  // What a squaring adds: the value times 2^shift. From `stored_shift` on, the shift is one of two on the device.
+  struct Addend {
+    int value = 0;
+    u32 shift = 0;
+  };
+  static constexpr u32 stored_shift = 1u << 31;
+
   struct Reading {
     SharedBuffer words;
+    u32 shift;
     std::promise<Big> value;
   };
 
@@ -163,7 +181,7 @@ class Transform final : public Arithmetic {
     row_roots_ = upload(tables.row_roots);
     twists_ = upload(tables.twists);
     weights_ = upload(tables.weights);
-    counters_ = upload({0, 0});
+    counters_ = upload({0, 0, 0, 0});
     zero_ = upload({0});
     mailboxes_ = gpu_.allocate(mailbox_words(Step::carry, shape_, modulus_.exponent));
     queue_ = gpu_.make_queue();
@@ -192,10 +210,10 @@ class Transform final : public Arithmetic {
     return *buffer;
   }
 
-  void run(Step step, int addend, std::initializer_list<const gpu::GpuBuffer*> buffers) {
+  void run(Step step, Addend addend, std::initializer_list<const gpu::GpuBuffer*> buffers) {
     const Compiled& kernel = kernels_[size_t(step)];
     const auto enqueue = [&] {
-      const std::array arguments = {u32(addend)};
+      const std::array arguments = {u32(addend.value), addend.shift};
       queue_->launch(*kernel.function, kernel.source.blocks, kernel.source.threads, arguments, buffers);
     };
     if (recording_) return enqueue();
@@ -204,14 +222,14 @@ class Transform final : public Arithmetic {
   }
 
   void run_rows(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& spectrum, const gpu::GpuBuffer& less) {
-    run(step, 0, {&data, &spectrum, row_roots_.get(), twists_.get(), &less});
+    run(step, {}, {&data, &spectrum, row_roots_.get(), twists_.get(), &less});
   }
 
   void run_middle(Step step, const gpu::GpuBuffer& to, const gpu::GpuBuffer& from) {
-    if (shape_.depth != 1) run(step, 0, {&to, &from, middle_roots_.get()});
+    if (shape_.depth != 1) run(step, {}, {&to, &from, middle_roots_.get()});
   }
 
-  void run_columns(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& words, int addend = 0) {
+  void run_columns(Step step, const gpu::GpuBuffer& data, const gpu::GpuBuffer& words, Addend addend = {0, 0}) {
     const auto& mailboxes = step == Step::triple && triple_mailboxes_ ? triple_mailboxes_ : mailboxes_;
     run(step, addend, {&data, &words, column_roots_.get(), weights_.get(), mailboxes.get(), counters_.get()});
   }
@@ -223,7 +241,7 @@ class Transform final : public Arithmetic {
     run_middle(Step::join, data, data);
   }
 
-  void run_squaring(const gpu::GpuBuffer& data, int addend, bool triples) {
+  void run_squaring(const gpu::GpuBuffer& data, Addend addend, bool triples) {
     run_product(Step::square, data, *zero_, *zero_);
     run_columns(triples ? Step::triple : Step::carry, data, *zero_, addend);
   }
@@ -235,7 +253,8 @@ class Transform final : public Arithmetic {
     std::function<void()>& recorded = recordings_[{&data, squarings, addend, triplings}];
     if (!recorded)
       recorded = queue_->record([this, &data, squarings, addend, triplings] {
-        for (u64 i = squarings; i-- != 0;) run_squaring(data, addend, (triplings >> i & 1) != 0);
+        for (u64 i = squarings; i-- != 0;)
+          run_squaring(data, {addend, stored_shift + u32(i % 2 == 0)}, (triplings >> i & 1) != 0);
       });
     recorded();
     recording_ = false;
@@ -252,7 +271,7 @@ class Transform final : public Arithmetic {
     try {
       const std::lock_guard lock(fetch_mutex_);
       gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
-      reading.value.set_value(from_digits(fetched_, modulus_));
+      reading.value.set_value(unshifted(from_digits(fetched_, modulus_), reading.shift, modulus_.exponent));
     } catch (...) {
       reading.value.set_exception(std::current_exception());
     }
@@ -268,6 +287,7 @@ class Transform final : public Arithmetic {
   gpu::BufferPool pool_{gpu_};
   std::map<Register, std::unique_ptr<gpu::GpuBuffer>> registers_;
   std::map<Slot, std::unique_ptr<gpu::GpuBuffer>> spectra_;
+  std::map<Register, u32> shifts_;
   std::optional<Register> prepared_;  // whose spectrum is in our own slot
 
   std::unique_ptr<gpu::GpuQueue> queue_;

@@ -39,6 +39,7 @@ class Pm1Job final : public runner::SequentialJob {
 
   const Pm1Plan& plan() const { return *plan_; }
   const TestState& state() const { return chain_.state(); }
+  u64 reached() const { return chain_.reached(); }
   bool has_left_device() const { return chain_.has_left_device(); }
   const std::optional<Pm1Result>& result() const { return result_; }
 

@@ -28,11 +28,12 @@ class Pm1Worker final : public PrpWorker {
   bool is_in_stage_1() const { return state_.checked_iteration < plan_->end_of_stage_1(); }
   bool may_be_zero() const { return !is_in_stage_1() && test_.exponent < min_exponent_never_zero; }
   bool is_done_with_device() const override { return !is_in_stage_1() && state_.iteration == plan_->end_of_stage_2(); }
-  bool can_copy() const override { return !may_be_zero(); }
+  bool can_copy() const override { return is_in_stage_1(); }  // stage 2 keeps only what it has checked
 
   void restart() override {
     if (state_.iteration > plan_->end_of_stage_2()) refuse_state();
     stage_2_.reset();
+    check_.reset();
     if (is_in_stage_1()) PrpWorker::restart();
   }
 
@@ -47,7 +48,8 @@ class Pm1Worker final : public PrpWorker {
     const bool is_on_card = info.is_gpu && length != 0;
     const u64 share = is_on_card ? card_.gpu()->free_bytes() / 10 * (info.has_watchdog ? 5 : 9) : info.memory_bytes / 8;
     const u64 room = std::min(share, test_.max_memory), residue = test_.exponent / 8 + 64;
-    const u64 taken = length == 0 ? 16 * residue : bigmul::transform_bytes(length, 4) + 16 * u64(length);
+    const u64 taken =
+        length == 0 ? 16 * residue : bigmul::transform_bytes(length, Stage2::registers) + 16 * u64(length);
     const u64 slots = (room - std::min(room, taken)) / (length == 0 ? residue : bigmul::slot_bytes(length));
     return slots_.emplace(length, std::clamp<u64>(slots, Stage2::other_slots + 1, max_slots)).second;
   }
@@ -59,28 +61,34 @@ class Pm1Worker final : public PrpWorker {
     test_.note(fmt::format("stage 2 from {}, with a stride of {} and a table of {} residues", after, pairs.stride,
                            pairs.offsets.size()));
     queue().load(Stage2::base, state_.checked.get());
-    stage_2_.emplace(Pairing(std::move(pairs), after, last));
+    stage_2_.emplace(Pairing(std::move(pairs), after, last), test_.stage_2_check_ratio);
   }
 
   u64 advance_stage_2(u64 products) {
-    if (iteration_ == plan_->end_of_stage_2()) {
-      if (state_.iteration != iteration_) fetch_accumulator();
-      return 0;
-    }
+    if (state_.iteration == plan_->end_of_stage_2()) return 0;
     if (!stage_2_) return start_stage_2(), 0;
+    if (check_ && (stage_2_->wants_check() || check_->covered == plan_->bounds.b2)) return 0;
+    if (stage_2_->wants_check()) stage_2_->plan_check(state_.checked, state_.current);
     const u64 done = stage_2_->advance(queue(), products);
-    iteration_ = plan_->end_of_stage_1() + (stage_2_->covered() - plan_->bounds.b1);
+    if (!check_) check_ = stage_2_->take_check();
+    iteration_ = step_of(stage_2_->covered());
     return done;
   }
 
-  void fetch_accumulator() {
-    const bigmul::Residue accumulator = queue().read(current);
-    await({accumulator}, [this, accumulator] {
-      if (accumulator.get() == 0 && !may_be_zero()) return fail("the product of stage 2 is zero");
-      state_.iteration = iteration_;
-      state_.current = accumulator;
-      announce();
-    });
+  u64 step_of(u64 number) const { return plan_->end_of_stage_1() + (number - plan_->bounds.b1); }
+
+  void settle_check() {
+    if (!check_ ||
+        !std::ranges::all_of(std::array{check_->direct, check_->walked, check_->accumulated}, bigmul::has_arrived))
+      return;
+    const Stage2::Check check = *std::exchange(check_, std::nullopt);
+    if (check.direct.get() == 0 || check.direct.get() != check.walked.get())
+      return redo(fmt::format("the check of stage 2 failed at {}", check.covered));
+    if (check.accumulated.get() == 0 && !may_be_zero()) return redo("the product of stage 2 is zero");
+    forgive();
+    state_.iteration = step_of(check.covered);
+    state_.current = check.accumulated;
+    announce();
   }
 
   Background<Big> start_gcd(const bigmul::Residue& residue, int less) const {
@@ -89,6 +97,7 @@ class Pm1Worker final : public PrpWorker {
 
   void attend() override {
     if (is_in_stage_1()) return;
+    settle_check();
     const bool has_stage_2 = plan_->bounds.has_stage_2();
     if (!first_gcd_) first_gcd_ = start_gcd(state_.checked, 1);
     if (!second_gcd_ && has_stage_2 && state_.iteration == plan_->end_of_stage_2())
@@ -113,6 +122,7 @@ class Pm1Worker final : public PrpWorker {
 
   std::optional<std::pair<u32, u64>> slots_;  // for a length, counted before any was in use
   std::optional<Stage2> stage_2_;
+  std::optional<Stage2::Check> check_;  // on its way to the host
   std::optional<Background<Big>> first_gcd_, second_gcd_;
   bool has_told_ = false;
 };

@@ -88,6 +88,10 @@ PrimeJob::PrimeJob(PrimeTest test, Opener opener)
     throw Error("this test has only {} iterations, so it cannot stop at {}", whole_iterations(), *test_.stop_at);
   if (test_.fault_at > iterations())
     throw Error("there are only {} iterations, so there can be no fault at {}", iterations(), *test_.fault_at);
+  if (test_.shift != 0 && is_prp) throw Error("only the Lucas-Lehmer test takes a shift");
+  if (test_.shift >= test_.exponent)
+    throw Error("the shift must be below the exponent, {}, and {} is not", test_.exponent, test_.shift);
+  state_.shift = test_.shift;
   if (test_.proof && !test_.can_have_proof())
     throw Error("only a whole PRP test of a Mersenne number or its cofactor, with the usual residue, has a proof");
   if (test_.can_have_proof() && test_.jobs_folder)
@@ -104,12 +108,15 @@ double PrimeJob::seconds_between_states() const { return std::max(0.5, test_.exp
 void PrimeJob::restore(const Bytes& state) {
   if (!state.empty()) state_ = decode_test_state(state, test_.modulus());
   if (state_.checked_iteration > state_.iteration || state_.iteration > iterations()) refuse_state();
+  if (state_.shift != 0 && test_.kind != TestKind::lucas_lehmer) refuse_state();
+  if (state_.shift != test_.shift)
+    test_.note(fmt::format("the test keeps the shift that it began with, {}", state_.shift));
   if (plan_) plan_->resume_at(state_.iteration);
 }
 
 Verdict PrimeJob::judge(const Big& last) const {
   if (test_.kind == TestKind::lucas_lehmer)
-    return {last == 0 || test_.exponent == 2, last, state_.errors, last_length_};
+    return {last == 0 || test_.exponent == 2, last, state_.errors, last_length_, 0, std::nullopt, state_.shift};
   const Big residue = form_.residue(last);
   return {form_.is_prime(residue, prime_residue_->get()), residue, state_.errors, last_length_, form_.type(), proof_};
 }

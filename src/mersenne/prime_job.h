@@ -41,6 +41,7 @@ struct PrimeTest {
   std::optional<u32> length{};    // the transform to start with has at least so many words
   u64 max_memory = ~u64(0);
   double seconds_between_jacobi_checks = 3600;
+  u32 stage_2_check_ratio = 64;  // products of P-1's stage 2, for each that a check of it takes
   std::optional<ProofOrder> proof{};
   std::optional<Path> jobs_folder{};  // the runner's; a proof's residues are kept beside the checkpoint
   std::function<void(const std::string&)> note = [](const std::string&) {}, warn = note;
@@ -78,6 +79,8 @@ class PrimeJob final : public runner::SequentialJob {
   // The latest that the runner has been given.
   const TestState& state() const { return state_; }
   u64 iterations() const { return test_.stop_at.value_or(whole_iterations()); }
+  // The last iteration that the device has done, which may be ahead of the state.
+  u64 reached() const { return reached_; }
   u32 last_length() const { return last_length_; }
   // Whether only work on the host is left.
   bool has_left_device() const { return has_left_device_; }
@@ -97,6 +100,7 @@ class PrimeJob final : public runner::SequentialJob {
   Bytes identity_;
   TestState state_;
   u32 first_length_ = 0, last_length_ = 0;
+  u64 reached_ = 0;
   bool has_left_device_ = false;
   std::optional<Background<Big>> prime_residue_;
   std::optional<ProofPlan> plan_;

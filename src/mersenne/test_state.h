@@ -18,6 +18,8 @@ struct TestState {
   u64 block = 0, next_check = 0;
   bigmul::Residue product = bigmul::at_hand(0);
 
+  u32 shift = 0;  // that a Lucas-Lehmer test began with; the residues here are without it
+
   void go_back() {
     iteration = checked_iteration;
     current = checked;

@@ -148,6 +148,7 @@ runner::PendingLaunch TestWorker::submit(const Interval& steps, u64 products) {
     std::optional<bigmul::Batch> batch = poll_batch();
     if (!batch) return std::nullopt;
     --pending_;
+    if (!steps.empty()) job_.reached_ = steps.end.get_ui();
     if (!steps.empty()) seconds_a_squaring_ = (batch->end - batch->start) / steps.size().get_d();
     if (batch->round_off > round_off_limit && restarts == restarts_ && !is_finished()) on_round_off(batch->round_off);
     return runner::Completion{
@@ -192,7 +193,7 @@ void TestWorker::inject_fault() {
   await({residue}, [this, residue] {
     Big value = residue.get();
     mpz_combit(value.get_mpz_t(), (iteration_ * 2654435761 + 1) % test_.exponent);
-    queue().load(current, value);
+    load_current(value);
     fault_at_.reset();
     test_.note(fmt::format("flipped a bit at iteration {}", iteration_));
   });
@@ -209,7 +210,7 @@ void TestWorker::announce() {
 }
 
 void TestWorker::pass(u64 iteration, bigmul::Residue residue) {
-  strikes_ -= u32(strikes_ != 0);
+  forgive();
   state_.checked_iteration = iteration;
   state_.checked = std::move(residue);
   if (is_checked()) begin_proof();
@@ -219,9 +220,13 @@ void TestWorker::pass(u64 iteration, bigmul::Residue residue) {
 }
 
 void TestWorker::fail(const std::string& what) {
-  ++state_.errors;
   state_.go_back();
   state_.block = state_.next_check = 0;
+  redo(what);
+}
+
+void TestWorker::redo(const std::string& what) {
+  ++state_.errors;
   forget_queued();
   announce();
   strikes_ += 2;
@@ -254,9 +259,14 @@ void TestWorker::forget_queued() {
   if (task() != nullptr) task()->start();
 }
 
+void TestWorker::load_current(const Big& value) {
+  if (state_.shift == 0) return queue().load(current, value);
+  queue().load_shifted(current, value, bigmul::shift_after(state_.shift, iteration_, test_.exponent));
+}
+
 void TestWorker::load_state() {
   iteration_ = state_.iteration;
-  queue().load(current, state_.current.get());
+  load_current(state_.current.get());
   is_loaded_ = true;
   restart();
 }

@@ -44,6 +44,10 @@ class TestWorker : public runner::Worker {
   void pass(u64 iteration, bigmul::Residue residue);
   // Goes back to the last that one has vouched for.
   void fail(const std::string& what);
+  // Counts a failed check, and goes back to the state.
+  void redo(const std::string& what);
+  // A check has passed that vouches for less than a whole residue.
+  void forgive() { strikes_ -= u32(strikes_ != 0); }
   void announce();
 
   const PrimeTest& test_;
@@ -70,6 +74,7 @@ class TestWorker : public runner::Worker {
   void open(u32 length);
   bool is_open();
   void forget_queued();
+  void load_current(const Big& value);
   void load_state();
   void settle();
   void inject_fault();

@@ -196,11 +196,26 @@ void try_random_operations(const std::unique_ptr<Arithmetic>& arithmetic, Modulu
   }
 }
 
+// The shifts reach words of every place in a block, both in recordings and outside them.
+void try_shifts(Arithmetic& arithmetic, u32 p) {
+  for (const u32 shift : {1u, p / 2, p - 1}) {
+    Big expected = random_residue(p, shift);
+    arithmetic.load_shifted(0, expected, shift);
+    for (const u64 times : {1u, 83u, 9u}) {
+      arithmetic.square(0, times, -2);
+      for (u64 i = 0; i < times; ++i) expected = reduce(expected * expected - 2, p);
+      ASSERT_TRUE(value_in(arithmetic, 0) == expected) << shift << ", " << arithmetic.describe();
+    }
+  }
+}
+
 TEST_P(PrimeTransform, RandomOperationsAgreeWithGmp) {
   constexpr u32 p = 23209;
   LesserGpu strict(*device->gpu(), true);
   Gpu& gpu = device->info().is_gpu ? *device->gpu() : strict;
-  try_random_operations(open_tuned_transform(gpu, p, length_for(p).value(), Use::pm1), p, true);
+  const auto arithmetic = open_tuned_transform(gpu, p, length_for(p).value(), Use::pm1);
+  try_shifts(*arithmetic, p);
+  try_random_operations(arithmetic, p, true);
 }
 
 TEST_P(PrimeTransform, RandomOperationsAgreeWithGmpModuloTwoToThePPlusOne) {

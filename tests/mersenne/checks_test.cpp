@@ -99,6 +99,35 @@ TEST(PrimeChecks, BothTestsFindTheKnownPrimesAndNoOthers) {
     }
 }
 
+TEST(PrimeChecks, EveryShiftGivesTheSameResidue) {
+  for (const u32 p : {3u, 11u, 31u, 257u})
+    for (u32 shift = 0; shift < p; shift += 1 + p / 16) {
+      const Tested run = run_prime_test({.exponent = p, .kind = TestKind::lucas_lehmer, .shift = shift});
+      EXPECT_EQ(res64_of(run), p == 11 ? "00000000000006c8" : p == 257 ? "7addc59710433aa8" : "0000000000000000");
+      EXPECT_EQ(run.verdict.value().shift, shift);
+      EXPECT_EQ(run.warnings, "");
+    }
+  const auto refusal = [](const PrimeTest& test) { return error_of([&] { PrimeJob job(test); }); };
+  EXPECT_TRUE(mentions(refusal({.exponent = 11, .shift = 1}), "only the Lucas-Lehmer"));
+  EXPECT_TRUE(mentions(refusal({.exponent = 11, .kind = TestKind::lucas_lehmer, .shift = 11}), "below the exponent"));
+}
+
+// After 3 steps, 4 has become 37634. The first state is of version 1, and the second of version 2.
+TEST(PrimeChecks, ATestThatResumesKeepsItsShift) {
+  const auto residue = [](u64 value) { return to_residue_bytes(value, 320); };
+  for (const auto& [line, shift] : {std::pair("1 0 0 3 0 0    \n", 0u), {"2 0 0 3 0 0 200\n", 200u}}) {
+    PrimeJob job({.exponent = 257, .kind = TestKind::lucas_lehmer, .shift = 7});
+    const Bytes state = line + residue(4) + residue(37634) + residue(0);
+    job.restore(state);
+    EXPECT_EQ(encode(job.state(), 257), state);
+    Recorder recorder;
+    Clock clock;
+    run_job(job, {MonitoredDevice{open_device(choose_devices("cpu").devices[0])}}, {}, recorder, clock);
+    EXPECT_EQ(low_hex(job.verdict().value().residue, 64), "7addc59710433aa8");
+    EXPECT_EQ(job.verdict()->shift, shift);
+  }
+}
+
 TEST(PrimeChecks, FinalResiduesAreThoseOfTheSharedData) {
   NEEDS_SHARED_DATA();
   for (const auto& row : mersenne_table("final-residues.tsv")) {
@@ -129,7 +158,8 @@ TEST(PrimeChecks, ABitFlippedAtAnyIterationIsCaughtAndRepaired) {
 TEST(PrimeChecks, TheJacobiCheckCatchesAboutHalf) {
   u64 caught = 0;
   for (u64 at = 1; at <= 100; ++at) {
-    const Tested run = run_prime_test({.exponent = 257, .kind = TestKind::lucas_lehmer, .fault_at = at});
+    const Tested run =
+        run_prime_test({.exponent = 257, .kind = TestKind::lucas_lehmer, .fault_at = at, .shift = u32(at % 2 * at)});
     EXPECT_EQ(res64_of(run) == "7addc59710433aa8", run.state.errors != 0) << at;
     caught += run.state.errors;
   }
@@ -225,7 +255,7 @@ TEST(PrimeChecks, AStateFromALaterVersionIsRefused) {
   const TestState state{1, 20, at_hand(5), 30, at_hand(mersenne_number(127) - 1), 4, 36, at_hand(7)};
   const Bytes bytes = encode(state, 127);
   EXPECT_EQ(encode(decode_test_state(bytes, 127), 127), bytes);
-  EXPECT_TRUE(mentions(error_of([&] { decode_test_state("2" + bytes.substr(1), 127); }), "newer version"));
+  EXPECT_TRUE(mentions(error_of([&] { decode_test_state("3" + bytes.substr(1), 127); }), "newer version"));
   for (size_t size = 1; size < bytes.size(); ++size)
     EXPECT_TRUE(mentions(error_of([&] { decode_test_state(bytes.substr(0, size), 127); }), "does not fit"));
 }

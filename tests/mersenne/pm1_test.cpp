@@ -213,6 +213,7 @@ TEST(Pm1, GoesOnInBothStages) {
   for (const u64 stop : {u64(100), stage_1 + 100, stage_1 + 4000, ~u64(0)}) {
     PrimeTest settings;
     settings.max_memory = memory *= 3;
+    settings.stage_2_check_ratio = 1;
     Pm1Job job(request, settings);
     Recorder recorder;
     recorder.command = [&] {
