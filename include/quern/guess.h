@@ -18,12 +18,17 @@ struct GuessRequest {
   std::vector<std::string> known_names{};
   // More words that names may have, such as a dictionary.
   std::vector<std::filesystem::path> word_files{};
+  // Such as "VO_Miller_?w", in which ?w is one or several words of the model's choice. Such names are tried first.
+  std::vector<std::string> patterns{};
   // The most guesses, in decimal. Without this or RunOptions::seconds, a run takes 60 seconds.
   std::string limit{};
   std::string devices{};  // as in a Search
 
   double min_chance = 0.5;
   bool all = false;  // report each target's other hits too
+  // Gets the lines of the hits too, unless it has them.
+  std::filesystem::path outfile{};
+  bool line_has_chance = false;
   // Sure answers come as they are found, and the others at the end. A target's later first answer replaces its earlier.
   std::function<void(const Hit&)> on_hit{};
   Events<GuessOutcome> events{};

@@ -147,7 +147,7 @@ class Finder {
 
   template <class Job>
   void run(Job& job, keyspace::Attack& attack, const Devices& devices, const std::function<void()>& describe_job) {
-    if (ranks()) ranking_.emplace(targets(), problem_.names, StringList(), 1);
+    if (ranks()) ranking_.emplace(targets(), guess::Knowledge{problem_.names}, 1);
     if (!search_.all) {
       store_->tell_of_known();
       job.set_known_hits(store_->take_known());

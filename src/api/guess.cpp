@@ -2,6 +2,7 @@
 
 #include "api/hash.h"
 #include "api/result_store.h"
+#include "base/line_file.h"
 #include "base/text.h"
 #include "guess/guess_job.h"
 
@@ -15,12 +16,15 @@ class NameGuesser {
 
   v1::GuessOutcome guess(const hash::Expression& hash) {
     run_.guard([&] {
-      const targets::Problem problem = read_names(hash);
+      targets::Problem problem = read_names(hash);
       const std::optional<Big> limit = count_in(request_.limit, "limit");
       if (!run_.settings.seconds && !limit) run_.settings.seconds = 60;
-      job_.emplace(problem.targets, problem.names, read_words(), limit, run_.options().max_memory);
+      if (!request_.outfile.empty()) open_outfile();
+      job_.emplace(problem.targets, guess::Knowledge{std::move(problem.names), read_words(), request_.patterns}, limit,
+                   run_.options().max_memory);
       answers_.resize(outcome_.targets);
-      job_->deliver_to([this](auto) { report_sure(); });
+      job_->on_answers = [this] { report_sure(); };
+      job_->note = run_.note();
       run_.run(*job_, run_.open_devices(request_.devices), {[&] { describe(); }, [&] { return report_rest(), true; }});
     });
     return std::move(outcome_);
@@ -58,9 +62,13 @@ class NameGuesser {
     return words;
   }
 
-  double chance_of(u32 target) const {
-    return job_->ranking().of(target).empty() ? 0 : job_->ranking().of(target)[0].chance;
+  void open_outfile() {
+    if (const auto obstacle = why_not_appendable(request_.outfile)) throw Error("{}", *obstacle);
+    if (outfile_.emplace(request_.outfile, owner_only, run_.is_stopped()).is_regular())
+      for_each_line_of(request_.outfile, [&](std::string_view line, size_t) { earlier_lines_.add(line); });
   }
+
+  double chance_of(u32 target) const { return job_->answers()[target].chance; }
 
   void describe() {
     outcome_.solved = 0;
@@ -73,31 +81,43 @@ class NameGuesser {
 
   // As soon as their round is over.
   void report_sure() {
-    if (std::exchange(rounds_, job_->rounds()) == job_->rounds()) return;
     for (u32 target = 0; target < answers_.size(); ++target)
-      if (chance_of(target) >= guess::sure_chance) report_entry(target, 0);
+      if (chance_of(target) >= guess::sure_chance) report(job_->answers()[target], 0);
+    flush();
   }
 
   void report_rest() {
-    job_->conclude();
+    const guess::Ranking& ranking = job_->conclude();
     Words order;
     for (u32 target = 0; target < answers_.size(); ++target) order.push_back(target);
     std::ranges::stable_sort(order, std::greater(), [&](u32 target) { return chance_of(target); });
     for (const u32 target : order) {
-      const size_t hits = job_->ranking().of(target).size();
-      for (size_t i = 0; i < (request_.all ? hits : std::min<size_t>(hits, 1)); ++i) report_entry(target, i);
+      const std::vector<guess::Ranking::Entry>& entries = ranking.of(target);
+      for (size_t i = 0; i < (request_.all ? entries.size() : std::min<size_t>(entries.size(), 1)); ++i)
+        report({entries[i].hit, entries[i].chance}, i);
     }
+    flush();
   }
 
-  void report_entry(u32 target, size_t index) {
-    const guess::Ranking::Entry& entry = job_->ranking().of(target)[index];
-    if (entry.chance < request_.min_chance) return;
-    if (index == 0 && std::exchange(answers_[target], entry.hit.candidate) == entry.hit.candidate) return;
-    v1::Hit& hit = outcome_.hits.emplace_back(describe_hit(job_->targets(), entry.hit));
+  void report(const guess::Answer& answer, size_t index) {
+    if (answer.chance < request_.min_chance) return;
+    if (index == 0 && std::exchange(answers_[answer.hit.target], answer.hit.candidate) == answer.hit.candidate) return;
+    v1::Hit& hit = outcome_.hits.emplace_back(describe_hit(job_->targets(), answer.hit));
     hit.rank = index + 1;
-    hit.chance = entry.chance;
+    hit.chance = answer.chance;
     hit.line = fmt::format("{},{}", hit.target_text, printable(hit.text));
-    if (request_.on_hit) run_.call([&] { request_.on_hit(hit); });
+    if (request_.line_has_chance) hit.line += fmt::format(",{:.4f}", hit.chance);
+  }
+
+  void flush() {
+    const std::span<const v1::Hit> news =
+        std::span(outcome_.hits).subspan(std::exchange(flushed_, outcome_.hits.size()));
+    Bytes lines;
+    for (const v1::Hit& hit : news)
+      if (outfile_ && !earlier_lines_.find(hit.line)) lines.append(hit.line) += '\n';
+    if (!lines.empty()) run_.call([&] { outfile_->append(lines); });
+    for (const v1::Hit& hit : news)
+      if (request_.on_hit) run_.call([&] { request_.on_hit(hit); });
   }
 
   const v1::GuessRequest& request_;
@@ -105,7 +125,9 @@ class NameGuesser {
   PublicRun run_;
   std::optional<guess::GuessJob> job_;
   std::vector<Bytes> answers_;  // each target's so far
-  u32 rounds_ = 0;
+  size_t flushed_ = 0;
+  std::optional<LineFile> outfile_;
+  StringSet earlier_lines_;
 };
 
 }  // namespace

@@ -50,8 +50,7 @@ std::string Hash::digest(std::string_view text, std::string_view salt) const {
 
 std::vector<std::string> hash_names() {
   std::vector<std::string> names;
-  for (const auto list : {hash::all_hashes, hash::name_hashes})
-    for (const hash::Hash& one : list()) names.push_back(one.name);
+  for (const hash::Hash* one : hash::built_in_hashes()) names.push_back(one->name);
   for (const hash::Hash& one : hash::all_hashes())
     if (has_hmac(one)) names.push_back("hmac-" + one.name);
   for (const hash::Scheme& scheme : schemes::all_schemes()) names.push_back(scheme.name);

@@ -1,53 +1,49 @@
 #include "guess/backoff.h"
-
-#include <utility>
+#include <tuple>
 
 namespace quern::guess {
+namespace {
 
-u64 symbol_of(std::string_view text) {
-  u64 hash = 0;
-  for (const char byte : text) hash = (hash + u8(byte) + 1) * 0x100000001b3;
-  return mixed(hash, text.size());
-}
+constexpr u32 is_symbol = 1u << 31;
 
-size_t Backoff::place_of(u64 key) const {
-  size_t at = key & (slots_.size() - 1);
-  while (slots_[at].count != 0 && slots_[at].key != key) at = (at + 1) & (slots_.size() - 1);
-  return at;
-}
+u32 entry_for(u64 symbol) { return u32(mixed(symbol, 0)) | is_symbol; }
+u64 key_of_variety(u64 context) { return mixed(context, 0); }
 
-Backoff::Slot& Backoff::slot_for(u64 key) {
-  if (4 * used_ > 3 * slots_.size())
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size())))
-      if (slot.count != 0) slots_[place_of(slot.key)] = slot;
-  Slot& slot = slots_[place_of(key)];
-  used_ += size_t(slot.count == 0);
-  slot.key = key;
-  return slot;
-}
+}  // namespace
 
 size_t Backoff::add(std::span<const u64> contexts, u64 symbol) {
+  const u32 own = entry_for(symbol);
   for (size_t i = 0; i < contexts.size(); ++i) {
     const u64 key = mixed(contexts[i], i);
-    const u32 count = ++slot_for(mixed(key, symbol)).count;
+    u32& entry = entries_[key];
+    const u32 before = std::exchange(entry, entry == 0 ? own : entry >= is_symbol ? 2 : entry + 1);
+    if (before >= is_symbol) entries_[mixed(key, before)] = 1, entries_[key_of_variety(key)] = 1;
+    const u32 count = before == 0 ? 1 : ++entries_[mixed(key, own)];
     discounts_[i].note(count);
-    Slot& context = slot_for(key);
-    ++context.count;
     if (count > 1) return i;
-    ++context.symbols;
+    if (before != 0) ++entries_[key_of_variety(key)];
   }
   return contexts.size();
 }
 
-double Backoff::chance(std::span<const u64> contexts, u64 symbol, double base) const {
-  for (size_t i = contexts.size(); i-- > 0;) {
+Backoff::Trace Backoff::trace(std::span<const u64> contexts, u64 symbol, double base) const {
+  const u32 own = entry_for(symbol);
+  Trace trace{{}, contexts.size() - 1, 0};
+  for (size_t i = contexts.size(); i-- > 0; trace.chances[i] = base) {
     const u64 key = mixed(contexts[i], i);
-    const Slot& context = slots_[place_of(key)];
-    if (context.count == 0) continue;
-    const double discount = discounts_[i](), count = slots_[place_of(mixed(key, symbol))].count;
-    base = (std::max(0.0, count - discount) + discount * context.symbols * base) / context.count;
+    const u32 entry = entries_.at(key);
+    if (entry == 0) continue;
+    const double discount = discounts_[i]();
+    std::tie(trace.narrowest, trace.seen) = std::pair(i, entry >= is_symbol ? 1 : entry);
+    if (entry >= is_symbol) {
+      base = (entry == own ? 1 - discount : 0) + discount * base;
+      continue;
+    }
+    const double count = std::min(entries_.at(mixed(key, own)), entry),
+                 variety = std::clamp(entries_.at(key_of_variety(key)), 1u, entry);
+    base = (std::max(0.0, count - discount) + discount * variety * base) / entry;
   }
-  return base;
+  return trace;
 }
 
 }  // namespace quern::guess

@@ -1,20 +1,12 @@
 // The chance of a symbol in a context, by Kneser and Ney's smoothing: what a narrow context has seldom seen falls back
-// on wider ones, and those count only what was new to the narrower.
+// on wider ones, and those count only what was new to the narrower. Symbols and contexts are known by their keys.
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "guess/tally.h"
+#include "guess/counts.h"
 
 namespace quern::guess {
-
-// Symbols and contexts are known by 64-bit hashes. These are the same on every machine, so guesses are too.
-constexpr u64 mixed(u64 first, u64 second) {
-  const u64 product = (first * 0x9e3779b97f4a7c15 + second + 1) * 0xd6e8feb86659fd93;
-  return product ^ product >> 32;
-}
-u64 symbol_of(std::string_view text);
 
 class Backoff {
  public:
@@ -23,19 +15,21 @@ class Backoff {
   // Contexts go from the narrowest to the widest. Gives the number of them in which the symbol was new.
   size_t add(std::span<const u64> contexts, u64 symbol);
   // `base` is its chance when nothing is known.
-  double chance(std::span<const u64> contexts, u64 symbol, double base) const;
+  double chance(std::span<const u64> contexts, u64 symbol, double base) const {
+    return trace(contexts, symbol, base).chances[0];
+  }
+
+  struct Trace {
+    std::array<double, max_contexts> chances;  // by each context and the wider ones
+    size_t narrowest;                          // that has been seen
+    u32 seen;                                  // how often
+  };
+  Trace trace(std::span<const u64> contexts, u64 symbol, double base) const;
 
  private:
-  struct Slot {
-    u64 key = 0;
-    u32 count = 0, symbols = 0;
-  };
-
-  size_t place_of(u64 key) const;
-  Slot& slot_for(u64 key);
-
-  std::vector<Slot> slots_ = std::vector<Slot>(64);  // of contexts, and of symbols in contexts
-  size_t used_ = 0;
+  // Most contexts are seen once, and their entry is then their one symbol. Any other's is its count, and it has more
+  // entries for each symbol, and for the number of those.
+  CountTable entries_;
   std::array<Discount, max_contexts> discounts_;
 };
 

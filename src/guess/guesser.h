@@ -1,47 +1,40 @@
-// Decides what to try next. There are two kinds of guess: a word in a frame, and a known head before a known tail.
-// Frames are known names without one of their words, or with a gap put in; and then, the likeliest first, frames with
-// a word more, and common heads, perhaps a word longer, with common tails. Words are known ones, numbers, and then new
-// spellings.
+// Decides what to try next. There are two kinds of guess: a word in a frame, and a head before a tail. The parts come
+// from the stock, from the user's patterns, and from *leads*, which are hits that may be true. So each hit's siblings
+// are tried as soon as its chance warrants.
 #pragma once
 
-#include <set>
-
-#include "guess/batch.h"
+#include "guess/ranking.h"
+#include "guess/stock.h"
 
 namespace quern::guess {
 
 class Guesser {
  public:
-  // The model may learn more between calls. No guess is less likely than `min_chance`.
-  Guesser(const NameModel& model, double min_chance, u64 memory_budget);
+  Guesser(Ranking& ranking, const hash::Expression& hash, u64 memory_budget);
 
-  // Adds the likeliest products that are left, until they have so many guesses. False if there were none.
-  bool extend(ProductSpace& space, u64 guesses);
+  // The next round of guesses, after what the ranking has learnt. None if all that are left are too unlikely.
+  std::vector<keyspace::Parcel> next_round(bool had_finds);
 
  private:
-  struct Kind {
-    Shelf frames, fillers;
-    double share;
-  };
-  struct Choice {
-    Kind* kind = nullptr;
-    std::shared_ptr<Batch> frames{}, fillers{};
-    double chance = 0;
-  };
+  using Kind = Stock::Kind;
+  using Sets = std::array<keyspace::FrameSet, 4>;  // by kind
 
-  void shelve_news();
-  void shelve_name(std::string_view name);
-  void invent_frames();
-  void invent_words();
-  Choice likeliest();
+  Sets empty_sets() const;
+  bool restock(bool has_run_out);
+  void follow_leads(bool again, size_t size);
+  void follow_patterns();
+  void fill_freely(keyspace::Ranked frames, size_t size, int depth);
 
+  Ranking& ranking_;
   const NameModel& model_;
-  double min_chance_;
-  size_t max_invented_;
-  Kind filled_, spliced_;
-  std::set<std::pair<const Batch*, const Batch*>> tried_;
-  size_t shelved_names_ = 0;
-  double frames_down_to_, words_down_to_;  // all that is likelier has been invented; 0 when no more can be
+  keyspace::Enumerator enumerator_;
+  size_t max_stock_, stock_size_ = 0, names_in_stock_ = 0;
+  std::optional<Stock> stock_;
+  u64 guesses_ = 0, restock_at_ = 0;
+
+  // The chance that the leads give a part, and that with which it has been tried.
+  std::unordered_map<u64, std::pair<float, float>> followed_;
+  Sets of_finds_;
 };
 
 }  // namespace quern::guess

@@ -1,59 +1,99 @@
-// What a list of names says about the names that it lacks. Nothing in it is particular to one list or language.
+// What a list of names says about the names that it lacks.
 #pragma once
 
-#include "guess/backoff.h"
+#include "guess/mixer.h"
+#include "guess/patterns.h"
 #include "guess/splitter.h"
+#include "guess/vocabulary.h"
 #include "targets/name_list.h"
 
 namespace quern::guess {
 
-// A name with a word taken out.
-struct Frame {
-  std::string_view head, tail;
+using keyspace::Frame;
+using targets::longest_name;
 
-  Bytes key() const { return char(head.size()) + Bytes(head).append(tail); }
-  static Frame of(std::string_view key) { return {key.substr(1, u8(key[0])), key.substr(1u + u8(key[0]))}; }
+// The ways in which a name may come about. The chances of each add up to at most 1 over all names.
+enum Way : u8 {
+  from_left,
+  from_right,
+  loosely_from_left,  // with the blend that suits the names that are hard to guess
+  loosely_from_right,
+  by_frame,
+  like_finds_from_left,  // a missing family takes after its own members, more than after the list
+  like_finds_from_right,
+  by_pattern,
+  ways
+};
+using Likelihoods = std::array<double, ways>;
+
+// A rare part of a name, which its siblings would have too.
+struct Trait {
+  enum class Kind : u8 { head, tail, word };
+
+  u64 key;
+  u32 context;   // hits that have the same vouch for the trait only once
+  float chance;  // that a name has it
+  float rest;    // that such a name is this one
+  Kind kind;
+  bool is_nearly_all;  // the rest is a byte or two
 };
 
-using targets::longest_name;
-constexpr size_t spelling_memory = 3;  // letters
+struct Appraisal {
+  Likelihoods likelihoods{};
+  std::vector<Trait> traits{};
+};
 
-// A name's chance if it is written from left to right, from right to left, or by filling a known frame. Each adds up
-// to at most 1 over all names.
-using Likelihoods = std::array<double, 3>;
+// What there is to learn from.
+struct Knowledge {
+  StringList names{}, words{};
+  std::vector<std::string> patterns{};
+};
 
 class NameModel {
  public:
-  // `dictionary` is more words that names may have. Names and words have at most `longest_name` bytes.
-  NameModel(const StringList& names, const StringList& dictionary);
+  // Names and words have at most `longest_name` bytes.
+  NameModel(Knowledge knowledge, bool ignores_case);
 
-  void learn(std::string_view name);
-  Likelihoods likelihoods(std::string_view name) const;
+  void learn_find(std::string_view name);
+  // With the traits whose chance is below `rare`.
+  Appraisal appraise(std::string_view name, double rare = 0) const;
 
-  const StringList& names() const { return names_.list(); }
+  bool ignores_case() const { return ignores_case_; }
+  const StringList& names() const { return names_; }
   std::vector<Piece> split(std::string_view name) const { return splitter_(name); }
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+  const Patterns& patterns() const { return patterns_; }
+  // Names without one of their words.
+  const Counts& frames() const { return frames_; }
 
-  // Each is counted once for each different neighbour, since only variety suggests more of it.
-  const Tally& frames() const { return frames_; }
-  const Tally& words() const { return words_; }
-  const Tally& heads() const { return heads_; }  // all that comes before a word
-  const Tally& tails() const { return tails_; }  // a word and all after it
-  const Tally& separators() const { return separators_; }
-  const Tally& dictionary() const { return dictionary_; }
-
-  // The chance that a new word goes on with this byte, or with none if it ends.
-  double next_letter(std::string_view so_far, std::optional<char> letter) const;
+  // Visits those frames of a name, and what each lacks.
+  static void for_each_frame(std::string_view name, std::span<const Piece> pieces,
+                             const std::function<void(Frame frame, std::string_view word)>& visit);
 
  private:
   class Reading;
+  struct Token;
 
-  double novelty(std::string_view word) const;
+  bool learn(std::string_view name);
+  void learn_company(const Reading& reading);
+  Mixer::Opinions opinions_of(const Reading& reading, size_t token, bool from_right, double alone) const;
+  void add_samples(std::string_view name, std::vector<std::pair<Mixer::Opinions, double>>& samples) const;
+  std::vector<Token> tokens_of(const Reading& reading) const;
+  Likelihoods likelihoods_of(const Reading& reading, std::span<const Token> tokens) const;
+  double by_frames(const Reading& reading, std::span<const Token> tokens) const;
+  double by_patterns(const Reading& reading, std::span<const Token> tokens) const;
+  std::vector<Trait> traits_of(const Reading& reading, std::span<const Token> tokens, double likelihood,
+                               double rare) const;
 
+  bool ignores_case_;
+  Patterns patterns_;
+  StringList names_;
   Splitter splitter_;
-  StringSet names_;
-  Tally frames_, words_, heads_, tails_, separators_, dictionary_;
-  std::array<Backoff, 2> in_order_, beside_;  // from the left, and from the right
-  Backoff spelling_;
+  Vocabulary vocabulary_;
+  Counts seen_, frames_;
+  std::array<Backoff, 2> in_order_, beside_, in_finds_;  // from the left, and from the right
+  CountTable company_;  // pairs of words that share a name, and for each word the number of those
+  Mixer mixer_;
 };
 
 }  // namespace quern::guess

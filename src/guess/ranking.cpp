@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_set>
 
+#include "base/in_parallel.h"
 #include "base/text.h"
 
 namespace quern::guess {
 namespace {
 
-constexpr size_t any_candidate = 3, untried = 4;
+constexpr size_t any_candidate = ways, untried = ways + 1;
 
 // How often each value comes in each byte of a digest. A byte may be far from even, as hash40's length is.
 std::vector<std::array<double, 256>> byte_shares(const targets::Targets& targets, const StringList& names) {
@@ -33,17 +33,25 @@ bool ignores_case(const hash::Expression& hash) {
   return !hash.needs_salt() && same("Quern_Mill", "qUERN_mILL") && same("FIG", "fig");
 }
 
+// As CRCs are over XOR, and polynomials over sums.
+bool is_linear(const hash::Expression& hash) {
+  if (hash.needs_salt() || hash.digest_bytes() > 8) return false;
+  const auto of = [&](const char* text) { return Big(to_hex(hash.reference(text)), 16); };
+  const Big a = of("quern_mill"), b = of("quern_sack"), c = of("flour_mill"), d = of("flour_sack");
+  return (a ^ b ^ c ^ d) == 0 || (a - b - c + d) % (Big(1) << 8 * hash.digest_bytes()) == 0;
+}
+
 }  // namespace
 
-Ranking::Ranking(const targets::Targets& targets, const StringList& names, const StringList& dictionary,
-                 double prior_for_any)
-    : model_(names, dictionary),
-      ignores_case_(ignores_case(targets.expression())),
+Ranking::Ranking(const targets::Targets& targets, Knowledge knowledge, double prior_for_any)
+    : model_(std::move(knowledge), ignores_case(targets.expression())),
+      is_linear_(is_linear(targets.expression())),
       targets_(targets.size()),
-      max_kept_(std::max<size_t>(16, (1 << 18) / targets_.size())),
-      priors_{1, 1, 1, prior_for_any, 1},
+      max_kept_(std::max<size_t>(16, (1 << 17) / targets_.size())),
+      priors_{0.6, 0.6, 0.6, 0.6, 1, 0.5, 0.5, model_.patterns().templates().empty() ? 0.0 : 8, prior_for_any, 1.3},
       weights_(priors_) {
-  const auto shares = byte_shares(targets, names);
+  fit_weights({});
+  const auto shares = byte_shares(targets, model_.names());
   for (u32 target = 0; target < targets.size(); ++target) {
     const std::string_view digest = targets.digest(target), mask = targets.mask(targets.group_of(target));
     for (size_t k = 0; k < std::min(shares.size(), digest.size()); ++k) {
@@ -56,29 +64,72 @@ Ranking::Ranking(const targets::Targets& targets, const StringList& names, const
 }
 
 double Ranking::weighted(const Entry& entry) const {
-  return std::inner_product(entry.likelihoods.begin(), entry.likelihoods.end(), weights_.begin(), 0.0);
+  const Likelihoods& likelihoods = entry.appraisal.likelihoods;
+  return std::inner_product(likelihoods.begin(), likelihoods.end(), weights_.begin(), 0.0);
+}
+
+void Ranking::appraise(const std::vector<Entry*>& entries) const {
+  constexpr size_t at_once = 256;
+  const double share = share_of_a_family(targets_.size());
+  in_parallel(divide_up(entries.size(), at_once), [&](size_t part) {
+    for (size_t i = part * at_once; i < std::min(entries.size(), (part + 1) * at_once); ++i) {
+      Entry& entry = *entries[i];
+      const std::string_view name = entry.hit.candidate;
+      entry.appraisal = model_.appraise(name, share / 8);
+      entry.names_known = model_.names().size();
+      entry.doubt = 0;
+      for (const Piece piece : doubts_.empty() ? std::vector<Piece>() : model_.split(name)) {
+        const u64 head = mixed(key_of(name.substr(0, piece.end), model_.ignores_case()), u64(Trait::Kind::head));
+        if (const auto found = doubts_.find(head); found != doubts_.end())
+          entry.doubt = std::max(entry.doubt, found->second);
+      }
+      const double luck = targets_[entry.hit.target].luck;
+      std::erase_if(entry.appraisal.traits, [&](const Trait& one) { return share * one.rest < luck / 4; });
+      entry.appraisal.traits.shrink_to_fit();
+    }
+  });
 }
 
 void Ranking::add(targets::FindHit hit) {
-  Target& target = targets_[hit.target];
-  const Likelihoods likelihoods = model_.likelihoods(hit.candidate);
-  target.entries.push_back({std::move(hit), likelihoods, model_.names().size()});
-  if (target.entries.size() >= 2 * max_kept_) trim(target, max_kept_);
+  const u64 key = key_of(hit.candidate, model_.ignores_case());
+  pending_.push_back({std::move(hit), key});
+  if (pending_.size() >= 1 << 15) take_pending();
+}
+
+void Ranking::take_pending() {
+  std::vector<Entry*> fresh;
+  for (Entry& entry : pending_) fresh.push_back(&entry);
+  appraise(fresh);
+  for (Entry& entry : std::exchange(pending_, {})) {
+    Target& target = targets_[entry.hit.target];
+    target.entries.push_back(std::move(entry));
+    target.has_news = true;
+  }
+  for (Target& target : targets_)
+    if (std::exchange(target.has_news, false)) trim(target);
 }
 
 // A name that came twice is kept once: as it was learnt, or else in its likeliest spelling.
-void Ranking::trim(Target& target, size_t kept) {
+void Ranking::trim(Target& target) const {
   std::vector<Entry>& entries = target.entries;
-  const auto likelihood = [&](const Entry& one) { return weighted(one); };
   std::ranges::stable_sort(entries, std::greater(),
-                           [&](const Entry& one) { return std::pair(one.is_learnt, weighted(one)); });
-  std::unordered_set<Bytes> names;
-  std::erase_if(entries, [&](const Entry& one) {
-    return !names.insert(ignores_case_ ? ascii_lower(one.hit.candidate) : one.hit.candidate).second;
-  });
-  std::ranges::stable_sort(entries, std::greater(), likelihood);
-  for (; entries.size() > kept; entries.pop_back(), ++target.dropped)
-    std::ranges::transform(target.of_dropped, entries.back().likelihoods, target.of_dropped.begin(), std::plus());
+                           [&](const Entry& one) { return std::pair(one.key, one.is_learnt); });
+  size_t kept = 0;
+  for (Entry& entry : entries) {
+    Entry* const twin = kept != 0 && entries[kept - 1].key == entry.key ? &entries[kept - 1] : nullptr;
+    if (twin == nullptr && &entries[kept++] != &entry) entries[kept - 1] = std::move(entry);
+    if (twin == nullptr || twin->is_learnt || weighted(entry) <= weighted(*twin)) continue;
+    entry.followed_at = twin->followed_at;
+    *twin = std::move(entry);
+  }
+  entries.erase(entries.begin() + std::ptrdiff_t(kept), entries.end());
+  if (entries.size() <= max_kept_) return;
+  const double luck = target.luck;
+  std::ranges::stable_sort(entries, std::greater(),
+                           [&](const Entry& one) { return weighted(one) + one.chance * luck; });
+  for (; entries.size() > max_kept_; entries.pop_back(), ++target.dropped)
+    std::ranges::transform(target.of_dropped, entries.back().appraisal.likelihoods, target.of_dropped.begin(),
+                           std::plus());
 }
 
 u64 Ranking::dropped() const {
@@ -91,51 +142,105 @@ Ranking::Weights Ranking::evidence_of(const Target& target, double tried) const 
   Weights evidence{};
   std::ranges::copy(target.of_dropped, evidence.begin());
   for (const Entry& entry : target.entries)
-    std::ranges::transform(entry.likelihoods, evidence, evidence.begin(), std::plus());
+    std::ranges::transform(entry.appraisal.likelihoods, evidence, evidence.begin(), std::plus());
   evidence[any_candidate] = double(target.entries.size() + target.dropped) / tried;
   evidence[untried] = target.luck;
   return evidence;
 }
 
-void Ranking::rank(double tried) {
-  tried = std::max(tried, 1.0);
-  const size_t names = model_.names().size();
-  std::vector<Weights> evidence;
-  for (Target& target : targets_) {
-    for (Entry& entry : target.entries)
-      if (std::exchange(entry.names_known, names) != names && !entry.is_learnt)
-        entry.likelihoods = model_.likelihoods(entry.hit.candidate);
-    trim(target, max_kept_);
-    evidence.push_back(evidence_of(target, tried));
-  }
-
-  const auto total_of = [&](const Weights& one) {
-    return std::inner_product(one.begin(), one.end(), weights_.begin(), 0.0);
-  };
-  for (int pass = 0; pass < 30; ++pass) {  // expectation and maximisation
+// By expectation and maximisation.
+void Ranking::fit_weights(const std::vector<Weights>& evidence) {
+  for (int pass = 0; pass < 20; ++pass) {
     Weights shares = priors_;
-    for (const Weights& one : evidence)
-      for (size_t k = 0; k < one.size(); ++k) shares[k] += one[k] * weights_[k] / total_of(one);
-    weights_ = shares;
-  }
-  for (size_t i = 0; i < targets_.size(); ++i) {
-    for (Entry& entry : targets_[i].entries)
-      entry.chance = (weighted(entry) + weights_[any_candidate] / tried) / total_of(evidence[i]);
-    std::ranges::stable_sort(targets_[i].entries, std::greater(), [&](const Entry& one) { return weighted(one); });
+    for (const Weights& one : evidence) {
+      const double scale = 1 / std::inner_product(one.begin(), one.end(), weights_.begin(), 0.0);
+      for (size_t k = 0; k < one.size(); ++k) shares[k] += one[k] * weights_[k] * scale;
+    }
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (size_t k = 0; k < shares.size(); ++k) weights_[k] = shares[k] / total;
   }
 }
 
-// From now on the model would vouch for such a hit because it has seen it, so its likelihoods stay as they are.
-void Ranking::learn() {
-  constexpr double all_but_sure = 0.9;
-  for (Target& target : targets_) {
-    if (target.entries.empty() || target.entries[0].chance < all_but_sure) continue;
-    Entry& best = target.entries[0];
-    if (std::exchange(best.is_learnt, true) || best.hit.candidate.size() > longest_name) continue;
-    model_.learn(best.hit.candidate);
+void Ranking::rank(double tried) {
+  // An unlikely hit that new finds would favour is found again as their sibling.
+  constexpr double worth_another_look = 0.003;
+  tried = std::max(tried, 1.0);
+  std::vector<Entry*> stale;
+  for (Target& target : targets_)
+    for (Entry& entry : target.entries)
+      if (entry.names_known != model_.names().size() && !entry.is_learnt && entry.chance > worth_another_look)
+        stale.push_back(&entry);
+  appraise(stale);
+  take_pending();
+
+  std::vector<Weights> evidence;
+  for (const Target& target : targets_) evidence.push_back(evidence_of(target, tried));
+  fit_weights(evidence);
+
+  std::vector<Suspect> suspects;
+  std::vector<Sibling> siblings;
+  u32 hits = 0;
+  for (u32 i = 0; i < targets_.size(); ++i) {
+    suspects.push_back(
+        {std::inner_product(evidence[i].begin(), evidence[i].end(), weights_.begin(), 0.0), targets_[i].luck});
+    for (const Entry& entry : targets_[i].entries) {
+      for (const Trait& trait : entry.appraisal.traits) siblings.push_back({&trait, i, hits});
+      ++hits;
+    }
   }
+  const Support support = support_of(std::move(siblings), hits, suspects, is_linear_);
+  auto for_hit = support.for_hits.begin();
+  for (u32 i = 0; i < targets_.size(); ++i) {
+    std::vector<Entry>& entries = targets_[i].entries;
+    const double total =
+        std::accumulate(for_hit, for_hit + std::ssize(entries), suspects[i].evidence + support.for_untried[i]);
+    for (Entry& entry : entries)
+      entry.chance = (weighted(entry) + *for_hit++ + weights_[any_candidate] / tried) / total * (1 - entry.doubt);
+    std::ranges::stable_sort(entries, std::greater(),
+                             [&](const Entry& one) { return std::pair(one.chance, weighted(one)); });
+  }
+}
+
+// From now on the model would vouch for such a hit because it has seen it, so its appraisal stays as it is. Its
+// siblings are no surer than the head that they have from it.
+size_t Ranking::learn() {
+  constexpr double all_but_sure = 0.9, least_with_doubt = 0.7;
+  size_t learnt = 0;
+  for (Target& target : targets_) {
+    if (target.entries.empty()) continue;
+    Entry& best = target.entries[0];
+    if (best.chance < std::max(all_but_sure * (1 - best.doubt), least_with_doubt) ||
+        std::exchange(best.is_learnt, true) || best.hit.candidate.size() > longest_name)
+      continue;
+    for (const Trait& trait : best.appraisal.traits) {
+      const double doubt = std::min(1 - best.chance, (trait.is_nearly_all ? 1e4 : 100) * target.luck / trait.chance);
+      if (trait.kind == Trait::Kind::head && doubt > 0.002) doubts_.try_emplace(trait.key, doubt);
+    }
+    model_.learn_find(best.hit.candidate);
+    ++learnt;
+  }
+  return learnt;
+}
+
+std::vector<Ranking::Lead> Ranking::take_leads(bool again) {
+  constexpr double least = 1e-6;
+  std::vector<Lead> leads;
+  for (Target& target : targets_) {
+    for (Entry& entry : target.entries) {
+      if (again) entry.followed_at = 0;
+      if (entry.chance < std::max(least, std::min(4 * entry.followed_at, entry.followed_at + 0.4))) continue;
+      leads.push_back({entry.hit.candidate, entry.chance - entry.followed_at, entry.chance});
+      entry.followed_at = entry.chance;
+    }
+  }
+  return leads;
 }
 
 double Ranking::min_luck() const { return std::ranges::min_element(targets_, {}, &Target::luck)->luck; }
+
+double Ranking::share_like_finds() const {
+  return (weights_[like_finds_from_left] + weights_[like_finds_from_right] + weights_[by_pattern]) /
+         (1 - weights_[untried]);
+}
 
 }  // namespace quern::guess

@@ -33,42 +33,61 @@ std::vector<Piece> runs_of(std::string_view name) {
 bool is_number(std::string_view word) { return !word.empty() && sort_of(word[0]) == Sort::digit; }
 
 Splitter::Splitter(const StringList& names) {
+  StringList runs;
   for (size_t i = 0; i < names.size(); ++i)
-    for (const Piece run : runs_of(names[i])) runs_.add(run.in(names[i]));
+    for (const Piece run : runs_of(names[i]))
+      if (runs_.add(key_of(run.in(names[i]), true)) && !is_number(run.in(names[i]))) runs.add(run.in(names[i]));
+  for (size_t i = 0; i < runs.size(); ++i) known_cuts_[key_of(runs[i], true)] = cuts_of(runs[i]);
 }
 
 // Numbers go in threes of digits, which are few enough to try them all.
 std::vector<Piece> Splitter::operator()(std::string_view name) const {
   std::vector<Piece> pieces;
   for (const Piece run : runs_of(name)) {
-    if (!is_number(run.in(name))) {
-      split_compound(name, run, pieces);
+    const std::string_view text = run.in(name);
+    if (is_number(text)) {
+      for (size_t begin = run.begin; begin < run.end; begin = pieces.back().end)
+        pieces.push_back({begin, begin + (run.end - begin - 1) % 3 + 1, begin != run.begin});
       continue;
     }
-    for (size_t begin = run.begin; begin < run.end; begin = pieces.back().end)
-      pieces.push_back({begin, begin + (run.end - begin - 1) % 3 + 1, begin != run.begin});
+    const u32 known = known_cuts_.at(key_of(text, true));
+    pieces.push_back({run.begin, run.end, false});
+    for (u32 cuts = (known != 0 ? known : cuts_of(text)) & ~1u; cuts != 0; cuts &= cuts - 1) {
+      const size_t cut = run.begin + size_t(std::countr_zero(cuts));
+      if (cut < run.end) pieces.back().end = cut, pieces.push_back({cut, run.end, true});
+    }
   }
   return pieces;
 }
 
-// The likeliest way to spell a run in words that are all more common than it. Only the last may be a single letter.
-void Splitter::split_compound(std::string_view name, Piece run, std::vector<Piece>& pieces) const {
+// The likeliest way to spell a run in words that are all more common than it. An English word is cut only into long
+// words of the list, and perhaps a last letter. Any other may also have English words in it, and letters at its ends.
+u32 Splitter::cuts_of(std::string_view run) const {
   constexpr size_t shortest = 3, longest = 16;
-  const std::string_view text = run.in(name);
-  const u32 own = runs_.count(text);
-  std::vector<std::pair<double, size_t>> best(text.size() + 1);  // from each letter on: a chance, and the next cut
-  best.back().first = 1;
-  for (size_t begin = text.size(); text.size() > shortest && begin-- > 0;) {
-    for (size_t end = begin + 1; end <= std::min(text.size(), begin + longest); ++end) {
-      const bool is_last_letter = begin + 1 == text.size();
-      if (best[end].first == 0 || (end - begin < shortest && !is_last_letter)) continue;
-      if (const u32 count = runs_.count(text.substr(begin, end - begin)); count > own)
-        best[begin] = std::max(best[begin], {best[end].first * count / double(runs_.total()), end});
-    }
-  }
-  if (best[0].first == 0) best[0].second = text.size();
-  for (size_t begin = 0; begin < text.size(); begin = best[begin].second)
-    pieces.push_back({run.begin + begin, run.begin + best[begin].second, begin != 0});
+  if (run.size() <= shortest || run.size() > 32) return 1;
+  const u32 own = runs_.count(key_of(run, true));
+  const bool is_english = english_words().chance_of(run) != 0;
+  const auto as_letters = [](size_t count) { return 0.02 * std::pow(1.0 / 14, count); };
+  const auto chance_of = [&](size_t begin, size_t end) {
+    const std::string_view word = run.substr(begin, end - begin);
+    const u32 count = runs_.count(key_of(word, true));
+    const double in_list = count > own ? count / double(runs_.total()) : 0;
+    if (is_english) return word.size() >= shortest || (word.size() == 1 && end == run.size()) ? in_list : 0;
+    if (word.size() >= shortest)
+      return in_list + (word.size() < run.size() ? 0.3 * english_words().chance_of(word) : 0);
+    return begin == 0 || end == run.size()
+               ? (word.size() == 1 && begin != 0 ? 1 : 0.1) * in_list + as_letters(word.size())
+               : 0;
+  };
+  std::array<std::pair<double, size_t>, 33> best{};  // from each letter on: a chance, and the next cut
+  best[run.size()].first = 1;
+  for (size_t begin = run.size(); begin-- > 0;)
+    for (size_t end = begin + 1; end <= std::min(run.size(), begin + longest); ++end)
+      if (best[end].first != 0) best[begin] = std::max(best[begin], {best[end].first * chance_of(begin, end), end});
+  if (best[0].first <= (is_english ? 0 : as_letters(run.size()))) return 1;
+  u32 cuts = 0;
+  for (size_t begin = 0; begin < run.size(); begin = best[begin].second) cuts |= 1u << begin;
+  return cuts;
 }
 
 }  // namespace quern::guess

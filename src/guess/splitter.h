@@ -1,9 +1,7 @@
 // Cuts names into words and numbers. What lies between them is separators.
 #pragma once
 
-#include <vector>
-
-#include "guess/tally.h"
+#include "guess/dictionary.h"
 
 namespace quern::guess {
 
@@ -22,9 +20,11 @@ class Splitter {
   std::vector<Piece> operator()(std::string_view name) const;
 
  private:
-  void split_compound(std::string_view name, Piece run, std::vector<Piece>& pieces) const;
+  // A bit for each letter that starts a word.
+  u32 cuts_of(std::string_view run) const;
 
-  Tally runs_;
+  Counts runs_;
+  CountTable known_cuts_;
 };
 
 bool is_number(std::string_view word);

@@ -114,20 +114,23 @@ Bytes by_definition(std::string_view message, u32 seed) {
 // A number of 32 bits, from a state that takes a few bytes at a time.
 template <class Definition>
 Hash stepwise(Bytes (*reference)(std::string_view, u32) = by_definition<Definition>) {
-  return {Definition::name,
-          4,
-          0,
-          32,
-          std::endian::big,
-          Definition::is_seeded,
-          Definition::unit_bytes == 2,
-          [](const SymbolicBytes& text, const Start& start) {
-            const Value state =
-                fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Value>);
-            return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)},
-                          std::endian::big};
-          },
-          reference};
+  Hash hash{Definition::name,
+            4,
+            0,
+            32,
+            std::endian::big,
+            Definition::is_seeded,
+            Definition::unit_bytes == 2,
+            [](const SymbolicBytes& text, const Start& start) {
+              const Value state =
+                  fold(text, Definition::unit_bytes, Definition::start(start.seed), Definition::template step<Value>);
+              return Digest{{Definition::finish(state, text.word(text.length().bytes >> 2), text.length().bytes)},
+                            std::endian::big};
+            },
+            reference};
+  hash.is_stepwise = Definition::unit_bytes <= 2;
+  if constexpr (requires { Definition::default_start; }) hash.default_start = Definition::default_start;
+  return hash;
 }
 
 inline Hash of_utf16(std::string_view name, Hash hash) {

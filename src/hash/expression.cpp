@@ -18,9 +18,11 @@ using Term = Expression::Term;
 using Kind = Term::Kind;
 
 std::string spell(const Term& term) {
+  if (term.kind == Kind::hash && term.hash->name.empty()) return spell(term.parts[0].parts[0]) + term.hash->arguments;
   std::vector<std::string> parts;
   for (const Term& part : term.parts) parts.push_back(spell(part));
   if (term.seed) parts.push_back(std::to_string(*term.seed));
+  if (term.hash != nullptr && !term.hash->arguments.empty()) parts.push_back(term.hash->arguments);
   const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, fmt::join(parts, ", ")); };
   switch (term.kind) {
     case Kind::candidate: return "x";
@@ -55,13 +57,17 @@ void gather_constants(Term& term, std::shared_ptr<Words>& constants) {
   std::ranges::copy(term.hash->constants(), std::back_inserter(*constants));
 }
 
+u64 seed_of(const Term& term, u64 otherwise) {
+  return term.seed ? *term.seed - term.hash->default_start.value_or(0) : otherwise;
+}
+
 struct Recorder {
   const Sources& sources;
 
   Digest digest(const Term& term, std::optional<Value> seed = {}) const {
     const SymbolicBytes first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return hmac(*term.hash, hmac_key_block(*term.hash, first), text(term.parts[1], false));
-    const Value fixed = constant(first.graph(), term.seed.value_or(0), unsigned(8 * term.hash->seed_bytes));
+    const Value fixed = constant(first.graph(), seed_of(term, 0), unsigned(8 * term.hash->seed_bytes));
     return term.hash->record(first, {seed.value_or(fixed), {}, term.first_constant});
   }
 
@@ -90,7 +96,7 @@ struct Reference {
   Bytes digest(const Term& term, u64 seed = 0) const {
     const Bytes first = text(term.parts[0], term.hash->reads_utf16);
     if (term.kind == Kind::hmac) return reference_hmac(*term.hash, first, text(term.parts[1], false));
-    return term.hash->reference(first, term.seed.value_or(seed));
+    return term.hash->reference(first, seed_of(term, seed));
   }
 
   Bytes text(const Term& term, bool wide) const {
@@ -157,6 +163,12 @@ bool Expression::widens_salt() const { return uses(*root_, Kind::salt, true); }
 bool Expression::is_lone_block_hash() const {
   return !is_stored() && root_->kind == Kind::hash && root_->parts[0].kind == Kind::candidate &&
          outer().block_bytes != 0;
+}
+
+bool Expression::is_stepwise() const {
+  const Term* text = root_->parts.data();
+  while (text->kind == Kind::lower || text->kind == Kind::upper) text = text->parts.data();
+  return !is_stored() && outer().is_stepwise && text->kind == Kind::candidate;
 }
 
 Digest Expression::record(const Sources& sources) const {

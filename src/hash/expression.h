@@ -62,6 +62,8 @@ class Expression {
   const Form& form() const { return *form_; }
   // Whether it is one hash of x as it is, and that hash takes blocks.
   bool is_lone_block_hash() const;
+  // Whether it is one stepwise hash of x, in whatever case.
+  bool is_stepwise() const;
   // Null unless it has a hash from source. Its kernels then need this table, and texts of few lengths.
   const std::shared_ptr<Words>& constants() const { return constants_; }
   bool widens_candidate() const { return widens_candidate_; }

@@ -6,17 +6,21 @@
 #include <charconv>
 #include <utility>
 
+#include <map>
 #include "base/big.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "hash/crc.h"
 #include "hash/references.h"
-#include "hash/source_hash.h"
 
 namespace quern::hash {
 namespace {
 
 using Term = Expression::Term;
 using Kind = Term::Kind;
+
+constexpr std::string_view crc_example =
+    "crc(x, width=16, poly=0x1021, init=0xffff, refin=false, refout=false, xorout=0)";
 
 bool is_digest(const Term& term) { return term.kind == Kind::hash || term.kind == Kind::hmac; }
 
@@ -25,7 +29,7 @@ class Parser {
   explicit Parser(std::string_view text) : text_(text), rest_(text) {}
 
   Term whole() {
-    Term root = text_.find('(') == std::string_view::npos ? lone_hash() : joined(0, false);
+    Term root = text_.find('(') == std::string_view::npos ? sliced(lone_hash()) : joined(0, false);
     if (!trim_spaces(rest_).empty()) fail("it should end here");
     if (!is_digest(root)) fail("all of it should be inside one hash, as in md5(x + salt)");
     if (!uses_candidate_) fail("it never uses x, the candidate");
@@ -50,8 +54,8 @@ class Parser {
 
   std::string word() {
     skip(' ');
-    const auto* end =
-        std::ranges::find_if_not(rest_, [](char c) { return std::isalnum(u8(c)) != 0 || c == '-' || c == '_'; });
+    const auto* end = std::ranges::find_if_not(
+        rest_, [](char c) { return std::isalnum(u8(c)) != 0 || c == '-' || c == '_' || c == '/'; });
     const std::string_view found(rest_.begin(), end);
     rest_.remove_prefix(found.size());
     return ascii_lower(found);
@@ -76,15 +80,17 @@ class Parser {
       throw Error(
           "hashcat's mode {:.20} is not supported; if it is made of plain hashes, write it as in md5(sha1(x) + salt)",
           name);
+    if (name == "crc") throw Error("crc needs its parameters, as in {}", crc_example);
     std::vector<std::string_view> known;
-    for (const auto list : {all_hashes, name_hashes})
-      for (const Hash& one : list()) known.push_back(one.name);
+    for (const Hash* one : built_in_hashes()) known.push_back(one->name);
     throw Error("unknown hash '{:.60}'; choose from {}, or put hmac- or pbkdf2- before one", printable(name),
                 fmt::join(known, ", "));
   }
 
   Term lone_hash() {
-    std::string name = ascii_lower(trim_spaces(std::exchange(rest_, {})));
+    const std::string_view spelled = rest_.substr(0, rest_.find('['));
+    rest_.remove_prefix(spelled.size());
+    std::string name = ascii_lower(trim_spaces(spelled));
     Term text{Kind::candidate};
     if (name.ends_with("-lower") || name.ends_with("-upper")) {
       text = {name.ends_with("-lower") ? Kind::lower : Kind::upper, {text}};
@@ -126,14 +132,14 @@ class Parser {
     return {.kind = Kind::literal, .literal = std::move(bytes)};
   }
 
-  u64 seed(size_t bytes) {
+  u64 number(size_t bytes, std::string_view what) {
     const std::string digits = word();
     const size_t prefix = digits.starts_with("0x") ? 2 : 0;
     u64 value = 0;
     const auto [end, error] =
         std::from_chars(digits.data() + prefix, digits.data() + digits.size(), value, prefix != 0 ? 16 : 10);
     if (error != std::errc() || end != digits.data() + digits.size() || (bytes == 4 && value > ~0u))
-      fail(fmt::format("a seed is a number of {} bits", 8 * bytes));
+      fail(fmt::format("{} is a number of {} bits", what, 8 * bytes));
     return value;
   }
 
@@ -150,7 +156,48 @@ class Parser {
     if (!skip('(')) fail(fmt::format("'{:.60}' is not x or salt; put quotes around text", name));
     Term term = call(name, depth + 1, wide);
     expect(')');
-    return term;
+    return sliced(std::move(term));
+  }
+
+  // As in Python, but of a digest's bytes.
+  Term sliced(Term term) {
+    if (!skip('[')) return term;
+    if (!is_digest(term)) fail("only a hash can be cut, as in sha256(x)[:4]");
+    const size_t size = term.hash->digest_bytes;
+    const auto bound = [&](size_t otherwise, char after) {
+      if (skip(after)) return otherwise;
+      const bool is_from_end = skip('-');
+      const size_t bytes = number(4, "a slice's bound");
+      if (bytes > size) fail(fmt::format("a slice counts bytes, and this digest has {}", size));
+      expect(after);
+      return is_from_end ? size - bytes : bytes;
+    };
+    const size_t begin = bound(0, ':'), end = bound(size, ']');
+    if (begin >= end) fail("this slice is empty");
+    return {.kind = Kind::hash, .parts = {{Kind::raw, {std::move(term)}}}, .hash = &slice_of(begin, end)};
+  }
+
+  // As catalogues print them, with or without commas.
+  const Hash& crc_parameters() {
+    std::map<std::string, u64> given;
+    while (skip(','), !trim_spaces(rest_).empty() && !trim_spaces(rest_).starts_with(')')) {
+      const std::string name = word();
+      if (std::ranges::count(split("width poly init refin refout xorout check residue name", ' '), name) == 0 ||
+          !skip('='))
+        fail(fmt::format("a CRC is written as in {}", crc_example));
+      const std::string truth = name.starts_with("ref") ? word() : "";
+      if (name.starts_with("ref") && truth != "true" && truth != "false") fail(name + " is true or false");
+      given[name] = name == "name" ? quoted().size() : truth.empty() ? number(8, name) : u64(truth == "true");
+    }
+    if (!given.contains("width") || !given.contains("poly"))
+      fail(fmt::format("a CRC needs its width and its poly, as in {}", crc_example));
+    given.try_emplace("refout", given["refin"]);
+    const Hash& crc = crc_of(
+        {given["width"], given["poly"], given["init"], given["refin"] != 0, given["refout"] != 0, given["xorout"]});
+    if (const std::string check = to_hex(crc.reference("123456789", 0));
+        given.contains("check") && Big(check, 16) != given["check"])
+      fail(fmt::format("these parameters give the check 0x{}", check));
+    return crc;
   }
 
   Term call(const std::string& name, size_t depth, bool wide) {
@@ -170,13 +217,15 @@ class Parser {
       if (!is_digest(raw.parts[0])) fail("raw takes a hash");
       return raw;
     }
+    if (name == "crc") return {.kind = Kind::hash, .parts = {joined(depth, false)}, .hash = &crc_parameters()};
     Term term = hash_called(name);
     term.parts.push_back(joined(depth, term.hash->reads_utf16));
     if (term.kind == Kind::hmac) {
       expect(',');
       term.parts.push_back(joined(depth, false));
     }
-    if (term.hash->is_seeded && skip(',')) term.seed = seed(term.hash->seed_bytes);
+    if ((term.hash->is_seeded || term.hash->default_start) && skip(','))
+      term.seed = number(term.hash->seed_bytes, term.hash->is_seeded ? "a seed" : "a start");
     return term;
   }
 

@@ -9,11 +9,11 @@ struct Fnv1 {
   static constexpr const char* name = "fnv1-32";
   static constexpr size_t unit_bytes = 1;
   static constexpr bool is_seeded = false;
-  static constexpr u32 prime = 0x01000193;
+  static constexpr u32 prime = 0x01000193, default_start = 0x811c9dc5;
 
   template <class W>
   static W start(W zero) {
-    return zero + 0x811c9dc5;
+    return zero + default_start;
   }
 
   template <class W>

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+#include <map>
+#include <mutex>
 #include "hash/constructions.h"
 
 namespace quern::hash {
@@ -27,6 +30,32 @@ SymbolicBytes Digest::text() const {
   std::vector<Value> all = halves();
   if (byte_order == std::endian::big) std::ranges::transform(all, all.begin(), ir::byte_swap);
   return {all, bytes != 0 ? bytes : 4 * all.size()};
+}
+
+const Hash& keep(Hash hash) {
+  static std::mutex mutex;
+  static auto& kept = *new std::map<std::string, Hash>;
+  const std::lock_guard lock(mutex);
+  return kept.try_emplace(hash.name + hash.arguments, std::move(hash)).first->second;
+}
+
+const Hash& slice_of(size_t begin, size_t end) {
+  const auto record = [=](const SymbolicBytes& text, const Start&) {
+    Digest digest{{}, std::endian::big, end - begin};
+    for (size_t at = begin; at < end; at += 4) {
+      const size_t shift = at % 4 * 8;
+      const Value word =
+          shift == 0 ? text.word(at / 4) : text.word(at / 4) >> shift | text.word(at / 4 + 1) << (32 - shift);
+      digest.words.push_back(byte_swap(word & ir::ones(unsigned(8 * std::min<size_t>(end - at, 4)))));
+    }
+    return digest;
+  };
+  Hash hash{
+      "",    end - begin,      0,
+      32,    std::endian::big, false,
+      false, record,           [=](std::string_view text, u64) { return Bytes(text.substr(begin, end - begin)); }};
+  hash.arguments = fmt::format("[{}:{}]", begin, end);
+  return keep(std::move(hash));
 }
 
 Words Hash::to_halves(std::string_view bytes) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "hash/symbolic_bytes.h"
 
 namespace quern::hash {
@@ -45,6 +46,11 @@ struct Hash {
   // Only a hash from source has this: the words that its kernels look up. It is recorded length by length.
   std::function<Words()> constants{};
   size_t seed_bytes = 4;  // or 8
+  // Its state takes one character at a time.
+  bool is_stepwise = false;
+  // Where an expression may give that state another start. It then gets the difference as its seed.
+  std::optional<u64> default_start{};
+  std::string arguments{};  // that choose it among those of its name
 
   // Between a digest's bytes and Digest::halves.
   Words to_halves(std::string_view bytes) const;
@@ -54,8 +60,16 @@ struct Hash {
   Digest digest(const SymbolicBytes& text) const { return record(text, {constant(text.graph(), 0)}); }
 };
 
-// Those with a header of their own. See also name_hashes.
+// Those with a header of their own.
 std::span<const Hash> all_hashes();
+// Those, the hashes of names, and the named CRCs.
+std::vector<const Hash*> built_in_hashes();
+
+// Makes a hash live as long as the program, since compilers that outlive a run may still read it. Of those with one
+// name and equal arguments, it keeps the first.
+const Hash& keep(Hash hash);
+// Its digest is bytes `begin` to `end` of its text.
+const Hash& slice_of(size_t begin, size_t end);
 
 // In either case, with or without hyphens. Null if there is none.
 const Hash* hash_named(std::string_view name);

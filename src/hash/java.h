@@ -9,6 +9,7 @@ struct Java {
   static constexpr const char* name = "java";
   static constexpr size_t unit_bytes = 2;
   static constexpr bool is_seeded = false;
+  static constexpr u32 default_start = 0;
 
   template <class W>
   static W start(W zero) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "hash/fnv.h"
 #include "hash/md5.h"
 
 namespace quern::hash {
@@ -10,40 +11,6 @@ namespace {
 std::function<std::string()> given(std::string text) {
   return [text = std::move(text)] { return text; };
 }
-
-// `step` gives the next h from h and the byte c.
-struct Bytewise {
-  std::string name;
-  size_t digest_bytes;
-  std::string_view start, step, finish = "h";
-
-  NameSource source(std::string_view suffix, std::string_view byte_type) const {
-    return {name + std::string(suffix), digest_bytes,
-            given(fmt::format("u{0} fold(u{0} x, int n) {{ return x ^ x >> n; }}\n"
-                              "u{0} hash(bytes text) {{ u{0} h = {1}; for ({2} c : text) h = {3}; return {4}; }}",
-                              8 * digest_bytes, start, byte_type, step, finish))};
-  }
-};
-
-constexpr const char* hash40 = R"(
-u64 hash(bytes text) {
-  u32 crc = ~0;
-  for (u8 c : text) {
-    crc ^= c;
-    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (i32(crc << 31) >> 31 & 0xedb88320);
-  }
-  return text.size() << 32 | ~crc;
-})";
-
-constexpr const char* elf = R"(
-u32 hash(bytes text) {
-  u32 h = 0;
-  for (u8 c : text) {
-    h = (h << 4) + c;
-    h = (h ^ (h >> 24 & 0xf0)) & 0x0fffffff;
-  }
-  return h;
-})";
 
 // Paths are trimmed, put in lower case with forward slashes, and start with one.
 constexpr const char* fromsoft = R"(
@@ -117,20 +84,6 @@ u32 hash(const u32* words, i32 length, u32 seed) {
   return mix(mix(h, 10), 17);
 })";
 
-// A CRC that takes the lowest bit first. The seed is the CRC of what came before.
-std::string reflected_crc(int bits, std::string_view polynomial, std::string_view inversion) {
-  return fmt::format(R"(
-u{0} hash(bytes text, u{0} seed) {{
-  u{0} crc = {2}seed;
-  for (u8 c : text) {{
-    crc ^= c;
-    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (i{0}(crc << {0} - 1) >> {0} - 1 & {1});
-  }}
-  return {2}crc;
-}})",
-                     bits, polynomial, inversion);
-}
-
 constexpr const char* xxh64 = R"(
 const u64 A = 0x9e3779b185ebca87, B = 0xc2b2ae3d27d4eb4f, C = 0x165667b19e3779f9, D = 0x85ebca77c2b2ae63,
           E = 0x27d4eb2f165667c5;
@@ -189,12 +142,32 @@ std::string md5_sines() {
 
 }  // namespace
 
+NameSource Bytewise::source() const {
+  return {name, digest_bytes,
+          given(fmt::format(R"(
+u{0} start(u{0} seed) {{ return {2}; }}
+u{0} step(u{0} h, {5} c) {{ {3} return h; }}
+u{1} finish(u{0} h, u32 length) {{ {4} }}
+u{1} hash(bytes text, u{0} seed) {{
+  u{0} h = start(seed);
+  for ({5} c : text) h = step(h, c);
+  return finish(h, text.size());
+}})",
+                            state_bits, digest_bytes <= 4 ? 32 : 64, start, step, finish, byte_type)),
+          start.ends_with("seed"), true};
+}
+
+std::string reflected_crc_step(size_t bits, u64 polynomial) {
+  return fmt::format("h ^= c; for (int i = 0; i < 8; ++i) h = h >> 1 ^ (i{0}(h << {0} - 1) >> {0} - 1 & {1:#x});", bits,
+                     polynomial);
+}
+
 std::vector<NameSource> name_sources() {
   std::vector<NameSource> all = {
-      {"hash40", 5, given(hash40)},
+      Bytewise{"hash40", 5, 32, "~0", reflected_crc_step(32, 0xedb88320), "return u64(length) << 32 | ~h;"}.source(),
       {"fromsoft-32", 4, given(std::string("typedef u32 Hash; const Hash factor = 37;") + fromsoft)},
       {"fromsoft-64", 8, given(std::string("typedef u64 Hash; const Hash factor = 133;") + fromsoft)},
-      {"elf", 4, given(elf)},
+      Bytewise{"elf", 4, 32, "0", "h = (h << 4) + c; h = (h ^ (h >> 24 & 0xf0)) & 0x0fffffff;"}.source(),
       {"xxh64", 8, given(xxh64), true},
       {"murmur2", 4, given(murmur2), true},
       {"murmur64a", 8, given(murmur64a), true},
@@ -202,28 +175,35 @@ std::vector<NameSource> name_sources() {
        given(std::string(murmur64a) +
              "u32 hash(const u64* words, u64 length) { return murmur(words, length, 0) >> 32; }")},
       {"murmur", 4, given(murmur), true},
-      {"crc32c", 4, given(reflected_crc(32, "0x82f63b78", "~")), true},
-      {"crc64-jones", 8, given(reflected_crc(64, "0x95ac9329ac4bc9b5", "")), true},
+      // The seed is the CRC of what came before.
+      Bytewise{"crc32c", 4, 32, "~seed", reflected_crc_step(32, 0x82f63b78), "return ~h;"}.source(),
+      Bytewise{"crc64-jones", 8, 64, "seed", reflected_crc_step(64, 0x95ac9329ac4bc9b5)}.source(),
       {"hitman", 8, [] { return md5_sines() + hitman; }},
   };
   for (size_t which = 0; const char* name : {"mpq-slot", "mpq-a", "mpq-b", "mpq-key"})
     all.push_back({name, 4, [table = which++] { return mpq_table(table) + mpq; }});
-  constexpr std::string_view fnv32 = "0x811c9dc5", fnv64 = "0xcbf29ce484222325", joaat = "fold((h + c) * 1025, 6)";
-  const std::vector<Bytewise> bytewise = {{"joaat", 4, "0", joaat, "fold(h * 9, 11) * 32769"},
-                                          {"joaat-unfinished", 4, "0", joaat},
-                                          {"fnv1-32", 4, fnv32, "h * 0x01000193 ^ c"},
-                                          {"fnv1a-32", 4, fnv32, "(h ^ c) * 0x01000193"},
-                                          {"fnv1-64", 8, fnv64, "h * 0x100000001b3 ^ c"},
-                                          {"fnv1a-64", 8, fnv64, "(h ^ c) * 0x100000001b3"},
-                                          {"djb2", 4, "5381", "h * 33 + c"},
-                                          {"djb2-xor", 4, "5381", "h * 33 ^ c"},
-                                          {"sdbm", 4, "0", "h * 65599 + c"}};
-  for (const Bytewise& one : bytewise) {
-    if (one.start != fnv32) all.push_back(one.source("", "u8"));  // those have headers, which serve any length
-    all.push_back(one.source("-signed", "char"));
-  }
-  all.push_back(
-      Bytewise{"fnv1a-64", 8, fnv64, R"((h ^ (c == '\\' ? '/' : tolower(c))) * 0x100000001b3)"}.source("-cod", "char"));
+  const auto add = [&](const std::string& name, size_t bits, u64 start, const char* step, const char* finish = "") {
+    for (const bool is_signed : {false, true}) {
+      if (is_signed ? name.ends_with("-cod") : start == Fnv1::default_start) continue;  // those have headers
+      all.push_back(Bytewise{name + (is_signed ? "-signed" : ""), bits / 8, bits, fmt::format("seed + {:#x}", start),
+                             step, finish + std::string("return h;"),
+                             is_signed || name.ends_with("-cod") ? "char" : "u8"}
+                        .source());
+      all.back().default_start = start;
+    }
+  };
+  constexpr u64 fnv64 = 0xcbf29ce484222325;
+  constexpr const char* joaat = "h = (h + c) * 1025; h ^= h >> 6;";
+  add("joaat", 32, 0, joaat, "h *= 9; h = (h ^ h >> 11) * 32769;");
+  add("joaat-unfinished", 32, 0, joaat);
+  add("fnv1-32", 32, Fnv1::default_start, "h = h * 0x01000193 ^ c;");
+  add("fnv1a-32", 32, Fnv1::default_start, "h = (h ^ c) * 0x01000193;");
+  add("fnv1-64", 64, fnv64, "h = h * 0x100000001b3 ^ c;");
+  add("fnv1a-64", 64, fnv64, "h = (h ^ c) * 0x100000001b3;");
+  add("djb2", 32, 5381, "h = h * 33 + c;");
+  add("djb2-xor", 32, 5381, "h = h * 33 ^ c;");
+  add("sdbm", 32, 0, "h = h * 65599 + c;");
+  add("fnv1a-64-cod", 64, fnv64, R"(h = (h ^ (c == '\\' ? '/' : tolower(c))) * 0x100000001b3;)");
   return all;
 }
 

@@ -1,6 +1,7 @@
 // The built-in hashes that have a header of their own.
 #include "base/text.h"
 #include "hash/constructions.h"
+#include "hash/crc.h"
 #include "hash/crc32.h"
 #include "hash/fnv.h"
 #include "hash/java.h"
@@ -19,7 +20,7 @@ namespace {
 
 std::string without_hyphens(std::string_view name) {
   std::string plain = ascii_lower(name);
-  std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
+  std::erase_if(plain, [](char c) { return c == '-' || c == '_' || c == '/'; });
   return plain;
 }
 
@@ -58,11 +59,17 @@ std::span<const Hash> all_hashes() {
   return all;
 }
 
+std::vector<const Hash*> built_in_hashes() {
+  std::vector<const Hash*> all;
+  for (const auto list : {all_hashes, name_hashes, named_crcs})
+    for (const Hash& hash : list()) all.push_back(&hash);
+  return all;
+}
+
 const Hash* hash_named(std::string_view name) {
   const std::string wanted = without_hyphens(name);
-  for (const auto list : {all_hashes, name_hashes})
-    for (const Hash& hash : list())
-      if (without_hyphens(hash.name) == wanted) return &hash;
+  for (const Hash* hash : built_in_hashes())
+    if (without_hyphens(hash->name) == wanted) return hash;
   return nullptr;
 }
 

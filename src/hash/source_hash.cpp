@@ -1,13 +1,10 @@
 #include "hash/source_hash.h"
 
-#include <deque>
 #include <future>
-#include <mutex>
 
 #include "base/error.h"
 #include "base/gcrypt.h"
 #include "base/text.h"
-#include "hash/name_sources.h"
 #include "lang/evaluator.h"
 #include "lang/parser.h"
 #include "lang/recorder.h"
@@ -19,6 +16,18 @@ using LazySource = std::shared_future<lang::Source>;
 
 // Compilers take minutes over more.
 constexpr size_t max_nodes = 1000000;
+
+Digest digest_of(Value value, size_t bytes) {
+  if (bytes <= 4) return {{resize(value, 32) << (32 - 8 * bytes)}, std::endian::big, bytes};
+  value = value << (64 - 8 * bytes);
+  return {{resize(value >> 32, 32), resize(value, 32)}, std::endian::big, bytes};
+}
+
+Value record_steps(const lang::Source& source, const SymbolicBytes& text, const Start& start) {
+  const auto step = [&](Value state, Value byte) { return lang::record_call(source, "step", {state, byte}); };
+  const Value state = fold(text, 1, lang::record_call(source, "start", {start.seed}), step);
+  return lang::record_call(source, "finish", {state, text.length().bytes});
+}
 
 // A function is recorded for each length that the text may have. What those share is computed once.
 Digest record(const lang::Source& source, size_t digest_bytes, const SymbolicBytes& text, const Start& start) {
@@ -34,9 +43,7 @@ Digest record(const lang::Source& source, size_t digest_bytes, const SymbolicByt
       throw Error("{} makes a kernel of over {} operations for texts of up to {} bytes", source.name, max_nodes,
                   length.longest);
   }
-  if (digest_bytes <= 4) return {{resize(value, 32) << (32 - 8 * digest_bytes)}, std::endian::big, digest_bytes};
-  value = value << (64 - 8 * digest_bytes);
-  return {{resize(value >> 32, 32), resize(value, 32)}, std::endian::big, digest_bytes};
+  return digest_of(value, digest_bytes);
 }
 
 Hash hash_of(std::string name, size_t digest_bytes, size_t seed_bytes, const LazySource& source) {
@@ -75,18 +82,26 @@ const Hash& hash_from_source(const std::string& file_name, std::string_view as_s
     ir::Graph graph;
     hash.digest(SymbolicBytes(Length::exactly(graph, length), [](Value index) { return load(0, index); }));
   }
-  static std::mutex mutex;
-  static auto& kept = *new std::deque<Hash>;  // compilers that outlive a run may still read them
-  const std::lock_guard lock(mutex);
-  return kept.emplace_back(std::move(hash));
+  return keep(std::move(hash));
+}
+
+Hash hash_of(const NameSource& one) {
+  const LazySource source = std::async(std::launch::deferred, [one] { return lang::parse(one.name, one.text()); });
+  Hash hash = hash_of(one.name, one.digest_bytes, one.is_seeded || one.default_start ? one.digest_bytes : 0, source);
+  std::tie(hash.is_seeded, hash.is_stepwise, hash.default_start) =
+      std::tie(one.is_seeded, one.is_stepwise, one.default_start);
+  if (!one.is_stepwise) return hash;
+  hash.constants = nullptr;
+  hash.record = [source, bytes = one.digest_bytes](const SymbolicBytes& text, const Start& start) {
+    return digest_of(record_steps(source.get(), text, start), bytes);
+  };
+  return hash;
 }
 
 std::span<const Hash> name_hashes() {
   static const auto& all = *new std::vector<Hash>([] {
     std::vector<Hash> hashes;
-    for (const NameSource& one : name_sources())
-      hashes.push_back(hash_of(one.name, one.digest_bytes, one.is_seeded ? one.digest_bytes : 0,
-                               std::async(std::launch::deferred, [one] { return lang::parse(one.name, one.text()); })));
+    for (const NameSource& one : name_sources()) hashes.push_back(hash_of(one));
     return hashes;
   }());
   return all;

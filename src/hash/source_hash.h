@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hash/hash.h"
+#include "hash/name_sources.h"
 
 namespace quern::hash {
 
@@ -10,5 +11,6 @@ const Hash& hash_from_source(const std::string& file_name, std::string_view as_s
 
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();
+Hash hash_of(const NameSource& source);
 
 }  // namespace quern::hash

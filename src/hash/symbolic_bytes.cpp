@@ -35,6 +35,24 @@ std::vector<Value> absorb_fixed(const SymbolicBytes::Ending& ending, const Paddi
   });
 }
 
+Value fold_units(const SymbolicBytes& text, size_t unit_bytes, Value state,
+                 const std::function<Value(Value, Value)>& step, size_t max_unrolled) {
+  const Length& length = text.length();
+  const auto take = [&](Value index, std::vector<Value> carried) {
+    const Value word = text.word(index);
+    for (size_t byte = 0; byte < 4; byte += unit_bytes) {
+      const Value next = step(carried[0], word >> (8 * byte) & ir::ones(unsigned(8 * unit_bytes)));
+      carried[0] =
+          select(resize(less(length.bytes, (index << 2) + (byte + unit_bytes)), next.width()), carried[0], next);
+    }
+    return carried;
+  };
+  if (length.shortest != length.longest && length.longest > max_unrolled)
+    return repeat((length.maximum + 3) >> 2, {state}, take)[0];
+  for (size_t index = 0; 4 * index < length.longest; ++index) state = take(length.bytes.like(index), {state})[0];
+  return state;
+}
+
 }  // namespace
 
 SymbolicBytes::SymbolicBytes(const std::vector<Value>& words, size_t bytes)
@@ -66,14 +84,19 @@ SymbolicBytes widen(const SymbolicBytes& text) {
 
 // Adding to the low seven bits of a byte sets its top bit from some value on.
 SymbolicBytes change_case(const SymbolicBytes& text, bool to_upper, size_t unit_bytes) {
-  return {text.length(), [=](Value index) {
-            constexpr u64 each = 0x01010101;
-            const u64 first = u8(to_upper ? 'a' : 'A');
-            const Value word = text.word(index), low = word & (0x7f * each);
-            Value letters = (low + (0x80 - first) * each) & ~(low + (0x80 - 26 - first) * each) & ~word & (0x80 * each);
-            if (unit_bytes == 2) letters = letters & 0x00800080 & ~(((word >> 8 & 0x00ff00ff) + 0x00ff00ff) >> 1);
-            return word ^ (letters >> 2);
-          }};
+  SymbolicBytes changed{text.length(), [=](Value index) {
+                          constexpr u64 each = 0x01010101;
+                          const u64 first = u8(to_upper ? 'a' : 'A');
+                          const Value word = text.word(index), low = word & (0x7f * each);
+                          Value letters = (low + (0x80 - first) * each) & ~(low + (0x80 - 26 - first) * each) & ~word &
+                                          (0x80 * each);
+                          if (unit_bytes == 2)
+                            letters = letters & 0x00800080 & ~(((word >> 8 & 0x00ff00ff) + 0x00ff00ff) >> 1);
+                          return word ^ (letters >> 2);
+                        }};
+  changed.pieces = text.pieces;
+  for (SymbolicBytes& piece : changed.pieces.all) piece = change_case(piece, to_upper, unit_bytes);
+  return changed;
 }
 
 SymbolicBytes hex_of(const SymbolicBytes& text) {
@@ -88,18 +111,12 @@ SymbolicBytes hex_of(const SymbolicBytes& text) {
 }
 
 Value fold(const SymbolicBytes& text, size_t unit_bytes, Value state, const std::function<Value(Value, Value)>& step) {
-  const Length& length = text.length();
-  const auto take = [&](Value index, std::vector<Value> carried) {
-    const Value word = text.word(index);
-    for (size_t byte = 0; byte < 4; byte += unit_bytes) {
-      const Value next = step(carried[0], word >> (8 * byte) & ir::ones(unsigned(8 * unit_bytes)));
-      carried[0] = select(less(length.bytes, (index << 2) + (byte + unit_bytes)), carried[0], next);
-    }
-    return carried;
-  };
-  if (length.shortest != length.longest) return repeat((length.maximum + 3) >> 2, {state}, take)[0];
-  for (size_t index = 0; 4 * index < length.longest; ++index) state = take(state.like(index), {state})[0];
-  return state;
+  if (text.pieces.unit_bytes >= unit_bytes) {
+    // A short piece is written out, so that its words are loaded once for a row or a column.
+    for (const SymbolicBytes& piece : text.pieces.all) state = fold_units(piece, unit_bytes, state, step, 96);
+    return state;
+  }
+  return fold_units(text, unit_bytes, state, step, 0);
 }
 
 std::vector<Value> absorb(const SymbolicBytes& text, const Padding& padding, std::vector<Value> state,

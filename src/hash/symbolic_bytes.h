@@ -40,6 +40,12 @@ class SymbolicBytes {
     Reader reader;
   };
   std::optional<Ending> fixed_ending;
+  // The texts that it is joined from, if a hash may as well take them one by one. Each has whole units.
+  struct Pieces {
+    std::vector<SymbolicBytes> all;
+    size_t unit_bytes;
+  };
+  Pieces pieces{};
 
   Value word(Value index) const;
   Value word(size_t index) const { return word(constant(graph(), index)); }

@@ -29,6 +29,11 @@ void Mask::append(const Mask& other) {
 
 Listing listing_of(const PlacedMask& placed, const Big& index, u64 max_count) {
   const u64 count = at_most(placed.first + placed.mask.count - index, max_count);
+  if (const auto splice = placed.mask.splice)
+    return {count, splice->longest(), [=, first = Big(index - placed.first).get_ui()](const Listing::Visit& visit) {
+              Bytes text;
+              for (u64 n = first; n < first + count; ++n) splice->spell(n, text), visit(text);
+            }};
   const auto visit_all = [mask = placed.mask, first = Big(index - placed.first), count](const Listing::Visit& visit) {
     for (u64 n = 0; n < count; ++n) {
       Big digits = first + n;

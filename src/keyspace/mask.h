@@ -8,6 +8,7 @@
 
 #include "base/big.h"
 #include "base/string_list.h"
+#include "keyspace/splice.h"
 
 namespace quern::keyspace {
 
@@ -32,6 +33,7 @@ struct Mask {
   std::vector<Position> positions{};
   Big count = 1;
   std::shared_ptr<const RuleGroup> rules{};  // each is applied to every text that the positions make
+  std::shared_ptr<const Splice> splice{};    // takes the place of all but the count
 
   // `choices` is strings of `width` bytes, end to end. It is laid over the base, which grows if need be.
   void add(size_t offset, size_t width, const std::shared_ptr<const Bytes>& choices);

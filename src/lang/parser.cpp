@@ -65,7 +65,7 @@ class Parser : ExpressionReader {
     if (returns_ == 0) source_.fail(place, "this function never returns a value");
     callable.depth = deepest_;
     scopes_.pop_back();
-    source_.functions.push_back({result.held(), variables_, std::move(body), place});
+    source_.functions.push_back({result.held(), variables_, std::move(body), place, std::string(name)});
     declare(name, {.function = callable});
     if (!callable.parameters.empty() && callable.parameters[0].is_pointer && !result.is_pointer &&
         !(entry_ && entry_->is_called_hash))

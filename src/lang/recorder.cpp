@@ -219,4 +219,11 @@ Value record(const Source& source, const Inputs& inputs) {
   return Recorder(source, inputs).call(source.main, {resize(inputs.seed, source.main.variables[0].bits)});
 }
 
+Value record_call(const Source& source, std::string_view name, std::vector<Value> arguments) {
+  const Function& function = *std::ranges::find(source.functions, name, &Function::name);
+  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = resize(arguments[i], function.variables[i].bits);
+  const Inputs inputs{0, {}, {}, arguments[0]};
+  return Recorder(source, inputs).call(function, std::move(arguments));
+}
+
 }  // namespace quern::lang

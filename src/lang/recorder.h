@@ -19,5 +19,7 @@ struct Inputs {
 };
 
 Value record(const Source& source, const Inputs& inputs);
+// One of its functions that reads neither the text nor a table.
+Value record_call(const Source& source, std::string_view name, std::vector<Value> arguments);
 
 }  // namespace quern::lang

@@ -91,6 +91,7 @@ struct Function {
   std::vector<Type> variables{};  // its parameters come first
   Statement body{};
   Place place{};
+  std::string name{};
 };
 
 struct Table {

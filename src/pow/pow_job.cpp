@@ -53,7 +53,7 @@ search::Passes PowJob::passes() {
   return std::make_shared<std::vector<search::Pass>>(1, search::Pass{goal, search::Salts({expression().midstate()})});
 }
 
-runner::AnyHit PowJob::judge(const search::Pass&, u32, Bytes candidate, Bytes digest) const {
+runner::AnyHit PowJob::judge(const search::Pass&, u32, Bytes candidate, Bytes digest, const Big&) const {
   PowHit hit{std::move(candidate), difficulty().shown(std::move(digest))};
   return difficulty().is_met_by(hit.digest) ? runner::AnyHit(std::move(hit)) : runner::AnyHit();
 }

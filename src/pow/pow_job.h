@@ -36,7 +36,8 @@ class PowJob final : public runner::SweepOf<PowHit, search::SearchJob> {
 
   search::EnumerationOrder order(const keyspace::Mask& mask) const override;
   search::Passes passes() override;
-  runner::AnyHit judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  runner::AnyHit judge(const search::Pass& pass, u32 salt, Bytes candidate, Bytes digest,
+                       const Big& position) const override;
 
   const Difficulty& difficulty() const { return puzzle_.difficulty; }
   Wanted wanted() const { return wanted_; }

@@ -19,6 +19,7 @@ class IntervalSet {
   bool empty() const { return ends_.empty(); }
   const Big& size() const { return size_; }
   Interval first() const;  // empty if the set is
+  Big end() const { return empty() ? 0 : ends_.rbegin()->second; }
   // Removes the lowest `count` positions, or all if there are fewer, and returns them.
   IntervalSet take(Big count);
 

@@ -17,7 +17,7 @@ class Sweep : public Job {
   // For a job whose input is still arriving: takes it in, and says whether the size may yet grow.
   virtual bool grow() { return false; }
   // For a job whose positions an earlier release counted in another way.
-  virtual void upgrade(Checkpoint& /*saved*/) const {}
+  virtual void upgrade(Checkpoint& /*saved*/) {}
   virtual bool goal_met() const { return false; }
   // Whether its hits leave less to look for.
   virtual bool narrows_with_hits() const { return false; }

@@ -43,7 +43,7 @@ std::optional<MitmPlan> FindJob::mitm_plan(const keyspace::PlacedMask& placed, c
   return MitmPlan{Background<std::shared_ptr<const MitmSearch>>(make), index + ahead};
 }
 
-runner::AnyHit FindJob::judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const {
+runner::AnyHit FindJob::judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest, const Big&) const {
   const std::optional<u32> target = targets_->find(pass.tags[salt], digest);
   if (!target) return {};
   return targets::FindHit{std::move(candidate), std::move(digest), *target};

@@ -23,7 +23,7 @@ class FindJob final : public runner::SweepOf<targets::FindHit, TargetSearch> {
   bool goal_met() const override { return !all_ && solved() == targets_->size(); }
 
   EnumerationOrder order(const keyspace::Mask& mask) const override;
-  runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest, const Big& position) const override;
   std::optional<MitmPlan> mitm_plan(const keyspace::PlacedMask& placed, const Big& index,
                                     const gpu::DeviceInfo& device) const override;
 

@@ -1,5 +1,5 @@
-// A mask as the tables that a kernel reads. Two kernels can read them: a general one that serves many masks, and a
-// faster one that is compiled for this mask's shape.
+// Candidates as the tables that a kernel reads. Two kernels can read them: a general one that serves many layouts, and
+// a faster one that is compiled for this one's shape.
 #pragma once
 
 #include "search/index_split.h"
@@ -19,32 +19,40 @@ struct Tile {
 
 class Layout {
  public:
-  Layout(keyspace::PlacedMask placed, EnumerationOrder order, const hash::Expression& expression);
+  virtual ~Layout() = default;
 
   const hash::Expression& expression() const { return expression_; }
   const Interval& place() const { return place_; }  // in the space
-  const IndexSplit& split() const { return split_; }
 
-  Shape general_shape(const Salts& salts) const;
-  // Nothing if the mask cannot have one.
-  std::optional<Shape> special_shape(const Salts& salts) const;
+  virtual u32 columns() const = 0;
+  // The largest range that starts at `index` and has no more than `maximum` cells: whole rows, or part of one.
+  virtual LaunchRange range_at(const Big& index, u64 maximum) const = 0;
+  virtual Shape general_shape(const Salts& salts) const = 0;
+  // Nothing if it cannot have one.
+  virtual std::optional<Shape> special_shape(const Salts& salts) const = 0;
 
   // Sets a launch's area, and all its tables but the goal's.
   void fill(device::Launch& launch, const Tile& tile, const Salts& salts) const;
   // The candidate of a kernel's row and column, and the number of its salt.
   std::pair<Bytes, u32> cell(const Tile& tile, u32 row, u32 column) const;
 
- private:
-  void add_part(const Part& part);
-  size_t longest() const;
-  Shape::Bounds exact_wide_length(const Salts& salts) const;
+ protected:
+  Layout(const keyspace::PlacedMask& placed, hash::Expression expression);
 
+  virtual Bytes candidate(const LaunchRange& range, u32 row, u32 column) const = 0;
+
+  // With only what it says of salts.
+  Shape shape_for(const Salts& salts, bool is_exact) const;
+  // 27 bytes fit one block as UTF-16, or beside a short salt, and 55 fit one block alone.
+  static size_t length_class(size_t length, std::initializer_list<size_t> classes);
+  static void put_divisor(Words& header, size_t at, u32 divisor);
+
+  Words header_;  // the start of each launch's base table
+  std::shared_ptr<const Words> parts_table_, rules_table_;
+
+ private:
   Interval place_;
   hash::Expression expression_;
-  bool has_prologue_;
-  IndexSplit split_;
-  std::shared_ptr<Words> parts_ = std::make_shared<Words>(1);
-  Words header_;
 };
 
 }  // namespace quern::search

@@ -31,7 +31,7 @@ Passes NearJob::passes() {
                                              Pass{nearer_than(goal_.hash.outer(), goal_.target, bound(), !goal_.all)});
 }
 
-runner::AnyHit NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest) const {
+runner::AnyHit NearJob::judge(const Pass&, u32, Bytes candidate, Bytes digest, const Big&) const {
   const u32 bits = distance(digest, goal_.target);
   return NearHit{std::move(candidate), std::move(digest), bits};
 }

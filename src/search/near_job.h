@@ -32,7 +32,7 @@ class NearJob final : public runner::SweepOf<NearHit, SearchJob> {
 
   EnumerationOrder order(const keyspace::Mask& mask) const override { return last_bytes_first(mask); }
   Passes passes() override;
-  runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const override;
+  runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest, const Big& position) const override;
 
   const NearGoal& goal() const { return goal_; }
   const std::optional<NearHit>& best() const { return best_; }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "ir/interpreter.h"
+#include "search/mask_layout.h"
+#include "search/splice_layout.h"
 
 namespace quern::search {
 
@@ -61,6 +63,15 @@ Planner::CachedPlan* Planner::cached_plan_at(const Big& index) {
       CachedPlan{place, std::move(placed), mitm_plan ? passes : nullptr, std::move(mitm_plan)});
 }
 
+std::shared_ptr<const Layout> Planner::layout_of(keyspace::PlacedMask placed, const Big& cell,
+                                                 const hash::Expression& expression) const {
+  if (placed.mask.splice) return std::make_shared<SpliceLayout>(placed, expression);
+  EnumerationOrder order = job_.order(placed.mask);
+  // A few masks have launches pending, each with a few parts, in buffers of up to twice their size.
+  narrow(placed, order, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
+  return std::make_shared<MaskLayout>(std::move(placed), std::move(order), expression);
+}
+
 std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   const Interval indices = job_.locate(positions.begin);
   CachedPlan* const cached_plan = cached_plan_at(indices.begin);
@@ -74,11 +85,7 @@ std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   const Big cell = first + (indices.begin - first) / endings, lead = (indices.begin - first) % endings;
   if (layout_mask_ != first || mitm_search_ != mitm_search || !layout_->place().contains(cell)) {
     keyspace::PlacedMask placed{mitm_search ? mitm_search->mitm_table().starts : cached_plan->placed.mask, first};
-    EnumerationOrder order = job_.order(placed.mask);
-    // A few masks have launches pending, each with a few parts, in buffers of up to twice their size.
-    narrow(placed, order, cell, std::min<u64>(memory_bytes() / 32, 1 << 28));
-    layout_ = std::make_shared<Layout>(std::move(placed), std::move(order),
-                                       mitm_search ? mitm_search->expression() : job_.expression());
+    layout_ = layout_of(std::move(placed), cell, mitm_search ? mitm_search->expression() : job_.expression());
     std::tie(layout_mask_, mitm_search_) = std::pair(first, mitm_search);
   }
   const Interval& place = layout_->place();
@@ -92,7 +99,8 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
   // The general kernel is several times slower once it has to loop over blocks.
   const size_t length = key.first.candidate.longest + key.first.salt.longest;
   if (std::exchange(difficulty.last_mask, layout.place().begin) != layout.place().begin) {
-    difficulty.work += layout.place().size() * pass.salts.size() * (length <= 55 ? 1 : length / 8);
+    difficulty.work +=
+        layout.place().size() * pass.salts.size() * (length <= 55 || length >= any_length ? 1 : length / 8);
     ++difficulty.masks;
   }
   const u64 enough = device_->info().specialize_from;
@@ -131,7 +139,9 @@ std::shared_ptr<const Compiled> Planner::kernel(const Shape& shape, const Role& 
   auto found = kernels_.find({shape, role});
   if (found == kernels_.end()) {
     if (kernels_.size() >= 512)
-      std::erase_if(kernels_, [](const auto& one) { return one.first.first.candidate.shortest != 0; });
+      std::erase_if(kernels_, [](const auto& one) {
+        return one.first.first.candidate.shortest != 0 || one.first.first.is_special();
+      });
     const std::string name =
         fmt::format("{:.24} of {}{}", role.hash,
                     shape.candidate.longest == any_length

@@ -43,7 +43,7 @@ class Planner {
     std::shared_ptr<const MitmSearch> mitm_search;
     Interval candidates;  // counted from the first cell's first
 
-    LaunchRange range(u64 max_cells) const { return layout->split().range_at(offset, at_most(size, max_cells)); }
+    LaunchRange range(u64 max_cells) const { return layout->range_at(offset, at_most(size, max_cells)); }
   };
 
   Planner(SearchJob& job, std::shared_ptr<device::Device> device);
@@ -76,6 +76,8 @@ class Planner {
   };
 
   CachedPlan* cached_plan_at(const Big& index);
+  std::shared_ptr<const Layout> layout_of(keyspace::PlacedMask placed, const Big& cell,
+                                          const hash::Expression& expression) const;
   bool repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key);
 
   SearchJob& job_;

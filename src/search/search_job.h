@@ -55,8 +55,12 @@ class SearchJob : public runner::Sweep {
   virtual EnumerationOrder order(const keyspace::Mask& mask) const = 0;
   // As they are now. There is at least one, and the one with the most salts is first.
   virtual Passes passes() = 0;
-  // The hit that a reported candidate makes, or nothing. The digest is the reference's.
-  virtual runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest) const = 0;
+  // The hit that a reported candidate makes, or nothing. The digest is the reference's, and the position
+  // is one of its mask's.
+  virtual runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest,
+                               const Big& position) const = 0;
+  // For the checkpoint.
+  virtual Bytes state() const { return hashed_.get_str(); }
   // For a mask from `index` on. Nothing if meeting in the middle is not worth a try.
   virtual std::optional<MitmPlan> mitm_plan(const keyspace::PlacedMask& /*placed*/, const Big& /*index*/,
                                             const gpu::DeviceInfo& /*device*/) const {

@@ -76,7 +76,7 @@ class SearchWorker final : public runner::Worker {
   bool begin_unit(const Interval& offer, u64 budget) {
     const std::optional<Planner::Stretch> stretch = planner_.stretch_at(offer);
     if (!stretch) return false;
-    const u32 columns = stretch->layout->split().columns();
+    const u32 columns = stretch->layout->columns();
     const std::shared_ptr<const MitmSearch>& mitm_search = stretch->mitm_search;
     unit_ = std::make_shared<Unit>(Unit{{},
                                         stretch->layout,
@@ -172,7 +172,7 @@ class SearchWorker final : public runner::Worker {
       const std::vector<Reported> reported = compute_again(part, outcome.reports);
       check_known_answer(std::ranges::count(reported, planted, &Reported::candidate) != 0);
       completion.audited = is_last;
-      completion.state = job_.hashed().get_str();
+      completion.state = job_.state();
     };
     return {submit(*device_, part.launch, part.compiled->name + ", audit", then)};
   }
@@ -210,7 +210,8 @@ class SearchWorker final : public runner::Worker {
         matches.push_back({std::move(one.candidate), std::move(one.digest),
                            u64(one.report.row - area.first_row) * area.columns + one.report.column});
       else if (auto hit = unit.mitm_search ? runner::AnyHit()
-                                           : job_.judge(*part.pass, one.salt, std::move(one.candidate), one.digest);
+                                           : job_.judge(*part.pass, one.salt, std::move(one.candidate), one.digest,
+                                                        unit.positions.begin);
                hit.has_value())
         unit.hits.push_back(std::move(hit));
       else if (!one.is_scored)

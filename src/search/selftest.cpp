@@ -7,6 +7,7 @@
 #include "runner/runner.h"
 #include "search/distance.h"
 #include "search/iterated_hash.h"
+#include "search/mask_layout.h"
 #include "search/planner.h"
 
 namespace quern::search {
@@ -54,16 +55,16 @@ void check_lengths(device::Device& device, const hash::Expression& hash, KernelK
     const keyspace::Mask mask =
         random_mask(random, length, hash.widens_candidate() && (kind == KernelKind::special || length % 2 == 0));
     const Salts salts = random_salts(random, hash, salt_length);
-    const Layout layout({mask, 0}, last_bytes_first(mask), hash);
+    const MaskLayout layout({mask, 0}, last_bytes_first(mask), hash);
     const auto goal = nearer_than(hash.outer(), random_bytes(random, hash.digest_bytes(), false), ~u32(0), false);
     const Shape general = layout.general_shape(salts);
     const Shape shape = kind == KernelKind::special ? layout.special_shape(salts).value_or(general) : general;
     if (!kernels.contains(shape)) kernels[shape] = device.compile(search_program(hash, shape, *goal));
 
-    Tile tile{layout.split().range_at(0, ~u64(0)), 0, salts.size()};
+    Tile tile{layout.range_at(0, ~u64(0)), 0, salts.size()};
     device::Rectangle& area = tile.range.area;
     area.columns = std::min(area.columns, 41 / salts.size());
-    area.first_column = layout.split().columns() - area.columns;
+    area.first_column = layout.columns() - area.columns;
     area.rows = std::min(area.rows, 1500 / salts.size() / area.columns);
     device::Launch launch{.kernel = kernels[shape]};
     layout.fill(launch, tile, salts);

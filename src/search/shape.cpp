@@ -1,7 +1,7 @@
 #include "search/shape.h"
 
 #include "search/cell_prologue.h"
-#include "search/index_split.h"
+#include "search/splice_layout.h"
 
 namespace quern::search {
 namespace {
@@ -33,15 +33,6 @@ std::shared_ptr<ir::Prologue> make_prologue(u32 capacity, bool widens) {
                                 table::rules, widens, capacity),
                     for_column}});
 }
-
-// Word `index` of `count` that start at `first`, or zero. Every table has a word 0.
-ir::Value load_within(size_t table, ir::Value first, ir::Value index, ir::Value count) {
-  const ir::Value inside = mask_of(less(index, count));
-  if (const auto known = inside.known()) return *known != 0 ? load(table, first + index) : inside;
-  return load(table, (first + index) & inside) & inside;
-}
-
-ir::Value words_in(ir::Value bytes) { return (bytes + 3) >> 2; }
 
 class Recorder {
  public:
@@ -79,6 +70,8 @@ class Recorder {
               return word;
             }};
   }
+
+  hash::SymbolicBytes splice(bool wide) const { return record_splice(shape_, column_, wide); }
 
   // `scale` is 2 for the UTF-16.
   hash::SymbolicBytes from_scratch(size_t length_at, size_t first, size_t scale) const {
@@ -121,8 +114,16 @@ class Recorder {
 
 }  // namespace
 
+ir::Value load_within(size_t table, ir::Value first, ir::Value index, ir::Value count) {
+  const ir::Value inside = mask_of(less(index, count));
+  if (const auto known = inside.known()) return *known != 0 ? load(table, first + index) : inside;
+  return load(table, (first + index) & inside) & inside;
+}
+
 hash::Sources record_sources(ir::Program& program, const Shape& shape) {
   const Recorder recorder(program.graph, shape);
+  if (!shape.pieces.empty())
+    return {recorder.splice(false), recorder.splice(true), recorder.salt(false), recorder.salt(true)};
   if (!shape.has_prologue) {
     hash::SymbolicBytes candidate = recorder.candidate();
     if (shape.loops_from != 0)

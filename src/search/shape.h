@@ -1,4 +1,4 @@
-// How a kernel makes its candidates and salts. A candidate is its base candidate XOR one entry of each part's table.
+// How a kernel makes its candidates and salts.
 #pragma once
 
 #include <tuple>
@@ -17,6 +17,8 @@ constexpr size_t any_length = 1 << 27;
 struct Shape {
   struct Bounds {
     size_t shortest = 0, longest = 0;
+
+    auto operator<=>(const Bounds&) const = default;
   };
 
   Bounds candidate, salt, wide_salt;
@@ -28,13 +30,22 @@ struct Shape {
 
   size_t loops_from = 0;  // if not 0, such a kernel takes the fixed bytes from here on in a loop
 
+  // For a splice. Only a special kernel knows what its rows are.
+  std::vector<Bounds> pieces{};
+  std::optional<bool> rows_are_frames{};
+  bool is_ascii = false;
+
   auto fields() const {
-    return std::tie(candidate.shortest, candidate.longest, salt.shortest, salt.longest, wide_salt.shortest,
-                    wide_salt.longest, has_many_salts, has_prologue, prologue_widens, changed, loops_from);
+    return std::tie(candidate, salt, wide_salt, has_many_salts, has_prologue, prologue_widens, changed, loops_from,
+                    pieces, rows_are_frames, is_ascii);
   }
-  bool is_special() const { return !changed.empty(); }
+  bool is_special() const { return !changed.empty() || rows_are_frames; }
   bool operator<(const Shape& other) const { return fields() < other.fields(); }
 };
+
+// Word `index` of `count` that start at `first`, or zero. Every table has a word 0.
+ir::Value load_within(size_t table, ir::Value first, ir::Value index, ir::Value count);
+inline ir::Value words_in(ir::Value bytes) { return (bytes + 3) >> 2; }
 
 // The sources refer to the program's graph.
 hash::Sources record_sources(ir::Program& program, const Shape& shape);

@@ -66,7 +66,7 @@ bool SlowJob::grow() {
 
 Big SlowJob::expected_candidates() const { return may_grow_ ? Big(Big(1) << 40) : candidates(); }
 
-void SlowJob::upgrade(runner::Checkpoint& saved) const {
+void SlowJob::upgrade(runner::Checkpoint& saved) {
   if (saved.size == size()) return;
   for (runner::IntervalSet candidates = std::exchange(saved.done, {}); !candidates.empty();
        candidates.remove(candidates.first()))

@@ -35,7 +35,7 @@ class SlowJob final : public runner::SweepOf<targets::FindHit> {
   bool grow() override;
   void on_finished(const Big& positions) override { finished_ = order_.candidates_before(positions); }
   void restore(const Bytes& state) override { hashed = parse_big(state).value_or(0); }
-  void upgrade(runner::Checkpoint& saved) const override;
+  void upgrade(runner::Checkpoint& saved) override;
   std::unique_ptr<runner::Worker> open(const std::shared_ptr<device::Device>& device) override;
 
   Bytes record_of(const targets::FindHit& hit) const override { return hit_record(hit); }

@@ -17,7 +17,7 @@
 #include "lang/parser.h"
 #include "lang/recorder.h"
 #include "schemes/catalog.h"
-#include "search/layout.h"
+#include "search/mask_layout.h"
 #include "targets/potfile.h"
 
 namespace quern::fuzz {
@@ -32,13 +32,13 @@ using namespace targets;
 
 // A mask's last cell, by the graph of a kernel and by the reference.
 inline void check_kernel(const Expression& hash, const Mask& mask, const Salts& salts, bool is_special) {
-  const Layout layout({mask, 0}, one_word_first(mask, hash), hash);
+  const MaskLayout layout({mask, 0}, one_word_first(mask, hash), hash);
   const Shape general = layout.general_shape(salts);
   Program program;
   const Sources sources = record_sources(program, is_special ? layout.special_shape(salts).value_or(general) : general);
   for (const Value half : hash.record(sources).halves()) program.next_state.push_back(half.id());
 
-  const Tile tile{layout.split().range_at(mask.count - 1, 1)};
+  const Tile tile{layout.range_at(mask.count - 1, 1)};
   Launch launch;
   layout.fill(launch, tile, salts);
   const u32 row = launch.area.first_row;

@@ -9,6 +9,7 @@
 #include "search/distance.h"
 #include "search/equality.h"
 #include "search/iterated_hash.h"
+#include "search/mask_layout.h"
 #include "search/planner.h"
 #include "support/harness.h"
 #include "support/random_program.h"
@@ -207,8 +208,8 @@ TEST(Passes, TrimUndoesLastStepsOnTheTarget) {
 size_t logic_operations(const Space& space, const std::string& hash_name, bool knows_the_digest = false) {
   const Expression hash(hash_name);
   const PlacedMask placed = space.mask_at(0);
-  const Layout layout(placed, knows_the_digest ? one_word_first(placed.mask, hash) : last_bytes_first(placed.mask),
-                      hash);
+  const MaskLayout layout(placed, knows_the_digest ? one_word_first(placed.mask, hash) : last_bytes_first(placed.mask),
+                          hash);
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
   const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});

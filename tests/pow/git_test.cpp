@@ -2,6 +2,7 @@
 #include <set>
 
 #include "pow/padded_commit.h"
+#include "search/mask_layout.h"
 #include "search/planner.h"
 #include "support/harness.h"
 
@@ -198,7 +199,7 @@ TEST(PaddedCommits, OfAnySizeShareOneKernel) {
       const PaddedCommit padded("tree t\n\n" + Bytes(size, 'm') + '\n', *hash_named("sha1"));
       const Puzzle puzzle = padded.puzzle(difficulty);
       const PlacedMask placed = puzzle.space->mask_at(0);
-      const Layout layout(placed, last_bytes_first(placed.mask), puzzle.hash);
+      const MaskLayout layout(placed, last_bytes_first(placed.mask), puzzle.hash);
       shapes.insert(layout.special_shape(Salts({puzzle.hash.midstate()})).value_or(Shape{}));
       const Bytes commit = padded.commit_with(placed.mask.base);
       ASSERT_EQ(puzzle.hash.reference(placed.mask.base),
