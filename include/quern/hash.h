@@ -23,8 +23,10 @@ class Hash {
   // Whatever -m takes: a name such as "sha1", a hashcat mode, or an expression such as "md5(sha1(x) + salt)". For
   // stored password hashes it is a scheme such as "bcrypt", or "auto" for whichever each target says that it is.
   explicit Hash(std::string_view name);
-  // Your own, in the subset of C that --hash-source takes. An Error gives `file_name`, the line and the column.
-  static Hash from_source(std::string_view source, const std::string& file_name = "source");
+  // Your own, in C, C++, C# or Java, as --hash-source takes it. An Error has a line for each mistake, with `file_name`,
+  // the line and the column. `function` chooses among several.
+  static Hash from_source(std::string_view source, const std::string& file_name = "source",
+                          const std::string& function = "");
 
   // One spelling for each hash.
   std::string name() const;
@@ -53,11 +55,15 @@ struct Identification {
     std::string hash{};
     std::size_t pairs = 0;
   };
-  std::size_t pairs = 0;    // that were tried
-  std::vector<Fit> fits{};  // those that fit all, or else those that fit half
+  std::size_t pairs = 0;     // that were tried
+  std::vector<Fit> fits{};   // those that fit all, or else those that fit half
+  std::string first_miss{};  // from check_hash, for people
 };
 
 Identification identify_hash(const std::filesystem::path& pairs, bool decimal = false,
                              const std::function<void(const std::string&)>& on_warning = {});
+// Likewise for one hash, such as your own. That is then the only fit, however few it has.
+Identification check_hash(const Hash& hash, const std::filesystem::path& pairs, bool decimal = false,
+                          const std::function<void(const std::string&)>& on_warning = {});
 
 }  // namespace quern::v1

@@ -25,10 +25,11 @@ Hash::Hash(std::string_view name)
     : inner_(
           detail::at_boundary([&] { return std::make_shared<detail::ParsedHash>(schemes::expression_named(name)); })) {}
 
-Hash Hash::from_source(std::string_view source, const std::string& file_name) {
+Hash Hash::from_source(std::string_view source, const std::string& file_name, const std::string& function) {
   if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
   return detail::at_boundary([&] {
-    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash::hash_from_source(file_name, source)));
+    return detail::Access::wrap<Hash>(
+        std::make_shared<detail::ParsedHash>(hash::hash_from_source(file_name, source, function)));
   });
 }
 
@@ -57,15 +58,29 @@ std::vector<std::string> hash_names() {
   return names;
 }
 
-Identification identify_hash(const std::filesystem::path& pairs, bool decimal,
-                             const std::function<void(const std::string&)>& on_warning) {
+namespace {
+
+Identification identify(const std::filesystem::path& pairs, bool decimal, const Warn& on_warning, const Hash* own) {
   std::vector<std::string> warnings;
-  const targets::Identified found = detail::at_boundary(
-      [&] { return targets::identify(pairs, decimal, [&](const std::string& text) { warnings.push_back(text); }); });
+  const targets::Identified found = detail::at_boundary([&] {
+    return targets::identify(
+        pairs, decimal, [&](const std::string& text) { warnings.push_back(text); },
+        own != nullptr ? &detail::without_salt(*own) : nullptr);
+  });
   if (on_warning) std::ranges::for_each(warnings, on_warning);
-  Identification all{found.pairs};
+  Identification all{found.pairs, {}, found.first_miss};
   for (const targets::Fit& fit : found.fits) all.fits.push_back({fit.hash, fit.pairs});
   return all;
+}
+
+}  // namespace
+
+Identification identify_hash(const std::filesystem::path& pairs, bool decimal, const Warn& on_warning) {
+  return identify(pairs, decimal, on_warning, nullptr);
+}
+
+Identification check_hash(const Hash& hash, const std::filesystem::path& pairs, bool decimal, const Warn& on_warning) {
+  return identify(pairs, decimal, on_warning, &hash);
 }
 
 }  // namespace quern::v1

@@ -17,7 +17,8 @@ unsigned parse_attack_mode(Value value) {
 }  // namespace
 
 Options HashChoice::source_options() {
-  return {{"", "--hash-source", "FILE", "your own hash function, in a language like C", store(source_)}};
+  return {{"", "--hash-source", "FILE", "your own hash function, in C, C++, C# or Java", store(source_)},
+          {"", "--hash-function", "NAME", "which function of that file it is", store(function_)}};
 }
 
 Options HashChoice::options() {
@@ -29,7 +30,8 @@ Options HashChoice::options() {
 
 std::optional<Hash> HashChoice::get() const {
   if (name_ && source_) throw Error("give either -m or --hash-source");
-  if (source_) return Hash::from_source(read_text(*source_), name_of(*source_));
+  if (source_) return Hash::from_source(read_text(*source_), name_of(*source_), function_);
+  if (!function_.empty()) throw Error("--hash-function chooses a function of --hash-source");
   return name_ ? std::optional(Hash(*name_)) : std::nullopt;
 }
 

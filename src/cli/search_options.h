@@ -15,6 +15,7 @@ class HashChoice {
 
  private:
   std::optional<std::string> name_, source_;
+  std::string function_;
 };
 
 // These give the search an Attack.

@@ -108,6 +108,108 @@ u64 hash(bytes text, u64 length, u64 seed) {
   return h ^ h >> 32;
 })";
 
+constexpr const char* xxh32 = R"(
+const u32 A = 0x9e3779b1, B = 0x85ebca77, C = 0xc2b2ae3d, D = 0x27d4eb2f, E = 0x165667b1;
+u32 hash(bytes text, u32 length, u32 seed) {
+  u32 h = seed + E;
+  if (length >= 16) {
+    u32 lanes[] = {seed + A + B, seed + B, seed, seed - A};
+    for (; text.size() >= 16; text += 16)
+      for (int k = 0; k < 4; ++k) lanes[k] = rotl(lanes[k] + ((const u32*)text)[k] * B, 13) * A;
+    h = rotl(lanes[0], 1) + rotl(lanes[1], 7) + rotl(lanes[2], 12) + rotl(lanes[3], 18);
+  }
+  h += length;
+  for (; text.size() >= 4; text += 4) h = rotl(h + *(const u32*)text * C, 17) * D;
+  for (u8 c : text) h = rotl(h + c * E, 11) * A;
+  h = (h ^ h >> 15) * B;
+  h = (h ^ h >> 13) * C;
+  return h ^ h >> 16;
+})";
+
+// Bob Jenkins's of 1996. Each step changes the next of three words. The last block leaves a byte for the length.
+constexpr const char* lookup2 = R"(
+const int shifts[] = {13, -8, 13, 12, -16, 5, 3, -10, 15};
+void mix(u32* s) {
+  for (int i = 0; i < 9; ++i) {
+    const u32 last = s[(i + 2) % 3];
+    s[i % 3] = (s[i % 3] - s[(i + 1) % 3] - last) ^ (shifts[i] > 0 ? last >> shifts[i] : last << -shifts[i]);
+  }
+}
+u32 hash(const u32* words, u32 length, u32 seed) {
+  u32 s[] = {0x9e3779b9, 0x9e3779b9, seed};
+  for (u32 left = length; left >= 12; left -= 12, mix(s))
+    for (u32& one : s) one += *words++;
+  s[0] += words[0], s[1] += words[1], s[2] += length + (words[2] << 8);
+  mix(s);
+  return s[2];
+})";
+
+// His of 2006, which he calls hashlittle.
+constexpr const char* lookup3 = R"(
+const int mixing[] = {4, 6, 8, 16, 19, 4}, ending[] = {14, 11, 25, 16, 4, 14, 24};
+u32 hash(const u32* words, i32 length, u32 seed) {
+  u32 s[3];
+  for (u32& one : s) one = 0xdeadbeef + length + seed;
+  if (length == 0) return s[2];
+  for (;; length -= 12) {
+    for (u32& one : s) one += *words++;
+    if (length <= 12) break;
+    for (int i = 0; i < 6; ++i) {
+      u32& last = s[(i + 2) % 3];
+      s[i % 3] = (s[i % 3] - last) ^ rotl(last, mixing[i]);
+      last += s[(i + 1) % 3];
+    }
+  }
+  for (int i = 0; i < 7; ++i) s[(i + 2) % 3] = (s[(i + 2) % 3] ^ s[(i + 1) % 3]) - rotl(s[(i + 1) % 3], ending[i]);
+  return s[2];
+})";
+
+// Version 1.1, as Unreal Engine has it.
+constexpr const char* cityhash64 = R"(
+const u64 A = 0xc3a5c85c97cb3127, B = 0xb492b66fbe98f273, C = 0x9ae16a3b2f90404f;
+u64 word(bytes at) { return *(const u64*)at; }
+u64 fold(u64 x) { return x ^ x >> 47; }
+u64 pair(u64 u, u64 v, u64 m = 0x9ddfea08eb382d69) { return fold((v ^ fold((u ^ v) * m)) * m) * m; }
+void absorb(u64* lanes, bytes at, u64 a, u64 b) {
+  a += word(at);
+  const u64 sum = a + word(at + 8) + word(at + 16);
+  lanes[0] = sum + word(at + 24);
+  lanes[1] = rotr(b + a + word(at + 24), 21) + rotr(sum, 44) + a;
+}
+u64 of_up_to_64(bytes s, bytes end, u64 m) {
+  const u64 a = word(s) * C, b = word(s + 8), c = word(end - 24), d = word(end - 32), e = word(s + 16) * C,
+            f = word(s + 24) * 9, g = word(end - 8), h = word(end - 16) * m;
+  const u64 v = ((a + g) ^ d) + f + 1, w = bswap64((rotr(a + g, 43) + (rotr(b, 30) + c) * 9 + v) * m) + h;
+  const u64 x = rotr(e + f, 42) + c, y = (bswap64((v + w) * m) + g) * m, z = e + f + c;
+  return fold((z + bswap64((x + z) * m + y) + b) * m + d + h) * m + x;
+}
+u64 hash(bytes s, u64 n) {
+  bytes end = s + n;
+  const u64 m = C + 2 * n;
+  if (n == 0) return C;
+  if (n < 4) return fold((s[0] + (s[n / 2] << 8)) * C ^ (n + (end[-1] << 2)) * A) * C;
+  if (n < 8) return pair(n + (u64(*(const u32*)s) << 3), *(const u32*)(end - 4), m);
+  if (n <= 16) return pair(rotr(word(end - 8), 37) * m + word(s) + C, (rotr(word(s) + C, 25) + word(end - 8)) * m, m);
+  if (n <= 32) {
+    const u64 a = word(s) * B, b = word(s + 8), c = word(end - 8) * m;
+    return pair(rotr(a + b, 43) + rotr(c, 30) + word(end - 16) * C, a + rotr(b + C, 18) + c, m);
+  }
+  if (n <= 64) return of_up_to_64(s, end, m);
+  u64 y = word(end - 16) + word(end - 56), z = pair(word(end - 48) + n, word(end - 24)), v[2], w[2];
+  absorb(v, end - 64, n, z);
+  absorb(w, end - 32, y + B, word(end - 40));
+  u64 x = word(end - 40) * B + word(s);
+  for (; s.size() > 64; s += 64) {
+    x = rotr(x + y + v[0] + word(s + 8), 37) * B ^ w[1];
+    y = rotr(y + v[1] + word(s + 48), 42) * B + v[0] + word(s + 40);
+    z = rotr(z + w[0], 33) * B;
+    absorb(v, s, v[1] * B, x + w[0]);
+    absorb(w, s + 32, z + w[1], y + word(s + 16));
+    swap(x, z);
+  }
+  return pair(pair(v[0], w[0]) + fold(y) * B + z, pair(v[1], w[1]) + x);
+})";
+
 // Bytes 1 to 7 of the MD5 of the path in lower case.
 constexpr const char* hitman = R"(
 const u8 shifts[] = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
@@ -168,6 +270,10 @@ std::vector<NameSource> name_sources() {
       {"fromsoft-32", 4, given(std::string("typedef u32 Hash; const Hash factor = 37;") + fromsoft)},
       {"fromsoft-64", 8, given(std::string("typedef u64 Hash; const Hash factor = 133;") + fromsoft)},
       Bytewise{"elf", 4, 32, "0", "h = (h << 4) + c; h = (h ^ (h >> 24 & 0xf0)) & 0x0fffffff;"}.source(),
+      {"xxh32", 4, given(xxh32), true},
+      {"lookup2", 4, given(lookup2), true},
+      {"lookup3", 4, given(lookup3), true},
+      {"cityhash64", 8, given(cityhash64)},
       {"xxh64", 8, given(xxh64), true},
       {"murmur2", 4, given(murmur2), true},
       {"murmur64a", 8, given(murmur64a), true},

@@ -36,8 +36,8 @@ Digest record(const lang::Source& source, size_t digest_bytes, const SymbolicByt
   const auto text_word = [&](Value index) { return text.word(index); };
   const auto table_word = [&](Value index) { return load(constants_table, index + start.first_constant); };
   Value value;
-  for (size_t bytes = length.shortest; bytes <= length.longest; ++bytes) {
-    const Value own = lang::record(source, {bytes, text_word, table_word, start.seed});
+  for (size_t bytes = length.shortest; bytes <= length.longest; bytes += source.reads_utf16 ? 2 : 1) {
+    const Value own = lang::record(source, {bytes, text_word, table_word, start.seed, text.is_ascii});
     value = bytes == length.shortest ? own : select(resize(equal(length.bytes, bytes), own.width()), own, value);
     if (text.graph().size() - nodes_before > max_nodes)
       throw Error("{} makes a kernel of over {} operations for texts of up to {} bytes", source.name, max_nodes,
@@ -68,19 +68,22 @@ Hash hash_of(std::string name, size_t digest_bytes, size_t seed_bytes, const Laz
 
 }  // namespace
 
-const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved) {
+const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved, const std::string& function) {
   std::string text;
   for (size_t i = 0; i < as_saved.size(); ++i)  // a lone CR ends a comment too, as it does for a C compiler
     if (!as_saved.substr(i).starts_with("\r\n")) text += as_saved[i] == '\r' ? '\n' : as_saved[i];
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  const LazySource source = std::async(std::launch::deferred, lang::parse, file_name, text);
+  const LazySource source = std::async(std::launch::deferred, lang::parse, file_name, text, function);
   const size_t digest_bytes = source.get().main.result.bits / 8;
-  const size_t seed_bytes = source.get().is_seeded ? source.get().main.variables[0].bits / 8 : 0;
-  Hash hash = hash_of("source-" + to_hex(checksum(text)).substr(0, 16), digest_bytes, seed_bytes, source);
+  const size_t seed_bytes =
+      source.get().is_seeded ? source.get().variables[source.get().main.variables[0]].bits / 8 : 0;
+  Hash hash = hash_of("source-" + to_hex(checksum(text + function)).substr(0, 16), digest_bytes, seed_bytes, source);
+  hash.reads_utf16 = source.get().reads_utf16;
   // A loop that the bytes could keep going for ever is better refused now than in the middle of a search.
   for (const size_t length : {0u, 1u, 13u}) {
     ir::Graph graph;
-    hash.digest(SymbolicBytes(Length::exactly(graph, length), [](Value index) { return load(0, index); }));
+    hash.digest(SymbolicBytes(Length::exactly(graph, hash.reads_utf16 ? 2 * length : length),
+                              [](Value index) { return load(0, index); }));
   }
   return keep(std::move(hash));
 }

@@ -7,7 +7,7 @@
 namespace quern::hash {
 
 // Throws an Error that names the line and column, if the source is wrong or runs too long. `file_name` is for that.
-const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved);
+const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved, const std::string& function = "");
 
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();

@@ -78,8 +78,10 @@ SymbolicBytes operator+(const SymbolicBytes& first, const SymbolicBytes& second)
 
 SymbolicBytes widen(const SymbolicBytes& text) {
   const Length& narrow = text.length();
-  return {{narrow.bytes << 1, narrow.maximum << 1, 2 * narrow.shortest, 2 * narrow.longest},
-          [=](Value index) { return spread(text.word(index >> 1) >> ((index & 1) << 4)); }};
+  SymbolicBytes wide{{narrow.bytes << 1, narrow.maximum << 1, 2 * narrow.shortest, 2 * narrow.longest},
+                     [=](Value index) { return spread(text.word(index >> 1) >> ((index & 1) << 4)); }};
+  wide.is_ascii = true;
+  return wide;
 }
 
 // Adding to the low seven bits of a byte sets its top bit from some value on.
@@ -94,7 +96,7 @@ SymbolicBytes change_case(const SymbolicBytes& text, bool to_upper, size_t unit_
                             letters = letters & 0x00800080 & ~(((word >> 8 & 0x00ff00ff) + 0x00ff00ff) >> 1);
                           return word ^ (letters >> 2);
                         }};
-  changed.pieces = text.pieces;
+  std::tie(changed.pieces, changed.is_ascii) = std::tie(text.pieces, text.is_ascii);
   for (SymbolicBytes& piece : changed.pieces.all) piece = change_case(piece, to_upper, unit_bytes);
   return changed;
 }

@@ -46,6 +46,7 @@ class SymbolicBytes {
     size_t unit_bytes;
   };
   Pieces pieces{};
+  bool is_ascii = false;  // for sure
 
   Value word(Value index) const;
   Value word(size_t index) const { return word(constant(graph(), index)); }
@@ -57,7 +58,7 @@ class SymbolicBytes {
 
 SymbolicBytes operator+(const SymbolicBytes& first, const SymbolicBytes& second);
 
-// Each byte, and then a zero.
+// For ASCII: each byte, and then a zero.
 SymbolicBytes widen(const SymbolicBytes& text);
 // Of ASCII letters, among units of one byte or two.
 SymbolicBytes change_case(const SymbolicBytes& text, bool to_upper, size_t unit_bytes);

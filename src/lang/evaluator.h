@@ -5,7 +5,8 @@
 
 namespace quern::lang {
 
-// The function takes no parameter, or only a seed.
-u64 evaluate(const Source& source, const Function& function, std::string_view text, u64 seed);
+// The function takes no parameter, or only a seed. `after` gets the memory as it leaves it, and may be the source's
+// own.
+u64 evaluate(const Source& source, const Function& function, std::string_view text, u64 seed, Memory* after = nullptr);
 
 }  // namespace quern::lang

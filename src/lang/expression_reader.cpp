@@ -1,40 +1,13 @@
-#include "lang/expression_reader.h"
-
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "base/text.h"
-#include "lang/evaluator.h"
+#include "lang/reader.h"
 
 namespace quern::lang {
 namespace {
 
 using Kind = Expression::Kind;
-
-bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words, ' '), word) != 0;
-}
-
-constexpr std::string_view qualifiers =
-    "const constexpr static inline register volatile extern __fastcall __cdecl __stdcall";
-constexpr std::string_view c_type_words = "signed unsigned char short int long auto";
-constexpr std::string_view keywords =
-    "if else for while do switch case default break continue return typedef goto void float double struct";
-
-// The loosest first.
-size_t precedence_of(const Token& token) {
-  constexpr std::array<std::string_view, 10> levels = {"||",    "&&",        "|",     "^",   "&",
-                                                       "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-  const auto* level =
-      std::ranges::find_if(levels, [&](std::string_view symbols) { return is_among(token.text, symbols); });
-  return level != levels.end() ? size_t(level - levels.begin()) + 1 : 0;
-}
-
-bool is_constant(const Expression& expression) {
-  return expression.kind != Kind::variable && expression.kind != Kind::assign &&
-         std::ranges::all_of(expression.parts, is_constant);
-}
+using Sort = Declared::Kind;
 
 // Whether to the left, and the width if the name gives one.
 std::optional<std::pair<bool, u8>> rotation_named(std::string_view name) {
@@ -50,233 +23,288 @@ std::optional<std::pair<bool, u8>> rotation_named(std::string_view name) {
   return std::nullopt;
 }
 
+// The library's function for what Java's getBytes is given.
+std::string_view encoding_named(std::string_view spelled) {
+  std::string name = ascii_lower(spelled);
+  std::erase_if(name, [](char c) { return c == '_' || c == '-'; });
+  for (const auto& [sign, function] :
+       {std::pair("utf8", "utf8"), {"default", "utf8"}, {"ascii", "ascii"}, {"88591", "latin1"}, {"utf16le", "utf16"}})
+    if (name.find(sign) != std::string::npos) return function;
+  if (name != "()") throw TypeError("of the encodings, quern has UTF-8, ASCII, ISO-8859-1 and UTF-16LE");
+  return "utf8";
+}
+
 }  // namespace
 
-ExpressionReader::Nested::Nested(ExpressionReader& reader) : depth_(reader.depth_) {
-  if (depth_ == deepest_nesting) reader.fail(fmt::format("this is nested more than {} deep", deepest_nesting));
-  ++depth_;
+void Reader::note_characters_of(const TypedValue& value) {
+  sees_characters_ |= value.declared.is_string && !is_in_library();
 }
 
-bool ExpressionReader::skip(std::string_view text) {
-  if (peek().text != text) return false;
-  ++next_;
-  return true;
-}
-
-void ExpressionReader::expect(std::string_view text) {
-  if (!skip(text)) fail(fmt::format("expected {} before {:.40}", text, printable(peek().text)));
-}
-
-std::string_view ExpressionReader::expect_name() {
-  if (is_among(peek().text, "goto void float double struct"))
-    fail(fmt::format("there is no {} in this language", peek().text));
-  if (peek().kind != Token::Kind::word || is_among(peek().text, keywords) || is_among(peek().text, c_type_words))
-    fail(fmt::format("expected a name or a value before {:.40}", printable(peek().text)));
-  return tokens_[next_++].text;
-}
-
-const ExpressionReader::Meaning* ExpressionReader::find(std::string_view name) const {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-    if (const auto found = scope->find(name); found != scope->end()) return &found->second;
-  return nullptr;
-}
-
-void ExpressionReader::declare(std::string_view name, Meaning meaning) {
-  if (!scopes_.back().emplace(name, std::move(meaning)).second) throw TypeError("{:.40} is declared twice", name);
-}
-
-TypedValue ExpressionReader::new_variable(const Declared& type) {
-  variables_.push_back(type.held());
-  return make(Kind::variable, type, {}, variables_.size() - 1);
-}
-
-bool ExpressionReader::is_at_a_type(size_t ahead) const {
-  const std::string_view word = peek(ahead).text;
-  const Meaning* meaning = find(word);
-  return meaning != nullptr ? meaning->type.has_value()
-                            : is_among(word, qualifiers) || is_among(word, c_type_words) || type_named(word);
-}
-
-std::optional<Declared> ExpressionReader::base_type() {
-  Declared declared;
-  std::optional<bool> is_signed;
-  bool has_type = false, is_auto = false;
-  for (; is_at_a_type(); ++next_) {
-    const std::string_view word = peek().text;
-    if (is_among(word, qualifiers)) continue;
-    if (word == "signed" || word == "unsigned") {
-      is_signed = word == "signed";
-    } else if (is_among(word, c_type_words)) {
-      is_auto |= word == "auto";
-      declared.type.bits = word == "char" ? 8 : word == "short" ? 16 : word == "long" ? 64 : declared.type.bits;
-    } else if (has_type && !word.starts_with("__int")) {
-      break;  // a name such as `byte` may be a variable's
-    } else {
-      declared = (find(word) != nullptr ? find(word)->type : type_named(word)).value_or(declared);
-    }
-    has_type = true;
-  }
-  if (!has_type) fail(fmt::format("expected a type, such as u32, before {:.40}", printable(peek().text)));
-  declared.type.is_signed = is_signed.value_or(declared.type.is_signed);
-  return is_auto ? std::nullopt : std::optional(declared);
-}
-
-Declared ExpressionReader::with_stars(Declared type) {
-  if (skip("*") && std::exchange(type.is_pointer, true)) fail("a pointer can only point into the text");
-  while (is_among(peek().text, qualifiers)) ++next_;
-  return type;
-}
-
-Declared ExpressionReader::whole_type() {
-  const std::optional<Declared> type = base_type();
-  if (!type) fail("auto is only for a variable with a value");
-  return with_stars(*type);
-}
-
-TypedValue ExpressionReader::expression() {
+TypedValue Reader::expression() {
   TypedValue value = assignment();
   while (skip(",")) value = binary(",", std::move(value), assignment());
   return value;
 }
 
-TypedValue ExpressionReader::assignment() {
+TypedValue Reader::assignment() {
   const Nested nested(*this);
+  if (std::optional<TypedValue> function = lambda()) return postfixed(*function);
   TypedValue left = operations(1);
+  if (skip("??"))
+    return is_at("throw") ? void(here_.next = next_among(tokens_, here_.next, ", ;")) : void(assignment()), left;
   if (skip("?")) {
     TypedValue if_true = expression();
     expect(":");
-    return choose(std::move(left), std::move(if_true), assignment());
+    return choose(std::move(left), std::move(if_true), assignment(), language());
   }
   const std::string_view symbol = peek().text;
-  if (!is_among(symbol, "= += -= *= /= %= &= |= ^= <<= >>=")) return left;
-  ++next_;
-  return assign(left, symbol == "=" ? assignment() : binary(symbol.substr(0, symbol.size() - 1), left, assignment()));
+  if (!skip("= += -= *= /= %= &= |= ^= <<= >>= >>>=")) return left;
+  Declared type = left.declared;
+  return changed(std::move(left), symbol.substr(0, symbol.size() - 1), is_at("{") ? in_braces(type) : assignment());
 }
 
-u64 ExpressionReader::constant(const Declared& type) {
-  const TypedValue value = convert(operations(1), type);
-  if (!is_constant(value.expression)) throw TypeError("this must be a constant");
-  return evaluate(source_, {value.expression.type, {}, {Statement::Kind::give, value.expression}, last_place()}, "", 0);
-}
-
-TypedValue ExpressionReader::operations(size_t loosest) {
-  TypedValue left = prefixed();
-  for (size_t level = 0; (level = precedence_of(peek())) >= loosest;) {
-    const std::string_view symbol = tokens_[next_++].text;
-    left = binary(symbol, std::move(left), operations(level + 1));
+// With no symbol it is a plain assignment. An address is worked out only once.
+TypedValue Reader::changed(TypedValue place, std::string_view symbol, TypedValue value, bool gives_old) {
+  const Declared type = place.declared;
+  if (type.is_copied) return call_library(symbol.empty() ? "set" : "append", {std::move(place), std::move(value)});
+  if (type.kind == Sort::record)
+    return convert(call_library("memcpy", {pointer_to(place), pointer_to(value), number(type.bytes(), size_type)}),
+                   type);
+  if (symbol.empty()) return assign(place, std::move(value));
+  if (place.expression.kind == Kind::load && place.expression.parts[0].kind != Kind::variable) {
+    const TypedValue pointer = new_variable(type.wrapped(Sort::pointer));
+    return binary(",", assign(pointer, pointer_to(place)),
+                  changed(dereference(pointer), symbol, std::move(value), gives_old));
   }
-  return left;
+  TypedValue change = assign(place, operation(symbol, place, std::move(value)));
+  return gives_old ? make(Kind::first, type, {std::move(place), std::move(change)}) : change;
 }
 
-TypedValue ExpressionReader::prefixed() {
+TypedValue Reader::operation(std::string_view symbol, TypedValue a, TypedValue b) {
+  const auto is_text = [](const TypedValue& one) {
+    return one.declared.has_elements() && one.declared.element->is_character;
+  };
+  if (is_in_library() || (!a.declared.is_string && !b.declared.is_string))
+    return binary(symbol, std::move(a), std::move(b), language());
+  if (symbol == "+") {
+    if (!(is_text(a) || a.declared.is_character) || !(is_text(b) || b.declared.is_character))
+      throw TypeError("quern joins only strings and characters");
+    sees_characters_ |= (!is_text(a) && !a.is_constant()) || (!is_text(b) && !b.is_constant());
+    return call_library("join",
+                        {allocate((a.declared.is_string ? a : b).declared, number(0)), std::move(a), std::move(b)});
+  }
+  if (!is_among(symbol, "== !=") || !is_text(a) || !is_text(b))
+    return binary(symbol, std::move(a), std::move(b), language());
+  return binary(symbol, call_library("equals", {std::move(a), std::move(b)}), number(1));
+}
+
+TypedValue Reader::operations(size_t loosest) {
+  TypedValue left = prefixed();
+  for (;;) {
+    if (language() == Language::csharp && is_at("is") && is_at("null not", 1)) {
+      const bool is_negated = (++here_.next, skip("not"));
+      expect("null");
+      left = binary(is_negated ? "!=" : "==", std::move(left), number(0));
+    }
+    const size_t level = precedence_of(peek().text);
+    if (level < loosest) return left;
+    const std::string_view symbol = tokens_[here_.next++].text;
+    left = operation(symbol, std::move(left), operations(level + 1));
+  }
+}
+
+TypedValue Reader::prefixed() {
   const Nested nested(*this);
   if (skip("+")) return promote(prefixed());
-  if (skip("-")) return binary("-", number(0), prefixed());
+  if (skip("-")) {
+    TypedValue value = prefixed();
+    const bool is_uint = language() == Language::csharp && value.declared.type == Type{32, false};
+    // -2147483648 is an int there, and any other uint is widened.
+    if (is_uint)
+      value = convert(value, {{u8(value.is_constant() && value.expression.value == 1u << 31 ? 32 : 64), true}});
+    return binary("-", number(0), std::move(value));
+  }
   if (skip("~")) return binary("^", prefixed(), number(~u64(0)));
   if (skip("!")) return binary("==", prefixed(), number(0));
-  if (skip("*")) return read(prefixed());
-  if (const std::string_view symbol = peek().text; skip("++") || skip("--")) {
-    const TypedValue variable = prefixed();
-    return assign(variable, binary(symbol.substr(1), variable, number(1)));
+  if (skip("*")) return dereference(prefixed());
+  if (skip("&")) return pointer_to(prefixed());
+  if (const std::string_view symbol = peek().text; skip("++ --"))
+    return changed(prefixed(), symbol.substr(1), number(1));
+  if (skip("sizeof")) {
+    const bool has_type = is_at("(") && is_at_a_type(1) && skip("(");
+    const u64 bytes = (has_type ? whole_type() : prefixed().declared).bytes();
+    if (has_type) expect(")");
+    return number(bytes, language() == Language::cpp ? size_type : Type{});
   }
   // u32(x) may start a bracket too.
-  if (peek().text == "(" && is_at_a_type(1) && peek(2).text != "(") {
-    ++next_;
+  if (const size_t start = here_.next; is_at("(") && is_at_a_type(1)) {
+    ++here_.next;
     const Declared type = whole_type();
-    expect(")");
-    return convert(prefixed(), type);
+    if (skip(")")) return convert(copied(prefixed(), type), type);
+    here_.next = start;
   }
   return postfixed(primary());
 }
 
-// A word is read a byte at a time, so its address is worked out first.
-TypedValue ExpressionReader::read(TypedValue pointer) {
-  if (!pointer.declared.is_pointer || pointer.declared.type.bits == 8) return dereference(std::move(pointer));
-  const TypedValue address = new_variable(pointer.declared);
-  return binary(",", assign(address, std::move(pointer)), dereference(address));
-}
-
-TypedValue ExpressionReader::postfixed(TypedValue value) {
+TypedValue Reader::postfixed(TypedValue value) {
   for (;;) {
-    if (const std::string_view symbol = peek().text; skip("++") || skip("--")) {
-      value = make(Kind::first, value.declared, {value, assign(value, binary(symbol.substr(1), value, number(1)))});
+    if (const std::string_view symbol = peek().text; skip("++ --")) {
+      value = changed(std::move(value), symbol.substr(1), number(1), true);
     } else if (skip("[")) {
-      if (!value.declared.is_pointer) throw TypeError("this is neither the text nor a table");
-      value = read(binary("+", std::move(value), expression()));
+      if (!value.declared.has_elements()) throw TypeError("this is neither the text nor a table");
+      note_characters_of(value);
+      value = dereference(binary("+", std::move(value), expression()));
       expect("]");
-    } else if (skip(".")) {
-      if (!skip("size") && !skip("length")) fail("the text has only size()");
-      arguments(0);
-      value = size_from(std::move(value));
+    } else if (skip(". ->")) {
+      value = member_of(symbol == "." ? std::move(value) : dereference(std::move(value)));
+    } else if (const auto callable = value.declared.callable; callable && is_at("(")) {
+      value = call(*callable, arguments());
     } else {
       return value;
     }
   }
 }
 
-TypedValue ExpressionReader::primary() {
+TypedValue Reader::member_of(TypedValue value) {
+  const std::string name(expect_name());
+  if (const auto members = value.declared.members) {
+    const auto member = std::ranges::find(*members, name, &Member::name);
+    if (member == members->end()) throw TypeError("this has no member {:.40}", name);
+    return dereference(convert(binary("+", convert(std::move(value), {address_type}), number(member->offset)),
+                               member->type.wrapped(Sort::pointer)));
+  }
+  if (!value.declared.has_elements()) throw TypeError("a number has no {:.40} here", name);
+  if (is_among(name, "size length Length Count")) {
+    if (skip("(")) expect(")");
+    if (!(is_at("== != >") && is_at("0", 1) && precedence_of(peek(2).text) <= precedence_of("&&")))
+      note_characters_of(value);
+    return convert(size_from(std::move(value)), {language() == Language::cpp ? size_type : Type{}});
+  }
+  std::string function = '.' + name;
+  // The arguments of these name an encoding or a culture.
+  if (is_among(name, "getBytes ToLower ToUpper toLowerCase toUpperCase") && is_at("(")) {
+    std::string spelled;
+    for (const size_t end = after_bracket(tokens_, here_.next); here_.next < end;)
+      spelled += tokens_[here_.next++].text;
+    return call_library(name == "getBytes" ? encoding_named(spelled) : function, {std::move(value)});
+  }
+  if (in_library(function).empty()) throw TypeError("quern's strings and arrays have no {:.40}", name);
+  Values given = is_at("(") ? arguments() : Values();
+  given.insert(given.begin(), std::move(value));
+  return call_library(function, std::move(given));
+}
+
+TypedValue Reader::literal() {
   if (const Token& token = peek(); token.kind == Token::Kind::number) {
-    ++next_;
-    return number(token.value, token.type);
+    ++here_.next;
+    sees_characters_ |= token.is_character && token.value > 0x7f;
+    return convert(number(token.value, token.type), {.type = token.type, .is_character = token.is_character});
   }
-  if (skip("(")) {
-    TypedValue inner = expression();
-    expect(")");
-    return inner;
-  }
-  const bool is_cast = skip("static_cast") || skip("reinterpret_cast");
-  if (!is_cast && !is_at_a_type()) return named(expect_name());
-  if (is_cast) expect("<");
-  const Declared type = whole_type();
-  if (is_cast) expect(">");
-  return convert(std::move(arguments(1)[0]), type);
+  const bool is_managed = language() != Language::cpp,
+             is_wide = is_managed ? has_wide_strings_ : is_among(peek().text.substr(0, 2), "L\" u\"");
+  Bytes bytes;
+  for (; peek().kind == Token::Kind::string; ++here_.next) bytes += contents_of(peek().text).value_or("");
+  const Declared character{.type = {u8(is_wide ? 16 : 8), !is_wide}, .is_character = true};
+  Object object{is_wide ? to_utf16le(bytes) : bytes, u8(character.bytes())};
+  const Declared type =
+      is_managed ? string_type() : character.wrapped(Sort::array, object.bytes.size() / character.bytes());
+  return new_object(std::move(object), type);
 }
 
-TypedValue ExpressionReader::named(std::string_view name) {
-  const Meaning* meaning = find(name);
-  if (meaning != nullptr && meaning->value) return *meaning->value;
-  if (meaning != nullptr && meaning->table) {
-    expect("[");
-    TypedValue index = convert(expression(), {{64, false}});
+// After `new`.
+TypedValue Reader::created() {
+  if (!is_at_a_type()) fail(fmt::format("quern makes only arrays and strings, and no {:.40}", printable(peek().text)));
+  Declared type = whole_type();
+  std::optional<TypedValue> count;
+  if (skip("[")) {
+    count = expression();
     expect("]");
-    return make(Kind::entry, {source_.tables[*meaning->table].type}, {std::move(index)}, *meaning->table);
+    for (; is_at("[") && is_at("]", 1); here_.next += 2) type = type.wrapped(Sort::sequence);
+    type = type.wrapped(Sort::sequence);
+    if (is_at("[")) fail("make each inner array by itself");
   }
-  if (meaning != nullptr && meaning->function) {
-    const Callable& function = *meaning->function;
-    std::vector<TypedValue> given = arguments(function.parameters.size());
-    for (size_t i = 0; i < given.size(); ++i) {
-      if (given[i].declared.is_pointer != function.parameters[i].is_pointer)
-        throw TypeError("argument {} of {:.40} is of the wrong kind", i + 1, name);
-      given[i] = convert(std::move(given[i]), function.parameters[i]);
-    }
-    TypedValue call = make(Kind::call, function.result, std::move(given), function.number);
-    call.depth = std::max(call.depth, function.depth + 1);
-    return call;
-  }
-  if (name == "true" || name == "false") return number(name == "true" ? 1 : 0);
-  if (name == "strlen") return size_from(std::move(arguments(1)[0]));
-  if (name == "tolower" || name == "toupper") {
-    const TypedValue held = new_variable({}), first = number(name == "tolower" ? 'A' : 'a', {32, false});
-    TypedValue is_letter = binary("<", binary("-", held, first), number(26));
-    return binary(",", assign(held, std::move(arguments(1)[0])),
-                  choose(std::move(is_letter), binary("^", held, number(32)), held));
-  }
-  const auto rotation = rotation_named(name);
-  if (!rotation) throw TypeError("{:.40} is not declared before this", name);
-  std::vector<TypedValue> given = arguments(2);
-  if (rotation->second != 0) given[0] = convert(std::move(given[0]), {{rotation->second, false}});
-  return rotate(std::move(given[0]), std::move(given[1]), rotation->first);
+  if (is_at("{") && type.has_elements() && !(count && is_at("}", 1))) return in_braces(type);
+  if (count && is_at("( {")) skip_bracket();
+  if (count) return allocate(type, *count);
+  Values given = arguments();
+  if (!type.is_string) throw TypeError("quern makes only arrays and strings");
+  // A builder's number is its capacity.
+  return given.empty() || (given.size() == 1 && given[0].declared.is_number()) ? allocate(type, number(0))
+                                                                               : constructed(type, std::move(given));
 }
 
-std::vector<TypedValue> ExpressionReader::arguments(size_t count) {
-  expect("(");
-  std::vector<TypedValue> given;
-  while (given.size() < count) {
-    if (!given.empty()) expect(",");
-    given.push_back(assignment());
+TypedValue Reader::primary() {
+  if (peek().kind == Token::Kind::number || peek().kind == Token::Kind::string) return literal();
+  if (is_at("(") || (language() == Language::csharp && skip("unchecked checked"))) return bracketed();
+  if (peek(1).kind == Token::Kind::word && skip("new stackalloc")) return created();
+  const bool is_cast = skip("static_cast reinterpret_cast const_cast bit_cast");
+  if (!is_cast && !is_at_a_type()) return named();
+  if (is_cast) expect("<");
+  Declared type = whole_type();
+  if (is_cast) expect(">");
+  return is_at("{") ? in_braces(type) : constructed(type, arguments());
+}
+
+// The classes and namespaces before it only choose among declarations.
+TypedValue Reader::named() {
+  std::string_view scope;
+  bool is_member = false;
+  for (skip("::"); is_at(". :: ->", 1) && peek(2).kind == Token::Kind::word && find_local(peek().text) == nullptr;
+       here_.next += 2) {
+    const std::vector<const Declaration*> found = declarations_of(peek().text, scope);
+    if (!found.empty() && found[0]->kind == Declaration::Kind::variable) break;
+    is_member = true;
+    scope = is_at("this") ? "" : peek().text;
   }
-  expect(")");
-  return given;
+  const std::string_view name = expect_name();
+  const auto value_of = [&](const Meaning& meaning) {
+    if (meaning.type) throw TypeError("{:.40} is a type, and no value", name);
+    return meaning.value ? *meaning.value : stand_in();
+  };
+  if (const Meaning* local = is_member ? nullptr : find_local(name)) return value_of(*local);
+  const bool is_ours = scope.empty() || outline_.scopes.contains(scope);
+  std::vector<const Declaration*> found = is_ours ? declarations_of(name, scope) : std::vector<const Declaration*>();
+  const std::string whole = is_ours || scope == "ranges" ? std::string(name) : fmt::format("{}.{}", scope, name);
+  if (found.empty())
+    if (std::optional<TypedValue> value = built_in(whole)) return *value;
+  if (found.empty()) found = in_library(whole);
+  if (found.empty()) {
+    note_error(last_place(), fmt::format("{:.60} is not declared", whole));
+    if (is_at("(")) arguments();
+    return stand_in();
+  }
+  // Of a variable, the last is the one with the value.
+  if (found.back()->kind != Declaration::Kind::function) {
+    const Meaning& meaning = meaning_of(*found.back());
+    if (!meaning.value && errors_.empty()) throw TypeError("{:.40} has no value yet", name);
+    return value_of(meaning);
+  }
+  Callable callable{found};
+  for (bool has_more = !found[0]->type_parameters.empty() && skip("<"); has_more;
+       has_more = skip(",") || (expect(">"), false))
+    callable.type_arguments.push_back(whole_type());
+  return {number(0).expression,
+          {.kind = Sort::function, .callable = callables_.emplace_back(std::make_shared<Callable>(callable))}};
+}
+
+std::optional<TypedValue> Reader::built_in(std::string_view name) {
+  if (is_among(name, "true false TRUE FALSE NULL nullptr null")) return number(u64(is_among(name, "true TRUE")));
+  if (is_among(name, "string.Empty String.Empty")) return allocate(string_type(), number(0));
+  const auto rotation = rotation_named(name);
+  if (!rotation && !(is_in_library() && name.starts_with("__"))) return std::nullopt;
+  Values given = arguments();
+  if (rotation && given.size() != 2) throw TypeError("{} takes a value and an amount", name);
+  if (rotation)
+    return rotate(rotation->second != 0 ? convert(given[0], {{rotation->second, false}}) : given[0], given[1],
+                  rotation->first);
+  if (name == "__sees_characters") return sees_characters_ = true, number(0);
+  if (name == "__bytes")
+    return allocate(type_named("byte", language_).value_or(Declared{}).wrapped(Sort::sequence), given[0]);
+  const Declared type = given[0].declared;
+  if (!type.has_elements()) throw TypeError("this needs a string or an array");
+  if (name == "__like")
+    return allocate(type.kind == Sort::sequence ? type : type.element->wrapped(Sort::sequence), given[1]);
+  return resize(given[0], given[1]);
 }
 
 }  // namespace quern::lang

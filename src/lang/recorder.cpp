@@ -3,20 +3,23 @@
 #include <utility>
 
 #include "lang/arithmetic.h"
+#include "lang/symbolic_memory.h"
 
 namespace quern::lang {
 namespace {
 
-// The cells for which `guard` is 1 are here, with these variables. The last one is for a result.
+// The cells for which `guard` is 1 are here, with this memory, and perhaps a result.
 struct Path {
   Value guard;
-  std::vector<Value> variables;
+  SymbolicMemory memory;
+  Value result;
 };
 using Paths = std::optional<Path>;  // nothing where no cell can be
 
 Paths join(Paths a, Paths b) {
   if (!a || !b) return a ? std::move(a) : std::move(b);
-  for (size_t i = 0; i < a->variables.size(); ++i) a->variables[i] = either(b->guard, b->variables[i], a->variables[i]);
+  a->memory.merge(b->guard, b->memory);
+  a->result = either(b->guard, b->result, a->result);
   a->guard = a->guard | b->guard;
   return a;
 }
@@ -30,38 +33,57 @@ Paths where(Paths path, Value condition) {
 class Recorder {
  public:
   Recorder(const Source& source, const Inputs& inputs)
-      : source_(source), inputs_(inputs), graph_(inputs.seed.graph()) {}
+      : source_(source), context_{source, inputs}, graph_(inputs.seed.graph()) {
+    frame_.here = Path{number(1, {}), SymbolicMemory(context_), number(0, {})};
+  }
 
   Value call(const Function& function, std::vector<Value> arguments) {
-    count_steps(function.variables.size(), function.place);
+    const Place outer = enter(function.place);
+    context_.count_steps(function.variables.size());
     for (size_t i = arguments.size(); i < function.variables.size(); ++i)
-      arguments.push_back(number(0, function.variables[i]));
-    arguments.push_back(number(0, function.result));
-    Frame caller = std::exchange(frame_, {Path{number(1, {}), std::move(arguments)}});
+      arguments.push_back(number(0, source_.variables[function.variables[i]]));
+    const auto swap_variables = [&](SymbolicMemory& memory) {
+      for (size_t i = 0; i < arguments.size(); ++i)
+        memory.assign(function.variables[i], std::exchange(arguments[i], memory.variable(function.variables[i])));
+    };
+    Path start{number(1, {}), std::move(here().memory), number(0, function.result)};
+    swap_variables(start.memory);
+    Frame caller = std::exchange(frame_, {std::move(start)});
     run(function.body);
-    const Paths ends = join(std::move(frame_.here), std::move(frame_.returned));
+    Path end = join(std::move(frame_.here), std::move(frame_.returned)).value();
     frame_ = std::move(caller);
-    return ends ? ends->variables.back() : number(0, function.result);
+    swap_variables(here().memory = std::move(end.memory));
+    context_.place = outer;
+    return end.result;
   }
 
  private:
+  struct Deeper {
+    explicit Deeper(size_t& counter) : depth(++counter) {}
+    Deeper(const Deeper&) = delete;
+    Deeper& operator=(const Deeper&) = delete;
+    ~Deeper() { --depth; }
+
+    size_t& depth;
+  };
+
   struct Frame {
     Paths here{}, broke{}, continued{}, returned{};
   };
 
   Value number(u64 value, Type type) const { return constant(graph_, value, type.bits); }
-  std::vector<Value>& variables() {
-    return frame_.here ? frame_.here->variables : throw std::logic_error("no cell is here");
-  }
+  Path& here() { return frame_.here ? *frame_.here : throw std::logic_error("no cell is here"); }
 
-  void count_steps(size_t steps, Place place) {
-    if ((steps_ += steps) > max_steps(inputs_.length)) source_.fail_as_too_long(place, inputs_.length);
+  // The library has no places, so its failures are its caller's. Gives the place before.
+  Place enter(Place place) {
+    const Place before = std::exchange(context_.place, place.line != 0 ? place : context_.place);
+    context_.count_steps(depth_ > deepest_run ? max_steps(context_.inputs.length) : 1);
+    return before;
   }
 
   void fork(Value condition, const std::function<void()>& if_set, const std::function<void()>& if_zero) {
     if (condition.known()) return condition.known() == 0 ? if_zero() : if_set();
     const Paths before = frame_.here;
-    steps_ += variables().size();
     const size_t jumps_before = jumps_;
     frame_.here = where(before, condition ^ 1);
     if_zero();
@@ -76,36 +98,16 @@ class Recorder {
     if (frame_.here) frame_.here->guard = before->guard;
   }
 
-  Value byte_at(Value address) const {
-    const Value offset = address - text_address, is_inside = less(offset, inputs_.length);
-    if (is_inside.known() == 0) return number(0, {8});
-    const Value index = converted(offset, {64, false}, {32, false});
-    return either(is_inside, resize(inputs_.text_word(index >> 2) >> ((index & 3) << 3), 8), number(0, {8}));
-  }
-
-  Value entry_at(const Table& table, Value index) const {
-    if (const auto known = index.known())
-      return number(*known < table.entries.size() ? table.entries[*known] : 0, table.type);
-    if (table.entries.empty()) return number(0, table.type);
-    const bool is_sure = graph_.possible_bits(index.id()) < table.entries.size();
-    const Value is_inside = is_sure ? index.like(1) : less(index, table.entries.size());
-    const Value at =
-        resize(either(is_inside, index, index.like(0)), 32) * (table.type.bits == 64 ? 2 : 1) + table.first_word;
-    Value entry = resize(inputs_.table_word(at), table.type.bits);
-    if (table.type.bits == 64) entry = entry | resize(inputs_.table_word(at + 1), 64) << 32;
-    return either(is_inside, entry, entry.like(0));
-  }
-
   Value value_of(const Statement& statement) { return statement.value ? value_of(*statement.value) : number(0, {}); }
 
   Value value_of(const Expression& expression) {
+    const Deeper deeper(depth_);
     using Operation = Expression::Kind;
-    ++steps_;
+    ++context_.steps;
     const auto part = [&](size_t i) { return value_of(expression.parts[i]); };
     switch (expression.kind) {
       case Operation::number: return number(expression.value, expression.type);
-      case Operation::variable: return variables()[expression.value];
-      case Operation::length: return number(inputs_.length, expression.type);
+      case Operation::variable: return here().memory.variable(expression.value);
       case Operation::call: {
         std::vector<Value> arguments(expression.parts.size());
         for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = part(i);
@@ -118,7 +120,7 @@ class Recorder {
     }
     const Value a = part(0);
     switch (expression.kind) {
-      case Operation::assign: return variables()[expression.value] = a;
+      case Operation::assign: return here().memory.assign(expression.value, a), a;
       case Operation::first: return part(1), a;
       case Operation::last: return part(1);
       case Operation::choose: {
@@ -127,18 +129,38 @@ class Recorder {
             a, [&] { if_set = part(1); }, [&] { if_zero = part(2); });
         return either(a, if_set, if_zero);
       }
-      case Operation::convert: return converted(a, expression.parts[0].type, expression.type);
-      case Operation::byte: return byte_at(a);
-      case Operation::entry: return entry_at(source_.tables[expression.value], a);
+      case Operation::convert: {
+        Type from = expression.parts[0].type;
+        if (from.is_signed && from.bits < expression.type.bits && !a.known())
+          from.is_signed = context_.bounds.of(a, true).least < 0;
+        return converted(a, from, expression.type);
+      }
+      case Operation::load: return here().memory.load(a, expression.type.bits);
+      case Operation::store: {
+        const Value value = part(1);
+        return here().memory.store(a, value), value;
+      }
+      case Operation::allocate: return here().memory.allocate(a, u8(expression.value));
+      case Operation::resize: {
+        const Value bytes = part(1);
+        return here().memory.resize(a, bytes), a;
+      }
+      case Operation::extent: return here().memory.extent(a);
+      case Operation::equal:
+      case Operation::less: {
+        const Value b = part(1);
+        const std::optional<u64> known =
+            context_.bounds.decide(expression.kind, a, b, expression.parts[0].type.is_signed);
+        return known ? number(*known, {}) : calculated(expression.kind, a, b, expression.parts[0].type);
+      }
       default:
-        steps_ += expression.kind == Operation::divide || expression.kind == Operation::remainder ? 20 : 0;
+        context_.steps += expression.kind == Operation::divide || expression.kind == Operation::remainder ? 20 : 0;
         return calculated(expression.kind, a, part(1), expression.parts[0].type);
     }
   }
 
   void jump(Paths& to) {
     ++jumps_;
-    steps_ += to ? variables().size() : 0;
     to = join(std::move(to), std::exchange(frame_.here, std::nullopt));
   }
 
@@ -146,7 +168,7 @@ class Recorder {
     Paths outer_broke = std::exchange(frame_.broke, std::nullopt),
           outer_continued = std::exchange(frame_.continued, std::nullopt);
     for (bool is_tested = loop.kind == Statement::Kind::loop; frame_.here; is_tested = true) {
-      count_steps(1, loop.place);
+      enter(loop.place);
       if (is_tested)
         fork(
             value_of(loop), [] {}, [&] { jump(frame_.broke); });
@@ -173,7 +195,6 @@ class Recorder {
         run(one);
         continue;
       }
-      steps_ += before ? before->variables.size() : 0;
       frame_.here = join(std::move(frame_.here),
                          one.value ? where(before, matches(*one.value)) : std::exchange(passed_over, std::nullopt));
     }
@@ -184,7 +205,8 @@ class Recorder {
   void run(const Statement& statement) {
     using Action = Statement::Kind;
     if (!frame_.here) return;
-    ++steps_;
+    const Deeper deeper(depth_);
+    ++context_.steps;
     switch (statement.kind) {
       case Action::block:
         for (const Statement& part : statement.parts) run(part);
@@ -199,7 +221,7 @@ class Recorder {
       case Action::skip: return jump(frame_.continued);
       case Action::give: {
         const Value result = value_of(statement);
-        variables().back() = result;
+        here().result = result;
         return jump(frame_.returned);
       }
       default: value_of(statement);
@@ -207,21 +229,23 @@ class Recorder {
   }
 
   const Source& source_;
-  const Inputs& inputs_;
+  SymbolicMemory::Context context_;
   ir::Graph& graph_;
   Frame frame_;
-  size_t steps_ = 0, jumps_ = 0;
+  size_t depth_ = 0, jumps_ = 0;
 };
 
 }  // namespace
 
 Value record(const Source& source, const Inputs& inputs) {
-  return Recorder(source, inputs).call(source.main, {resize(inputs.seed, source.main.variables[0].bits)});
+  return Recorder(source, inputs)
+      .call(source.main, {resize(inputs.seed, source.variables[source.main.variables[0]].bits)});
 }
 
 Value record_call(const Source& source, std::string_view name, std::vector<Value> arguments) {
   const Function& function = *std::ranges::find(source.functions, name, &Function::name);
-  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = resize(arguments[i], function.variables[i].bits);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = resize(arguments[i], source.variables[function.variables[i]].bits);
   const Inputs inputs{0, {}, {}, arguments[0]};
   return Recorder(source, inputs).call(function, std::move(arguments));
 }

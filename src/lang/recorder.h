@@ -16,6 +16,7 @@ struct Inputs {
   std::function<Value(Value index)> text_word;   // little-endian, and zero beyond the end
   std::function<Value(Value index)> table_word;  // of Source::table_words
   Value seed;
+  bool is_ascii = false;
 };
 
 Value record(const Source& source, const Inputs& inputs);

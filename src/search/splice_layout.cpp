@@ -125,6 +125,7 @@ hash::SymbolicBytes record_splice(const Shape& shape, ir::Value column, bool is_
   hash::SymbolicBytes whole(length_of(shape.candidate, joined.length().bytes, base_longest),
                             [joined](ir::Value index) { return joined.word(index); });
   whole.pieces = {std::move(pieces), scale};
+  whole.is_ascii = is_wide && shape.is_ascii;
   return whole;
 }
 

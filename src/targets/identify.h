@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/lines.h"
+#include "hash/expression.h"
 
 namespace quern::targets {
 
@@ -15,10 +16,11 @@ struct Fit {
 struct Identified {
   size_t pairs;           // that were tried
   std::vector<Fit> fits;  // the best first; each fits at least half of them
+  std::string first_miss{};
 };
 
 // From a list of names with their hashes, which are in hex or in decimal unless `only_decimal`. A row without a name
-// is passed over.
-Identified identify(const Path& path, bool only_decimal, const Warn& warn);
+// is passed over. With `own`, that is the only fit, however few it has.
+Identified identify(const Path& path, bool only_decimal, const Warn& warn, const hash::Expression* own = nullptr);
 
 }  // namespace quern::targets

@@ -132,17 +132,6 @@ struct bytes {
 template <class T> void show(T value) { printf("%0*llx\n", int(2 * sizeof value), (unsigned long long)value & ~0ull >> (64 - 8 * sizeof value)); }
 )";
 
-Bytes by_graph(const Hash& hash, const Bytes& text) {
-  Program program;
-  const SymbolicBytes symbolic(Length::exactly(program.graph, text.size()),
-                               [](Value index) { return load(0, index & 7); });
-  for (const Value half : hash.digest(symbolic).halves()) program.next_state.push_back(half.id());
-  const Words words = from_little_endian(text + Bytes(32, '\0')), constants = hash.constants();
-  Surroundings at{.tables = {words}};
-  at.tables[constants_table] = constants;
-  return hash.to_bytes(interpret(program, at)).substr(0, hash.digest_bytes);
-}
-
 TEST(Language, RandomFunctionsAgreeWithTheCompiler) {
   if (!is_installed("g++")) GTEST_SKIP() << "g++ is not installed";
   const std::vector<std::string> texts = {"", "q", "quern_mill", "\xe9t\xe9 \x80\xff"};
@@ -186,6 +175,7 @@ TEST_P(EveryBackend, RunsFunctionsFromSource) {
 
 TEST(Language, TakesFunctionsAsDecompilersWriteThem) {
   for (const char* source : {"#include <stdint.h>\n#define START 0x1505u // djb2\nstatic unsigned int __fastcall "
+#include "lang/by_graph.h"
                              "sub_4010(const char *a1) {\n unsigned __int32 v1 = START; char c;\n"
                              " while ((c = *a1++) != '\\0') v1 = c + 33 * v1;\n return v1; }",
                              "typedef unsigned long ulong32; uint FUN_0040(byte *param_1, int param_2) { uint uVar1; "
@@ -202,7 +192,7 @@ TEST(Language, TakesFunctionsAsDecompilersWriteThem) {
 
 TEST(Language, ErrorsGiveThePlaceAndComeQuickly) {
   const auto in_hash = [](const std::string& body) { return "u32 hash(bytes text) {\n" + body + "\n}"; };
-  std::string sum = "1", doubling = "u32 f0(u32 x) { return x + 1; }\n", macros = "#define m0 1\n";
+  std::string sum = "text[0]", doubling = "u32 f0(u32 x) { return x + 1; }\n", macros = "#define m0 1\n";
   for (int i = 0; i < 100000; ++i) sum += "+1";
   for (int i = 1; i < 60; ++i) {
     doubling += fmt::format("u32 f{0}(u32 x) {{ return f{1}(f{1}(x)); }}\n", i, i - 1);
@@ -211,23 +201,23 @@ TEST(Language, ErrorsGiveThePlaceAndComeQuickly) {
   for (const auto& [source, reason] : std::vector<std::pair<std::string, std::string>>{
            {in_hash("  return 1 +;"), "f.c:2:13: expected a name or a value"},
            {in_hash("return h;"), "f.c:2:8: h is not declared"},
-           {in_hash("return hash(text);"), "not declared"},
-           {in_hash("text[0] = 1; return 0;"), "only a variable"},
+           {in_hash("return hash(text);"), "too long"},
+           {in_hash("text[0] + 1 = 1; return 0;"), "only a variable"},
            {in_hash("return text * 2;"), "text[i]"},
            {in_hash("u32 h;"), "never returns"},
            {in_hash("break; return 0;"), "outside any loop"},
-           {in_hash("return 1.5;"), "size()"},
+           {in_hash("return 1.5;"), "not an integer"},
            {in_hash("return 99999999999999999999;"), "64 bits"},
            {in_hash("return 'ab';"), "one character"},
            {in_hash("goto end;"), "no goto"},
-           {in_hash("u32 t[1 << 30] = {}; return 0;"), "65536 entries"},
+           {in_hash("u32 t[1 << 30] = {}; return 0;"), "bytes in all"},
            {"/* hash", "not closed"},
            {"", "no function"},
            {"#if 1", "preprocessor"},
            {in_hash("u32 h = 0;\nwhile (true) ++h;\nreturn h;"), "f.c:3:1: this runs too long"},
            {in_hash("u32 h = text[0]; while (h > 1) h = h % 2 ? 3 * h + 1 : h / 2; return h;"), "too long"},
            {doubling + in_hash("return f59(1);"), "too long"},
-           {macros, "too large"},
+           {macros + "m59", "too large"},
            {Bytes(2 << 20, ' '), "1 MiB"},
            {in_hash("return " + Bytes(100000, '(')), "nested"},
            {in_hash(Bytes(100000, '{')), "nested"},
