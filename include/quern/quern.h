@@ -2,6 +2,7 @@
 // Structs may gain fields at their end, and enums values. Nothing in quern::detail is promised.
 #pragma once
 
+#include "quern/audit.h"
 #include "quern/device.h"
 #include "quern/error.h"
 #include "quern/find.h"

@@ -74,6 +74,8 @@ struct Search {
   std::string skip{}, limit{};
   // Whether the outcome holds the hits too. A search with `all` may have billions.
   bool collects_hits = true;
+  // For `find`: also try each candidate with up to so many typos, at most 3.
+  std::size_t typos = 0;
 };
 
 // Lines of the input that could not be used. Warnings name them.

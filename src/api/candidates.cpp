@@ -47,7 +47,8 @@ keyspace::Range range_of(const std::string& skip, const std::string& limit) {
 }
 
 keyspace::AttackRequest request_of(const v1::Search& search, PublicRun& run) {
-  keyspace::AttackRequest request{.rule_files = search.rule_files, .range = range_of(search.skip, search.limit)};
+  keyspace::AttackRequest request{
+      .rule_files = search.rule_files, .range = range_of(search.skip, search.limit), .typos = search.typos};
   if (search.next_word)
     request.next_word = [&](std::string& word) {
       bool has_word = false;
@@ -119,7 +120,7 @@ Count list_candidates(const Search& search, const std::function<void(std::string
     count.candidates = attack->space()->size().get_str();
     detail::add_skipped(*attack, count.skipped);
   });
-  if (visit) keyspace::list_candidates(attack->spec(), visit);
+  if (visit) attack->list_all(visit);
   return count;
 }
 

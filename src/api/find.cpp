@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include <cmath>
 #include "api/candidates.h"
 #include "api/hash.h"
 #include "api/result_store.h"
+#include "base/in_parallel.h"
 #include "guess/ranking.h"
 #include "search/find_job.h"
 #include "slow/slow_job.h"
@@ -156,8 +158,12 @@ class Finder {
     job.deliver_to([this](std::span<const targets::FindHit> hits) { take(hits); });
     const auto describe = [&] {
       add_skipped(attack, outcome_.skipped);
+      if (outcome_.progress.seconds > 1 && attack.can_be_read_again())
+        tell_if_hopeless(outcome_.progress.seconds_left, attack, "about");
       describe_job();
     };
+    if (!devices.empty() && attack.can_be_read_again())
+      tell_if_hopeless(least_seconds(attack.space()->size(), devices), attack, "over");
     const auto finish = [&] {
       attack.tell_of_skipped_in_pipe();
       if (ranking_) report_ranked();
@@ -167,6 +173,27 @@ class Finder {
     if (outcome_.ending == v1::Ending::finished && !search_.all && outcome_.solved == outcome_.targets)
       outcome_.ending = v1::Ending::found;
     if (request_.removes && run_.has_come_to_its_end() && outcome_.solved != 0 && run_.is_leader()) remove_solved();
+  }
+
+  // By rates that no device reaches, so that it can be said before the search starts.
+  double least_seconds(const Big& candidates, const Devices& devices) const {
+    double cores = 0, for_a_candidate = classes_.empty() ? 3e-9 * targets().groups() : 0;
+    for (const runner::MonitoredDevice& one : devices)
+      cores += one.device->info().is_gpu ? 20000 : 30.0 * usable_cores();
+    for (const auto& one : classes_) for_a_candidate += one->seconds * double(one->groups.size());
+    return std::min(candidates, Big(Big(1) << 900)).get_d() * for_a_candidate / cores / double(run_.shard().count);
+  }
+
+  // Unless luck will end it sooner, as for a small hash.
+  void tell_if_hopeless(double seconds, const keyspace::Attack& attack, std::string_view how) {
+    constexpr double year = 365.25 * 86400;
+    if (!(seconds > 10 * year) || std::isinf(seconds) || targets().min_bits() <= 64 ||
+        std::exchange(has_told_of_hope_, true))
+      return;
+    run_.note()(fmt::format(
+        "this search is hopeless: its {:.2g} candidates would take {} {:.2g} years. Narrow it to what you remember, "
+        "as in '?(Blue|blue)heron?d?d' --typos 1",
+        std::min(attack.space()->size(), Big(Big(1) << 1000)).get_d(), how, seconds / year));
   }
 
   void warn_of_a_flood(const Big& candidates) {
@@ -253,6 +280,7 @@ class Finder {
   std::vector<size_t> first_lines_;  // by target
   slow::CostClasses classes_;        // that are searched
   size_t all_classes_ = 0;
+  bool has_told_of_hope_ = false;
   std::optional<ResultStore> store_;
   std::optional<guess::Ranking> ranking_;
   std::vector<bool> is_solved_;

@@ -52,6 +52,7 @@ class PublicRun final : public runner::Listener {
   void run(runner::Job& job, const Devices& devices, const Stages& stages = {});
   // For an answer that needed no job.
   void end_at_once(v1::Ending ending);
+  bool has_thrown() const { return thrown_ != nullptr; }
   bool has_come_to_its_end() const {
     return outcome.ending == v1::Ending::found || outcome.ending == v1::Ending::finished;
   }

@@ -7,21 +7,26 @@
 #include "base/text.h"
 
 namespace quern {
+namespace {
+
+// Printable text is UTF-8 without control characters, so only two characters need escaping.
+std::string in_quotes(std::string_view bytes) {
+  std::string quoted = "\"";
+  for (const char c : printable(bytes)) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+}  // namespace
 
 Json& Json::add(std::string_view key, std::string_view json) {
   members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
   return *this;
 }
 
-// Printable text is UTF-8 without control characters, so only two characters need escaping.
-Json& Json::text(std::string_view key, std::string_view bytes) {
-  std::string quoted = "\"";
-  for (const char c : printable(bytes)) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return add(key, quoted + '"');
-}
+Json& Json::text(std::string_view key, std::string_view bytes) { return add(key, in_quotes(bytes)); }
 
 Json& Json::count(std::string_view key, const Big& value) { return text(key, value.get_str()); }
 Json& Json::integer(std::string_view key, u64 value) { return add(key, std::to_string(value)); }
@@ -34,6 +39,12 @@ Json& Json::number(std::string_view key, double value) {
 Json& Json::list(std::string_view key, const std::vector<Json>& objects) {
   std::string items;
   for (const Json& object : objects) items += (items.empty() ? "" : ",") + object.str();
+  return add(key, "[" + items + "]");
+}
+
+Json& Json::texts(std::string_view key, const std::vector<std::string>& values) {
+  std::string items;
+  for (const std::string& value : values) items += (items.empty() ? "" : ",") + in_quotes(value);
   return add(key, "[" + items + "]");
 }
 

@@ -17,6 +17,7 @@ class Json {
   Json& flag(std::string_view key, bool value);
   Json& object(std::string_view key, const Json& value) { return add(key, value.str()); }
   Json& list(std::string_view key, const std::vector<Json>& objects);
+  Json& texts(std::string_view key, const std::vector<std::string>& values);
   Json& counts(std::string_view key, const std::vector<Big>& values);
   Json& integers(std::string_view key, const std::vector<u64>& values);
   // Those of an object that was written by this class.

@@ -10,10 +10,11 @@ namespace quern::cli {
 namespace {
 
 constexpr std::array entries = {
-    &find_entry,         &guess_entry,      &near_entry,        &pow_entry,        &git_entry,    &table_entry,
-    &table_make_entry,   &table_find_entry, &table_check_entry, &table_sort_entry, &prime_entry,  &prime_work_entry,
-    &prime_verify_entry, &hash_entry,       &count_entry,       &list_entry,       &jobs_entry,   &resume_entry,
-    &queue_entry,        &devices_entry,    &selftest_entry,    &bench_entry,      &manual_entry, &completion_entry};
+    &find_entry,       &audit_entry,    &guess_entry,      &near_entry,         &pow_entry,
+    &git_entry,        &table_entry,    &table_make_entry, &table_find_entry,   &table_check_entry,
+    &table_sort_entry, &prime_entry,    &prime_work_entry, &prime_verify_entry, &hash_entry,
+    &count_entry,      &list_entry,     &jobs_entry,       &resume_entry,       &queue_entry,
+    &devices_entry,    &selftest_entry, &bench_entry,      &manual_entry,       &completion_entry};
 
 // Those whose name is this and one more word.
 std::vector<const CommandEntry*> entries_after(const std::string& start) {

@@ -64,10 +64,10 @@ std::unique_ptr<Command> make() {
   return std::make_unique<Own>();
 }
 
-extern const CommandEntry find_entry, guess_entry, near_entry, pow_entry, git_entry, table_entry, table_make_entry,
-    table_find_entry, table_check_entry, table_sort_entry, prime_entry, prime_work_entry, prime_verify_entry,
-    hash_entry, count_entry, list_entry, jobs_entry, resume_entry, queue_entry, devices_entry, selftest_entry,
-    bench_entry, manual_entry, completion_entry;
+extern const CommandEntry find_entry, audit_entry, guess_entry, near_entry, pow_entry, git_entry, table_entry,
+    table_make_entry, table_find_entry, table_check_entry, table_sort_entry, prime_entry, prime_work_entry,
+    prime_verify_entry, hash_entry, count_entry, list_entry, jobs_entry, resume_entry, queue_entry, devices_entry,
+    selftest_entry, bench_entry, manual_entry, completion_entry;
 
 // With the actions, each after its command.
 std::span<const CommandEntry* const> all_commands();

@@ -68,6 +68,7 @@ Options attack_options(Search& search) {
        [&](Value) { attack.increment = from_the_right; }},
       {"", "--increment-min", "N", "the fewest positions of such a start (1)", store(attack.increment_min, positions)},
       {"", "--increment-max", "N", "the most positions of such a start", store(attack.increment_max, positions)},
+      {"", "--typos", "N", "also try each candidate with up to N typos", store(search.typos, integer_in<u64>(0, 3))},
       {"", "--hex-wordlist", "", "read words as hex", set(attack.hex_words)},
       {"", "--wordlist-autohex-disable", "", "take a word like $HEX[...] as it is", set(attack.decodes_words, false)},
   };

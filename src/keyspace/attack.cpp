@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "keyspace/held_lists.h"
 #include "keyspace/rule_machine.h"
+#include "keyspace/typos.h"
 #include "keyspace/word_file.h"
 
 namespace quern::keyspace {
@@ -56,6 +57,28 @@ Attack::Attack(AttackRequest request, Warn warn, Warn note)
   }
   if (request_.edition == Edition::current) require_options_used();
   settle_lists();
+  if (request_.typos != 0) add_typos();
+}
+
+void Attack::add_typos() {
+  if (request_.typos > max_typos) throw Error("--typos may be up to {}", max_typos);
+  if (request_.range.skip != 0 || request_.range.limit) throw Error("--typos does not go with --skip or --limit");
+  if (const Big count = make_space(spec_)->size(); count > max_meant)
+    throw Error("--typos is for up to {} candidates that you nearly remember, and these are {}", max_meant,
+                count.get_str());
+  StringList meant;
+  list_all([&](std::string_view text) { meant.add(text); });
+  if (meant.longest() > longest_meant) throw Error("with --typos, a candidate may have {} bytes", longest_meant);
+  with_typos_ = with_typos(meant, request_.typos);
+}
+
+void Attack::list_all(const Listing::Visit& visit) const {
+  if (!with_typos_) return list_candidates(spec_, visit);
+  for (Big at = 0; at < with_typos_->size();) {
+    const Listing listing = with_typos_->listing(at, ~u64(0)).value();
+    listing.visit_all(visit);
+    at += listing.count;
+  }
 }
 
 void Attack::add_word_lists() {
@@ -220,7 +243,7 @@ std::shared_ptr<WordList> Attack::hold_pipe(const WordSource& source) {
 }
 
 void Attack::settle_lists() {
-  const bool pipes = pipe_ && request_.may_pipe && PipedSpace::suits(spec_, stand_in_);
+  const bool pipes = pipe_ && request_.may_pipe && request_.typos == 0 && PipedSpace::suits(spec_, stand_in_);
   HeldLists held;
   if (pipe_ && !pipes) held[stand_in_] = hold_pipe(*pipe_);
   hold_other_lists(spec_.patterns, pipes, std::move(held));

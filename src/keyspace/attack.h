@@ -25,7 +25,9 @@ class Attack {
 
   // Only without `may_pipe`.
   const AttackSpec& spec() const { return spec_; }
-  std::shared_ptr<Space> space() const { return piped_ ? piped_ : make_space(spec_); }
+  std::shared_ptr<Space> space() const { return with_typos_ ? with_typos_ : piped_ ? piped_ : make_space(spec_); }
+  // In the public order. Only without `may_pipe`.
+  void list_all(const Listing::Visit& visit) const;
 
   bool can_be_read_again() const { return !pipe_; }
   // A pipe's counts grow as it is read.
@@ -44,6 +46,7 @@ class Attack {
   bool draws_on(const Element& words) const;
   void require_options_used();
   void settle_lists();
+  void add_typos();
   std::shared_ptr<WordList> hold_pipe(const WordSource& source);
   void take_note(const WordSource& source, const Skipped& skipped, size_t words);
   void tell_of(const WordSource& source, const Skipped& skipped) const;
@@ -58,6 +61,7 @@ class Attack {
   std::optional<WordSource> pipe_;
   std::shared_ptr<WordList> stand_in_;  // for the pipe's words
   std::shared_ptr<PipedSpace> piped_;
+  std::shared_ptr<Space> with_typos_;
   std::string empty_list_;
   SkipCounts skipped_;
 };

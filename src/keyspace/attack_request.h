@@ -32,6 +32,7 @@ struct AttackRequest {
   std::optional<u64> increment_min{}, increment_max{};
   bool hex_charset = false, hex_words = false, decodes_words = true;  // the last is for $HEX[...]
   Range range{};
+  size_t typos = 0;
 
   // Whether a pipe may be read as the search goes, if the patterns allow. Otherwise it is read whole first.
   bool may_pipe = false;

@@ -65,13 +65,7 @@ Splice spelled_out(const Parcel& parcel) {
   Bytes text;
   for (const Splice& splice : parcel)
     for (u64 i = 0; i < splice.size(); ++i) splice.spell(i, text), texts.add(text);
-  static const auto nothing = std::make_shared<const FrameTable>(1, [](u32) { return Frame{}; });
-  FrameRange range = FrameRange::of_one(0, {text});
-  range.count = u32(texts.size());
-  range.is_ascii =
-      std::ranges::all_of(parcel, [](const Splice& one) { return one.frames.is_ascii && one.fillers.is_ascii; });
-  return {std::make_shared<FrameTable>(range.count, [&](u32 i) { return Frame{texts[i]}; }), nothing, range,
-          FrameRange::of_one(0, {})};
+  return splice_of(texts);
 }
 
 }  // namespace
@@ -125,14 +119,15 @@ std::vector<Parcel> Enumerator::take(u64 guesses, u64 min_splice, double min_cha
     const std::vector<Shelf::Level>& levels = cursor.fillers->levels;
     const u32 first_frame = cursor.frames->levels[cursor.frame_level].first + cursor.frames_done,
               frames_left = cursor.frames->levels[cursor.frame_level + 1].first - first_frame,
-              first_filler = levels[cursor.filler_level].first;
+              first_filler = levels[cursor.filler_level].first + cursor.fillers_done;
     size_t end_level = cursor.filler_level + 1;
-    while (cursor.frames_done == 0 && end_level + 1 < levels.size() &&
+    while (cursor.frames_done + cursor.fillers_done == 0 && end_level + 1 < levels.size() &&
            u64(frames_left) * (levels[end_level + 1].first - first_filler) <= 2 * min_splice)
       ++end_level;
-    const u32 fillers = levels[end_level].first - first_filler;
-    const auto frames =
-        u32(std::min<u64>(frames_left, divide_up<u64>(std::max(guesses - taken, 2 * min_splice), fillers)));
+    // Whole frames, or else part of one.
+    const u64 wanted = std::max(guesses - taken, 2 * min_splice);
+    const u32 fillers_left = levels[end_level].first - first_filler, fillers = u32(std::min<u64>(fillers_left, wanted));
+    const u32 frames = cursor.fillers_done != 0 ? 1 : u32(std::min<u64>(frames_left, wanted / fillers));
     taken += u64(frames) * fillers;
 
     // Splices of like lengths are hashed faster, so a large product is cut on both sides.
@@ -141,10 +136,13 @@ std::vector<Parcel> Enumerator::take(u64 guesses, u64 min_splice, double min_cha
                                             u64(fillers / std::max(cuts, 1.0)), options_.has_one_length))
       for (const FrameRange& around : pieces_of(*cursor.frames, first_frame, first_frame + frames,
                                                 min_splice / some.count, options_.has_one_length))
-        parcels.add({cursor.frames->table, cursor.fillers->table, around, some});
+        if (const u32 longest = around.whole.longest + some.whole.longest;
+            longest >= options_.min_length || longest == 0)
+          parcels.add({cursor.frames->table, cursor.fillers->table, around, some});
 
-    cursor.frames_done = frames == frames_left ? 0 : cursor.frames_done + frames;
-    if (cursor.frames_done == 0) cursor.filler_level = end_level;
+    cursor.fillers_done = fillers == fillers_left ? 0 : cursor.fillers_done + fillers;
+    if (cursor.fillers_done == 0) cursor.frames_done = frames == frames_left ? 0 : cursor.frames_done + frames;
+    if (cursor.frames_done + cursor.fillers_done == 0) cursor.filler_level = end_level;
     push(std::move(cursor));
   }
   return parcels.take();

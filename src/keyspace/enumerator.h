@@ -32,6 +32,7 @@ class Enumerator {
     double level_ratio = 4;         // between the chances of one level and the next
     bool has_one_length = false;    // each splice, for a hash that has a kernel for each length
     bool keeps_characters = false;  // leaves out parts that start inside a character, for UTF-16 is made part by part
+    size_t min_length = 0;          // leaves out splices that have only shorter guesses, but for the empty one
   };
 
   explicit Enumerator(const Options& options) : options_(options) {}
@@ -41,17 +42,19 @@ class Enumerator {
   void add(const SharedShelf& frames, const SharedShelf& fillers, double share);
   void clear() { cursors_ = {}; }
 
+  double next_chance() const { return cursors_.empty() ? 0 : cursors_.top().chance; }
   // About `guesses`, or all that are left with at least `min_chance`. A splice that would be smaller than `min_splice`
   // takes less likely fillers early.
   std::vector<Parcel> take(u64 guesses, u64 min_splice, double min_chance);
 
  private:
   // One level of frames has had all the levels of fillers before `filler_level`, and some of its frames that one too.
+  // The next frame may have had part of it.
   struct Cursor {
     SharedShelf frames, fillers;
     double share;
     size_t frame_level, filler_level = 0;
-    u32 frames_done = 0;
+    u32 frames_done = 0, fillers_done = 0;
     double chance = 0;
     u64 serial = 0;
 

@@ -63,6 +63,22 @@ class Reader {
     return single;
   }
 
+  // What follows "?(": texts with | between them. In those, ? comes before a ?, | or ) that is text.
+  Strings alternatives() {
+    StringSet all;
+    for (Bytes text;;) {
+      if (at_end()) fail("a ?( has no )");
+      if (const bool is_last = skip(")"); is_last || skip("|")) {
+        all.add(std::exchange(text, {}));
+        if (is_last) return std::make_shared<StringList>(all.list());
+        continue;
+      }
+      if (skip("?") && rest_.find_first_of("?|)") != 0)
+        fail("between ?( and ) there are only texts; write ??, ?| and ?) for those marks");
+      text += character();
+    }
+  }
+
   // What follows "?{".
   void repeat(Element& element) {
     element.minimum = element.maximum = number();
@@ -149,7 +165,7 @@ Pattern parse_pattern(std::string_view text, const Alphabets& alphabets, bool he
       if (alphabets.word_lists.empty()) reader.fail("?w needs a list; give one with --words FILE");
       pattern.push_back(alphabets.word_lists[std::min(words++, alphabets.word_lists.size() - 1)]);
     } else {
-      pattern.push_back({reader.set(hex)});
+      pattern.push_back({reader.skip("?(") ? reader.alternatives() : reader.set(hex)});
     }
     if (reader.skip("?{")) reader.repeat(pattern.back());
   }

@@ -1,4 +1,5 @@
-// Patterns: hashcat's masks, with ?w for a word and ?{MIN,MAX} to repeat what came before.
+// Patterns: hashcat's masks, with ?w for a word, ?(this|that) for alternatives, and ?{MIN,MAX} to repeat what came
+// before.
 #pragma once
 
 #include <array>

@@ -62,4 +62,18 @@ void Splice::spell(u64 index, Bytes& candidate) const {
   candidate.assign(around.head).append((*filler_table)[fillers.first + filler].head).append(around.tail);
 }
 
+Splice splice_of(const std::shared_ptr<const FrameTable>& frames, const std::shared_ptr<const FrameTable>& fillers) {
+  const auto all_of = [](const FrameTable& table) {
+    FrameRange range = FrameRange::of_one(0, table[0]);
+    for (u32 i = 1; i < table.size(); ++i) range.extend(FrameRange::of_one(i, table[i]));
+    return range;
+  };
+  return {frames, fillers, all_of(*frames), all_of(*fillers)};
+}
+
+Splice splice_of(const StringList& texts) {
+  static const auto nothing = std::make_shared<const FrameTable>(1, [](u32) { return Frame{}; });
+  return splice_of(std::make_shared<FrameTable>(u32(texts.size()), [&](u32 i) { return Frame{texts[i]}; }), nothing);
+}
+
 }  // namespace quern::keyspace

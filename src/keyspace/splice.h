@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/types.h"
+#include "base/string_list.h"
 
 namespace quern::keyspace {
 
@@ -77,5 +77,10 @@ struct Splice {
   u32 longest() const { return frames.whole.longest + fillers.whole.longest; }
   void spell(u64 index, Bytes& candidate) const;
 };
+
+// Of all that is in two tables, neither of them empty.
+Splice splice_of(const std::shared_ptr<const FrameTable>& frames, const std::shared_ptr<const FrameTable>& fillers);
+// Just these texts, in their order.
+Splice splice_of(const StringList& texts);
 
 }  // namespace quern::keyspace

@@ -113,9 +113,12 @@ const Declaration& Reader::choose_entry(std::string_view wanted) {
     return std::ranges::none_of(
         all, [&](const Declaration* other) { return other->name != one->name && mentions(*other, one->name); });
   });
-  prefer([&](const Declaration* one) { return as_entry(*one).value().result.kind != Sort::nothing; });
   if (language_ != Language::cpp)
     prefer([](const Declaration* one) { return has_any_of(one->name, "hash crc fnv sum compute"); });
+  prefer([&](const Declaration* one) {
+    return std::ranges::none_of(
+        unfit, [&](const Declaration* other) { return other->name != one->name && mentions(*other, one->name); });
+  });
   // Of overloads, the one that leaves least to the caller.
   prefer([name = all.back()->name](const Declaration* one) { return one->name == name; });
   prefer([&](const Declaration* one) { return as_entry(*one).value().parameters[0].type.is_string; });

@@ -121,7 +121,8 @@ class Scanner {
         if (is_word(at) && angles <= 0) name = at;
         at = is_among(token(at).text, "[ (") ? after_bracket(tokens_, at) : at + 1;
       }
-      if (name != 0) {
+      // A comma may also be one between the types of a value, as in `= new Map<int, string>()`.
+      if (name != 0 && (!is_later || is_among(token(name + 1).text, "= , ; [ {"))) {
         Declaration& made = declare(kind, name, begin);
         std::tie(made.is_later, made.at) = std::pair(is_later, is_later ? from : name);
       }

@@ -22,7 +22,7 @@ EnumerationOrder FindJob::order(const keyspace::Mask& mask) const {
 // A table is sized for the work that is likely left: enough to hit each target by chance, or far more than has failed.
 std::optional<MitmPlan> FindJob::mitm_plan(const keyspace::PlacedMask& placed, const Big& index,
                                            const gpu::DeviceInfo& device) const {
-  if (!uses_mitm() || goal_met()) return std::nullopt;
+  if (!uses_mitm() || goal_met() || placed.mask.splice) return std::nullopt;
   const Big left = placed.first + placed.mask.count - index;
   const Big ahead = all_ ? left : std::min(left, std::max(Big(Big(4) << targets_->min_bits()), Big(64 * index)));
   const mitm::Costs costs = costs_(device, memory_budget(), all_ ? targets_->size() : targets_->size() - solved());

@@ -77,9 +77,12 @@ Batches make_batches(const PairRange& range, u32 enough, const std::function<u32
   texts->reserve(1 + 3 * left);
   size_t longest = 0;
   auto first = std::ranges::lower_bound(open, range.first_salt);
+  u64 next_own = range.first_own;
   const auto add = [&](std::string_view candidate) {
-    const std::span salts(std::exchange(first, open.begin()),
-                          --left == 0 ? std::ranges::lower_bound(open, range.end_salt) : open.end());
+    std::span<const u32> salts(std::exchange(first, open.begin()),
+                               --left == 0 ? std::ranges::lower_bound(open, range.end_salt) : open.end());
+    if (range.own_salts) salts = std::span(*range.own_salts).subspan(next_own++, 1);
+    if (range.needless && range.needless(candidate)) return;
     if (!scheme.takes(candidate)) return void(batches.ruled_out += salts.size());
     const size_t place = texts->size(), kind = special_below != 0 ? candidate.size() : 0;
     if (reads_utf16) add_text(*texts, to_utf16le(candidate));
@@ -104,7 +107,7 @@ Batches make_batches(const PairRange& range, u32 enough, const std::function<u32
       if (!pairs.empty()) pairs.resize(pairs.size() - most);
       batches.all.push_back(std::make_shared<Batch>(Batch{range.cost_class, texts, own, length, has_one_length}));
       const auto stride = u32(1 + divide_up<size_t>(length, 4));
-      if (has_one_length && open.size() == 1 && texts->size() == 1 + own->size() / 2 * stride)
+      if (has_one_length && open.size() == 1 && !range.own_salts && texts->size() == 1 + own->size() / 2 * stride)
         batches.all.back()->text_stride = stride;
       if (scheme.native) start_phase(*batches.all.back(), {});
     }

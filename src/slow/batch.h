@@ -15,6 +15,10 @@ struct PairRange {
   std::shared_ptr<const Words> open_salts;
   std::vector<keyspace::Listing> candidates;
   u32 first_salt, end_salt;  // of the first candidate, and of the last
+  // As in a PairStretch.
+  std::shared_ptr<const Words> own_salts{};
+  u64 first_own = 0;
+  std::function<bool(std::string_view candidate)> needless{};
 };
 
 // Pairs that go through the same launches. A pair is a row, or as many as its hash has lanes.

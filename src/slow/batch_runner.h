@@ -3,13 +3,13 @@
 #pragma once
 
 #include "search/stepping_worker.h"
-#include "slow/slow_job.h"
+#include "slow/pair_search.h"
 
 namespace quern::slow {
 
 class BatchRunner : public search::SteppingWorker {
  protected:
-  BatchRunner(SlowJob& job, const std::shared_ptr<device::Device>& device) : SteppingWorker(device), job_(job) {}
+  BatchRunner(PairSearch& job, const std::shared_ptr<device::Device>& device) : SteppingWorker(device), job_(job) {}
 
   // What native work may use.
   u64 room();
@@ -26,7 +26,7 @@ class BatchRunner : public search::SteppingWorker {
   // Adds the stages of the batch's phase, unless a kernel is still compiling.
   bool add_batch(const Batch& batch, const OnResult& on_result);
 
-  SlowJob& job_;
+  PairSearch& job_;
 
  private:
   const search::Compiled* native_kernel(const hash::Scheme& scheme);

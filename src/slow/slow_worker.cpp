@@ -34,7 +34,7 @@ struct SlowUnit {
 
 class SlowWorker final : public BatchRunner {
  public:
-  SlowWorker(SlowJob& job, const std::shared_ptr<device::Device>& device) : BatchRunner(job, device) {}
+  SlowWorker(PairSearch& job, const std::shared_ptr<device::Device>& device) : BatchRunner(job, device) {}
 
   std::optional<runner::PendingLaunch> launch(const Interval& offer, u64 budget) override {
     job_.note_room(has_large_hashes_ ? room() : ~u64(0));
@@ -66,11 +66,15 @@ class SlowWorker final : public BatchRunner {
 
  private:
   Big take(const Interval& offer, u64 budget) {
-    const PairOrder::Place place = job_.order().at(offer.begin);
+    const PairStretch place = job_.stretch_at(offer.begin);
     const std::shared_ptr<const CostClass>& own = job_.classes()[place.cost_class];
-    const std::shared_ptr<const Words> open = job_.open_salts(place.cost_class);
+    const auto open = place.own_salts ? std::make_shared<const Words>(1) : job_.open_salts(place.cost_class);
     SlowUnit unit{{offer.begin, std::min(offer.end, place.end)}, own, {}};
-    if (open->empty()) return units_.emplace_back(std::move(unit)).positions.size();
+    const auto add_unit = [&](u64 wanted) {
+      job_.note_taken(place.cost_class, unit.positions.end, wanted);
+      return units_.emplace_back(std::move(unit)).positions.size();
+    };
+    if (open->empty()) return add_unit(0);
     if (own->scratch_bytes != 0 && own->scratch_bytes > room()) {
       if (job_.has_room_for(own->scratch_bytes) || Clock().now() < opened_at_ + 1) return 0;
       throw DeviceError("it has no {} free for a hash", describe_bytes(double(own->scratch_bytes)));
@@ -78,12 +82,13 @@ class SlowWorker final : public BatchRunner {
     const std::optional<Capacity> capacity = capacity_for(*own);
     if (!capacity) return 0;
 
-    const u64 salts = own->groups.size();
-    const u64 end =
-        u64(std::ranges::lower_bound(*open, place.salt) - open->begin()) + pairs_for(*own, *capacity, budget);
+    const u64 salts = place.own_salts ? 1 : own->groups.size(), wanted = pairs_for(*own, *capacity, budget);
+    const u64 end = u64(std::ranges::lower_bound(*open, place.salt) - open->begin()) + wanted;
     const u64 reach = at_most(unit.positions.size() + place.salt,
                               end / open->size() * salts + (end % open->size() != 0 ? (*open)[end % open->size()] : 0));
-    PairRange range{own, open, job_.listings(place.candidate, divide_up(reach, salts)), place.salt, 0};
+    PairRange range{
+        own,           open, place.listings(divide_up(reach, salts)), place.salt, 0, place.own_salts, place.first_own,
+        place.needless};
     u64 candidates = 0;
     for (const keyspace::Listing& listing : range.candidates) candidates += listing.count;
     if (candidates == 0) return 0;
@@ -92,7 +97,7 @@ class SlowWorker final : public BatchRunner {
     const u32 enough = job_.options().loops == SlowOptions::Loops::special ? 1 : capacity->wave / 2;
     unit.making.emplace(
         [range, enough, max_pairs = capacity->max_pairs] { return make_batches(range, enough, max_pairs); });
-    return units_.emplace_back(std::move(unit)).positions.size();
+    return add_unit(wanted);
   }
 
   // Whole waves, for about four launches. A longer unit would lose more when it is stopped.
@@ -129,6 +134,7 @@ class SlowWorker final : public BatchRunner {
   }
 
   void learn_from(const CostClass& own, const RunningBatch& running) {
+    job_.note_batch(own, running.pairs, running.seconds);
     pairs_since_audit_.try_emplace(&own);
     if (running.pairs >= capacity_for(own).value().wave / 2)
       seconds_a_pair_[&own] = std::max(running.seconds / running.pairs, 1e-12);
@@ -202,7 +208,7 @@ class SlowWorker final : public BatchRunner {
 
 }  // namespace
 
-std::unique_ptr<runner::Worker> make_slow_worker(SlowJob& job, const std::shared_ptr<device::Device>& device) {
+std::unique_ptr<runner::Worker> make_slow_worker(PairSearch& job, const std::shared_ptr<device::Device>& device) {
   return std::make_unique<SlowWorker>(job, device);
 }
 

@@ -101,6 +101,10 @@ TargetLine parse_line(std::string_view line, const hash::Expression& expression,
   if (is_of_the_system && target.lack == Lack::password && (text[0] == '+' || text[0] == '-'))
     target.lack = Lack::access;  // NIS has it
   target.account.user = from_printable(fields[0]);
+  if (is_passwd(fields) && fields.size() >= 7 && !is_number_or_empty(fields[4]))  // the GECOS field
+    target.account.full_name = split(fields[4], ',')[0];
+  else if (fields.size() == 10 && is_passwd(fields))  // BSD's
+    target.account.full_name = split(fields[7], ',')[0];
   target.is_of_the_system = is_passwd(fields);
   if (!target.problem.empty())
     target.problem = fmt::format("for {:.60}, {}", printable(*target.account.user), target.problem);

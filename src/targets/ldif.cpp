@@ -27,10 +27,10 @@ void LdifReader::add_line(std::string_view line) {
   std::tie(attribute_, attribute_line_) = std::pair(line, lines_);
   if (!is_blank && !line.starts_with("dn:") && passwords_.size() < max_passwords) return;
   for (Password& password : std::exchange(passwords_, {})) {
-    password.user = user_;
+    std::tie(password.user, password.full_name) = std::tie(user_, full_name_);
     take_(password);
   }
-  if (is_blank || line.starts_with("dn:")) user_rank_ = ~size_t(0);
+  if (is_blank || line.starts_with("dn:")) std::tie(user_rank_, full_name_) = std::pair(~size_t(0), "");
 }
 
 void LdifReader::end_attribute() {
@@ -46,6 +46,7 @@ void LdifReader::end_attribute() {
   if (rank < std::min(names_of_users.size(), user_rank_) && value)
     std::tie(user_, user_rank_) = std::pair(*value, rank);
 
+  if (name == "displayname" || (name == "cn" && full_name_.empty())) full_name_ = value.value_or("");
   const bool is_nt = name == "sambantpassword" || name == "ipanthash";
   if (!is_nt && name != "userpassword") return;
   Password& password = passwords_.emplace_back(

@@ -16,6 +16,7 @@ class LdifReader {
     std::string spelling;  // if the file has the hash without its scheme
     size_t line;
     std::string problem;
+    std::string full_name{};
   };
 
   explicit LdifReader(std::function<void(const Password&)> take) : take_(std::move(take)) {}
@@ -29,7 +30,7 @@ class LdifReader {
   std::function<void(const Password&)> take_;
   std::string attribute_;  // which later lines may continue
   size_t lines_ = 0, attribute_line_ = 0;
-  std::string user_;
+  std::string user_, full_name_;
   size_t user_rank_ = ~size_t(0);
   std::vector<Password> passwords_;
 };

@@ -235,6 +235,10 @@ class Sniffer {
       layout_.user = column_headed({"username", "login", "user", "account", "mail"});
     if (!layout_.user && format_.hash != nullptr && format_.hash->is_stored())
       layout_.user = column_headed({"name", "id"});
+    for (const auto part :
+         {column_headed({"first", "given"}), column_headed({"lastname", "last_name", "last name", "surname", "family"}),
+          column_headed({"full", "display"})})
+      if (part && part != layout_.user) layout_.full_name.push_back(*part);
     if (layout_.user && layout_.user == layout_.salt && !format_.hash->mode().lowers_salt) layout_.user.reset();
     if (format_.holds != Holds::targets) {
       layout_.name = column_that_fits(data);

@@ -32,10 +32,11 @@ struct ListLayout {
   char separator = '\0';  // if any line has cells
   size_t columns = 0;     // 0 unless cells are told by their position
   std::optional<size_t> hash{}, name{}, salt{}, user{};
-  std::optional<size_t> header{};  // its index among the lines; those above it are titles
-  bool is_padded = false;          // the salt's heading has spaces around it, so those around the salts do not count
-  bool has_rival_column = false;   // that could as well hold the digests
-  bool is_header_guessed = false;  // it has none of the usual words
+  std::optional<size_t> header{};   // its index among the lines; those above it are titles
+  bool is_padded = false;           // the salt's heading has spaces around it, so those around the salts do not count
+  bool has_rival_column = false;    // that could as well hold the digests
+  bool is_header_guessed = false;   // it has none of the usual words
+  std::vector<size_t> full_name{};  // the columns of its parts
 };
 
 // An empty row, a rule, a spreadsheet's sep= line, or what certutil and secretsdump print around digests.

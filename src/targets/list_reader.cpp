@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "targets/accounts.h"
 #include "targets/csv.h"
 #include "targets/ldif.h"
 #include "targets/numerals.h"
@@ -117,8 +118,12 @@ class ListReader {
 
   void add_password(const LdifReader::Password& password) {
     try {
-      if (!password.problem.empty()) throw BadLine("for {:.60}, {}", printable(password.user), password.problem);
-      take_({password.hash, "", {password.user, password.spelling}, true});
+      take_({password.hash,
+             "",
+             {password.user, password.spelling, password.full_name},
+             true,
+             password.problem,
+             password.line});
     } catch (const BadLine& error) {
       skip(password.line, error.what());
     }
@@ -167,7 +172,8 @@ class ListReader {
     const Bytes name = from_printable(trim_spaces(cell(layout_->name)));
     std::string target(cell(layout_->hash));
     const bool has_user = layout_->user && !format_.syntax.username;
-    const Account account{has_user ? std::optional(from_printable(trim_spaces(cell(layout_->user)))) : std::nullopt};
+    Account account{has_user ? std::optional(from_printable(trim_spaces(cell(layout_->user)))) : std::nullopt};
+    for (const size_t column : layout_->full_name) account.full_name.append(cell(column)) += ' ';
     if (trim_spaces(target).empty() && has_user && format_.hash->is_stored())
       target = "!";  // as for one that logs in elsewhere
     if (trim_spaces(target).empty()) {
@@ -202,6 +208,18 @@ class ListReader {
 };
 
 }  // namespace
+
+TargetLine parse_row(const Row& row, const hash::Expression& hash, const TargetSyntax& syntax) {
+  if (!row.account.user) return parse_line(row.target, hash, syntax);
+  TargetSyntax bare = syntax;
+  bare.username = false;
+  TargetLine line = (row.is_from_ldif || hash.is_stored() ? parse_hash_field : parse_target)(row.target, hash, bare);
+  if (!row.problem.empty()) line = {.digest = {}, .mask = {}, .problem = std::string(row.problem)};
+  line.account = {row.account.user,
+                  row.account.spelling.empty() ? line.account.spelling : printable(row.account.spelling),
+                  row.account.full_name};
+  return line;
+}
 
 size_t for_each_row(const Path& path, const ListFormat& format, const Warn& warn,
                     const std::function<void(const Row&)>& take, const std::function<void(size_t)>& pass) {

@@ -13,7 +13,13 @@ struct Row {
   std::string_view name;    // empty if it is not known
   Account account{};        // with a user from a column or attribute of its own, `target` is a hash alone
   bool is_from_ldif = false;
+  // From LDIF: why it is no hash, and where it is.
+  std::string_view problem{};
+  size_t line = 0;
 };
+
+// Its problem does not name its user.
+TargetLine parse_row(const Row& row, const hash::Expression& hash, const TargetSyntax& syntax);
 
 // A BadLine from `take` becomes a warning; returns their number. `pass` follows each row, and each line that is none,
 // with the number of its lines, counting each CR inside one too.

@@ -87,14 +87,8 @@ class ProblemReader {
   }
 
   TargetLine parse(const Row& row) const {
-    if (!row.account.user) return parse_line(row.target, request_.hash, targets_->syntax());
-    TargetSyntax bare = targets_->syntax();
-    bare.username = false;
-    const bool is_account = row.is_from_ldif || request_.hash.is_stored();
-    TargetLine line = (is_account ? parse_hash_field : parse_target)(row.target, request_.hash, bare);
-    line.account = {row.account.user,
-                    row.account.spelling.empty() ? line.account.spelling : printable(row.account.spelling)};
-    if (is_account && !line.problem.empty())
+    TargetLine line = parse_row(row, request_.hash, targets_->syntax());
+    if (row.account.user && (row.is_from_ldif || request_.hash.is_stored()) && !line.problem.empty())
       line.problem = fmt::format("for {:.60}, {}", printable(*row.account.user), line.problem);
     return line;
   }

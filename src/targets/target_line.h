@@ -17,6 +17,7 @@ struct TargetSyntax {
 struct Account {
   std::optional<Bytes> user{};
   std::string spelling{};  // of its hash, safe to print; empty in a plain list of digests
+  Bytes full_name{};       // only while its line is read
 };
 
 struct TargetLine {

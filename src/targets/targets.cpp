@@ -27,7 +27,7 @@ Bytes Targets::key_of_kind(const TargetLine& line) const {
   return line.salt.scheme != expression_.scheme() ? key + line.salt.scheme->name : key;
 }
 
-void Targets::add(const TargetLine& parsed) {
+u32 Targets::add(const TargetLine& parsed) {
   if (!parsed.problem.empty()) throw BadLine("{}", parsed.problem);
   const size_t kinds = kinds_.list().size();
   const u32 kind = kinds_.add(key_of_kind(parsed));
@@ -40,12 +40,13 @@ void Targets::add(const TargetLine& parsed) {
   if (target == labels_.size())
     labels_.add(!expression_.is_stored() || parsed.label != parsed.account.spelling ? parsed.label : "");
   const Account& account = parsed.account;
-  if (!account.user && account.spelling.empty()) return;
+  if (!account.user && account.spelling.empty()) return target;
   if (accounts_.add(key_of(target, account.spelling + (account.user ? '\n' + *account.user : ""))) <
       account_before_.size())
-    return;
+    return target;
   last_account_.resize(size());
   account_before_.push_back(std::exchange(last_account_[target], u32(account_before_.size() + 1)));
+  return target;
 }
 
 Bytes Targets::fingerprint() const {

@@ -19,7 +19,7 @@ class Targets {
 
   // Throws a BadLine if it is not a target.
   void add(std::string_view line) { add(parse_line(line, expression_, syntax_)); }
-  void add(const TargetLine& parsed);
+  u32 add(const TargetLine& parsed);
 
   // Stored hashes that are all of one fast hash, as targets of that.
   std::optional<Targets> with_plain_hash() const;
