@@ -19,6 +19,10 @@ std::string Number::name() const {
 }
 
 u32 parse_exponent(std::string_view text, bool is_plus) {
+  return parse_exponent(text, is_plus, bigmul::largest_exponent);
+}
+
+u32 parse_exponent(std::string_view text, bool is_plus, u32 largest) {
   std::string digits = ascii_lower(trim_spaces(text));
   const std::string_view before = is_plus ? "(2^" : "2^", after = is_plus ? "+1)/3" : "-1";
   if (digits.starts_with(before) && digits.ends_with(after))
@@ -28,11 +32,10 @@ u32 parse_exponent(std::string_view text, bool is_plus) {
     digits.erase(end - 4, 1);
   const std::optional<Big> number = parse_big(digits);
   if (!number) throw Error("'{:.100}' is not an exponent; for {}9941{}, write 9941", printable(text), before, after);
-  if (const u32 minimum = is_plus ? 3 : 2; *number < minimum || *number > bigmul::largest_exponent)
-    throw Error("the exponent {:.100} is out of range: it must be from {} to {}", digits, minimum,
-                bigmul::largest_exponent);
+  if (const u32 minimum = is_plus ? 3 : 2; *number < minimum || *number > largest)
+    throw Error("the exponent {:.100} is out of range: it must be from {} to {}", digits, minimum, largest);
   const auto exponent = u32(number->get_ui());
-  for (u32 factor = 2; factor * factor <= exponent; ++factor) {
+  for (u64 factor = 2; factor * factor <= exponent; ++factor) {
     if (exponent % factor != 0) continue;
     if (is_plus) throw Error("the exponent {} is not prime: it is a multiple of {}", exponent, factor);
     throw Error("the exponent {0} is not prime, so neither is 2^{0}-1: it is a multiple of 2^{1}-1", exponent, factor);

@@ -18,6 +18,7 @@ struct Number {
 
 // Each throws an Error that says why there is no number to test.
 u32 parse_exponent(std::string_view text, bool is_plus = false);
+u32 parse_exponent(std::string_view text, bool is_plus, u32 largest);
 Big parse_factor(std::string_view text);
 // With commas between them.
 std::vector<Big> parse_factors(std::string_view text);
