@@ -2,7 +2,7 @@
 
 build_packages=(g++ cmake ninja-build libasmjit-dev libfmt-dev libgcrypt20-dev libgmp-dev opencl-c-headers
   libarchive-dev nettle-dev zlib1g-dev libargon2-dev libcrypt-dev libsodium-dev libprimesieve-dev libopenmpi-dev
-  openmpi-bin)
+  openmpi-bin scowl python3-zxcvbn john-data libflac-dev libsndfile1-dev libtag1-dev)
 
 install_missing() {
   command -v dpkg-query >/dev/null || return 0 # not Debian's kin: CMake will name what it lacks
