@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(quern VERSION 0.1.0 LANGUAGES CXX)
 
 option(QUERN_TESTS "Build the tests" OFF)
+option(QUERN_FLAC "Build quern-flac, which needs libFLAC, libsndfile and TagLib" ${PROJECT_IS_TOP_LEVEL})
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 option(QUERN_UNITY "Compile each folder as one file: four times as fast from nothing, but slower after an edit" ON)
 option(QUERN_QUICK "Do not optimise the folders that only connect the others" OFF)
@@ -53,6 +54,8 @@ foreach(kernel ${kernels})
   file(READ src/${kernel} text)
   file(CONFIGURE OUTPUT text/${kernel}.inc CONTENT "R\"source(@text@)source\"\n" @ONLY)
 endforeach()
+
+include(src/keyspace/word_lists.cmake)
 
 add_library(quern_settings INTERFACE)
 target_include_directories(quern_settings INTERFACE src include ${PROJECT_BINARY_DIR}/text)
@@ -109,6 +112,9 @@ if(MPI_FOUND)
 endif()
 
 include(cmake/install.cmake)
+if(QUERN_FLAC OR QUERN_TESTS)
+  add_subdirectory(flac)
+endif()
 
 if(QUERN_TESTS)
   enable_testing()

@@ -1,14 +1,10 @@
 # The library quern::quern, and what `cmake --install` and CPack make of it and of the command.
 include(CMakeDependentOption)
 include(CMakePackageConfigHelpers)
-if(QUERN_TESTS)
-  option(QUERN_LIBRARY "Build libquern" OFF) # the tests reach the API without it
-else()
-  option(QUERN_LIBRARY "Build libquern" ON)
-endif()
+option(QUERN_LIBRARY "Build libquern" ON)
 cmake_dependent_option(QUERN_INSTALL "Add the rules that install and package quern" ${PROJECT_IS_TOP_LEVEL}
                        QUERN_LIBRARY OFF)
-if(NOT QUERN_LIBRARY)
+if(NOT QUERN_LIBRARY AND NOT QUERN_FLAC AND NOT QUERN_TESTS) # quern-flac needs it
   return()
 endif()
 

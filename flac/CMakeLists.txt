@@ -1,0 +1,41 @@
+# quern-flac. Of quern, it sees only the public headers and the shared library.
+find_library(FLAC_LIBRARY FLAC REQUIRED)
+find_library(SNDFILE sndfile REQUIRED)
+find_library(TAGLIB tag REQUIRED)
+
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
+set(entries "")
+foreach(kernel ${kernels})
+  cmake_path(GET kernel STEM name)
+  file(READ ${kernel} text)
+  string(APPEND entries "{\"${name}\", R\"source(${text})source\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/text/flac/kernels.inc CONTENT "@entries@" @ONLY)
+
+# The parsers are apart, for the fuzzer. GCC 12 leaves loops over samples scalar at -O2 unless it is told.
+file(GLOB sources CONFIGURE_DEPENDS input/*.cpp)
+add_library(quern_flac_input STATIC ${sources})
+target_include_directories(quern_flac_input PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(quern_flac_input PUBLIC fmt::fmt ${FLAC_LIBRARY} ${SNDFILE} ${TAGLIB})
+set(optimisation $<$<CONFIG:,None>:-O2> $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+target_compile_options(quern_flac_input PRIVATE ${optimisation})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(quern_flac_encoder STATIC ${sources})
+target_include_directories(quern_flac_encoder PRIVATE ${PROJECT_BINARY_DIR}/text)
+target_compile_definitions(quern_flac_encoder PUBLIC QUERN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(quern_flac_encoder PUBLIC quern_flac_input ${NETTLE} Threads::Threads)
+target_compile_options(quern_flac_encoder PRIVATE ${optimisation})
+
+add_executable(quern-flac main.cpp)
+target_link_libraries(quern-flac PRIVATE quern_flac_encoder quern::quern)
+set_target_properties(quern-flac PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(QUERN_INSTALL)
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(quern-flac PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+  install(TARGETS quern-flac)
+  install(FILES quern-flac.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
