@@ -79,7 +79,8 @@ function(quern_describe_package)
   set(CPACK_PACKAGE_CONTACT "The quern authors" CACHE STRING "The maintainer of the package")
   set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "huge searches on GPUs and CPUs")
   set(CPACK_PACKAGE_DESCRIPTION "quern recovers texts from hashes, does proofs of work, makes rainbow tables\n\
-and tests Mersenne numbers. This package has the command and the C++ library.")
+and tests Mersenne numbers. This package has the command, the C++ library\n\
+and the FLAC encoder quern-flac.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/debian.cmake)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -21,7 +21,9 @@ class AudioMd5 {
     return (bits <= 8 ? pack_as<1> : bits <= 16 ? pack_as<2> : pack_as<3>)(samples);
   }
 
-  void add(std::string_view packed) { md5_update(&context_, packed.size(), reinterpret_cast<const u8*>(packed.data())); }
+  void add(std::string_view packed) {
+    md5_update(&context_, packed.size(), reinterpret_cast<const u8*>(packed.data()));
+  }
 
   Bytes finish() {
     Bytes digest(MD5_DIGEST_SIZE, 0);
@@ -84,7 +86,7 @@ Search& Encoder::search(size_t index) {
 }
 
 Totals Encoder::encode(Input& input, OutputFile& output, const std::function<void(const Totals&)>& on_progress) {
-  const size_t max_pending = getenv("N") ? size_t(atoi(getenv("N"))) : kernels_.device.is_gpu() ? 8 : 3;
+  const size_t max_pending = kernels_.device.is_gpu() ? 8 : 3;
   Header header(plan(), std::move(input.metadata), input.length);
   AudioMd5 md5;
   Totals totals{0, header.size()};
@@ -106,7 +108,8 @@ Totals Encoder::encode(Input& input, OutputFile& output, const std::function<voi
 
     const bool is_alone = pending.empty();
     auto hash = [&, length, before = is_alone ? std::shared_future<void>() : pending.back().hashed]() mutable {
-      const Bytes packed = AudioMd5::pack(one.samples().first(size_t(length) * plan().format.channels), plan().format.bits);
+      const Bytes packed =
+          AudioMd5::pack(one.samples().first(size_t(length) * plan().format.channels), plan().format.bits);
       if (before.valid()) std::exchange(before, {}).get();  // let go, or the chain would hold every batch
       md5.add(packed);
     };

@@ -8,8 +8,6 @@
 namespace quern_flac {
 namespace {
 
-u32 K(const char* name, u32 usual) { return getenv(name) ? u32(atoi(getenv(name))) : usual; }
-
 constexpr u32 margin = 32;  // around each signal, since kernels read a little beyond their blocks
 constexpr u32 window_count = 10, fixed_rows = 5;
 constexpr u32 number_bits = 13;  // of a key: enough for 37 rows of 160 predictors, and the rest for any subframe's bits
@@ -27,7 +25,8 @@ quern::Kernel build(const quern::Device& device, const Plan& plan, const std::st
   }
   if (name == "try_predictors" || name == "settle") {
     source += sources.at("predictor");
-    options.defines.insert({{"FIXED_ROWS", std::to_string(fixed_rows)}, {"IS_WIDE", plan.format.bits > 16 ? "1" : "0"}});
+    options.defines.insert(
+        {{"FIXED_ROWS", std::to_string(fixed_rows)}, {"IS_WIDE", plan.format.bits > 16 ? "1" : "0"}});
   }
   return {device, source + sources.at(name), name, options};
 }
@@ -42,6 +41,7 @@ u32 batch_length_for(const quern::Device& device, const Plan& plan) {
 
 Kernels::Kernels(const quern::Device& on, const Plan& to_follow)
     : device(on),
+      queue(on),
       plan(to_follow),
       batch_length(batch_length_for(device, plan)),
       spread(build(device, plan, "spread", 256)),
@@ -57,7 +57,8 @@ Search::Search(Kernels& kernels)
       stride_(kernels.batch_length + 2 * margin),
       max_blocks_(kernels.batch_length / 4096 * (plan_.is_best ? 2 : 1)),
       max_estimates_(max_blocks_ * window_count),
-      queue_(kernels.device),
+      // A processor gains nothing from more queues, and PoCL 3 may abort if two run one kernel at once.
+      queue_(kernels.device.is_gpu() ? quern::Queue(kernels.device) : kernels.queue),
       host_samples_(kernels.device, size_t(kernels.batch_length) * plan_.format.channels),
       host_tasks_(kernels.device, size_t(max_estimates_) * signals_),
       host_subframes_(kernels.device, size_t(max_blocks_) * signals_),
@@ -87,7 +88,7 @@ Found Search::run(u32 length) {
 
 // A short search, since each sample is in up to 171 of these blocks.
 std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
-  const Grid grid{1, K("ES", 2), K("ET", plan_.format.bits > 16 ? 11 : 8), K("EP", 3), plan_.max_order / K("EO", plan_.max_order == 12 ? 6 : 8)};
+  const Grid grid{1, 2, plan_.format.bits > 16 ? 12u : 10u, 4, plan_.max_order == 12 ? 2u : 4u};
   std::vector<u32> frame_bits;
   while (frame_bits.size() < blocks.size()) {
     std::unique_lock lock(kernels_.mutex);
@@ -99,7 +100,7 @@ std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
     wait(lock);
     for (u32 first = 0; first < count; first += signals_) {
       const auto bits_of = [&](u32 signal) { return host_tasks_[first + signal].key >> number_bits; };
-      frame_bits.push_back(assign_channels(plan_.format, bits_of).bits + K("OV", frame_overhead_bits));
+      frame_bits.push_back(assign_channels(plan_.format, bits_of).bits + frame_overhead_bits);
     }
   }
   return frame_bits;
@@ -107,13 +108,14 @@ std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
 
 void Search::find_subframes(std::span<const Block> blocks, std::vector<Subframe>& subframes) {
   std::unique_lock lock(kernels_.mutex);
-  const u32 count = upload_tasks(blocks), refits = K("R", plan_.is_best ? 8 : 3);
-  queue_.launch(kernels_.fit_windows, count * K("W", window_count), rows_, tasks_, models_, count, K("W", window_count));
+  const u32 count = upload_tasks(blocks), refits = plan_.is_best ? 8 : 3;
+  queue_.launch(kernels_.fit_windows, count * window_count, rows_, tasks_, models_, count, window_count);
+  const Grid of_windows = plan_.is_best ? Grid{window_count, 16, 15, 1, 1} : Grid{window_count, 8, 15, 2, 1};
   for (u32 round = 0; round <= refits; ++round) {
-    const Grid grid{round == 0 ? K("W", window_count) : 1, round == 0 ? K("S", 16) : 16, round == 0 ? K("T", 15) : 15, round == 0 ? K("P", 1) : 1, 1};
+    const Grid grid = round == 0 ? of_windows : Grid{1, 16, 15, 1, 1};
     if (round != 0) queue_.launch(kernels_.refit, count * (plan_.max_order + 1), rows_, weights_, tasks_, models_);
     try_predictors(count, grid);
-    const float softness = std::max(float(K("S0", 100)) / 100 / float(1 << round), float(K("S1", 12)) / 100);
+    const float softness = std::max(4 / float(1 << round), 0.25f);  // from near least squares to near absolute values
     queue_.launch(kernels_.settle, count * 256, rows_, tasks_, models_, residuals_, weights_, subframes_, grid.models,
                   grid.shifts, grid.top_shift, grid.shift_step, round == 0, plan_.is_best, softness);
   }

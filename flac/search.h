@@ -15,6 +15,7 @@ struct Kernels {
   Kernels(const quern::Device& on, const Plan& to_follow);
 
   quern::Device device;
+  quern::Queue queue;
   Plan plan;
   u32 batch_length;  // in samples
   quern::Kernel spread, fit_windows, try_predictors, settle, refit;

@@ -26,7 +26,7 @@ snapshot=(git --git-dir="$work/quern.git" --work-tree="$root" -c user.name=quern
 "${snapshot[@]}" add --all "$root"
 "${snapshot[@]}" commit --quiet --allow-empty --message "The working tree"
 quietly cmake -S "$root/cmake/parent" -B parent -DQUERN_URL="file://$work/quern.git" -DQUERN_TAG="$("${snapshot[@]}" rev-parse HEAD)" \
-  -DQUERN_LIBRARY=ON -DQUERN_INSTALL=ON -DQUERN_TESTS=ON -DQUERN_WERROR=ON
+  -DQUERN_FLAC=ON -DQUERN_INSTALL=ON -DQUERN_TESTS=ON -DQUERN_WERROR=ON
 quietly cmake --build parent
 quietly parent/parent
 quietly cmake --install parent --prefix "$work/prefix"
@@ -36,7 +36,8 @@ if [ "${1:-}" = full ]; then
   dpkg-deb --extract deb/quern_*.deb unpacked
   trees+=("$work/unpacked/usr")
   depends=$(dpkg-deb --field deb/quern_*.deb Depends)
-  for needed in libc6 libstdc++6 libarchive libargon2 libcrypt1 libsodium libfmt libgcrypt20 libgmp10 libnettle zlib1g git; do
+  for needed in libc6 libstdc++6 libarchive libargon2 libcrypt1 libsodium libfmt libgcrypt20 libgmp10 libnettle zlib1g git \
+    libflac libsndfile1 libtag; do
     [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
   done
   [[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"
@@ -50,7 +51,7 @@ for tree in "${trees[@]}"; do
   ! nm -DC --defined-only "$library" | grep -vE '^\S+ \S (\w+ (name )?for )?quern::v1::' || fail "inner names are exported"
   # Nothing names the checkout, so no file of it can be opened.
   ! grep -rlF "$root/" "$tree" || fail "these files name the checkout"
-  for extra in 'quern.1*' quern.fish _quern; do [ -s "$(find "$tree" -name "$extra")" ] || fail "$extra is missing"; done
+  for extra in 'quern.1*' 'quern-flac.1*' quern.fish _quern; do [ -s "$(find "$tree" -name "$extra")" ] || fail "$extra is missing"; done
   bash -n "$tree/share/bash-completion/completions/quern"
   (
     cd /
@@ -59,6 +60,7 @@ for tree in "${trees[@]}"; do
     [ "$(printf %s "$entry" | cut -f3 | tr -d '\n' | sha1sum)" = "$(cut -f2 <<<"$entry")  -" ] || fail "near gave: $entry"
     digest=$(printf fig | md5sum | cut -c-32)
     [ "$("$tree/bin/quern" find -m md5 "$digest" '?l?{1,3}' --quiet)" = "$digest:fig" ] || fail "find missed its target"
+    [[ $("$tree/bin/quern-flac" --version) = "quern-flac "* ]] || fail "quern-flac does not find its library"
     if command -v mpicxx >/dev/null; then
       OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun -n 1 "$tree/bin/quern" "${near[@]}" --mpi >/dev/null
     else

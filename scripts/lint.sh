@@ -8,14 +8,14 @@ shift
 mkdir -p "$build/lint"
 flags=(-std=c++20 -w -ferror-limit=5 -fno-caret-diagnostics -I. -Iinclude -Isrc -Itests "-I$build/text" -DASMJIT_STATIC
    '-DQUERN_VERSION="0"' -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile 2>/dev/null || true))
-for folder in ${*:-src/* tests/*/ examples cmake cmake/parent}; do
+for folder in ${*:-src/* flac flac/input tests/*/ examples cmake cmake/parent}; do
   unit=$build/lint/${folder//\//-}.cpp
   rm -f "$unit"
   compgen -G "$folder/*.cpp" >/dev/null || continue
   if [ "$folder" = examples ]; then # programs, each with its own main
     printf '%s\n' examples/*.cpp
   else
-    [[ $folder = cmake* ]] || echo '#define QUERN_INSIDE' >"$unit"
+    [[ $folder = @(cmake|flac)* ]] || echo '#define QUERN_INSIDE' >"$unit"
     printf '#include "%s"\n' "$folder"/*.cpp >>"$unit"
     echo "$unit"
   fi

@@ -46,7 +46,10 @@ foreach(layer ${layers})
   gtest_discover_tests(${layer}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS ${layer})
 endforeach()
+target_link_libraries(flac_tests PRIVATE quern_flac_encoder)
+add_dependencies(flac_tests quern-flac)
+target_link_libraries(fuzz_tests PRIVATE quern_flac_input)
 
 # For scripts/fuzz.sh, which sets the flags.
 add_executable(fuzz EXCLUDE_FROM_ALL ${engine_objects} fuzz/main.cpp)
-target_link_libraries(fuzz PRIVATE quern_settings -fsanitize=fuzzer)
+target_link_libraries(fuzz PRIVATE quern_settings quern_flac_input -fsanitize=fuzzer)

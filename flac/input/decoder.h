@@ -31,6 +31,8 @@ class Decoder {
   const DecodedFrame* next();
   // The first thing that was wrong with the stream, or null.
   const char* problem() const { return problem_; }
+  // Those that it has been given beyond its last good frame.
+  u64 spare_bytes() const { return given_ - frame_end_; }
   // Ends the decoding.
   bool matches_md5() { return FLAC__stream_decoder_finish(decoder_.get()) != 0; }
 
@@ -39,6 +41,7 @@ class Decoder {
   std::function<size_t(std::span<char>)> read_;
   std::exception_ptr failure_;  // of `read_`, which must not cross libFLAC
   const char* problem_ = nullptr;
+  FLAC__uint64 given_ = 0, frame_end_;
   DecodedFrame frame_{};
   std::vector<i32> samples_;
   std::unique_ptr<FLAC__StreamDecoder, void (*)(FLAC__StreamDecoder*)> decoder_;

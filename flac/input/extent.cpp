@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "flac/error.h"
+#include "flac/input/pcm.h"
 
 namespace quern_flac {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 // What ffmpeg, SoX, arecord and others write, less some bytes of header or a part of a sample.
 bool is_stand_in(u64 size) {
   const auto is_just_under = [&](u64 mark) { return size <= mark && mark - size <= 128; };
-  return std::ranges::any_of(std::initializer_list<u64>{0x7f000008, 0x7ffff000, 0x80000000, 0xffffffff}, is_just_under) ||
+  return std::ranges::any_of(std::initializer_list<u64>{0x7f000008, 0x7ffff000, 0x80000000, 0xffffffff},
+                             is_just_under) ||
          size >= SoundFile::endless;
 }
 
@@ -47,6 +49,33 @@ u64 size_field(const SoundFile& file, Source& source) {
   }
 }
 
+// Where libsndfile passes over the header's length. 0 if there is none.
+u64 announced_samples(const SoundFile& file, Source& source) {
+  switch (file.container()) {
+    case SF_FORMAT_AVR: return from_big_endian(source.peek(26, 4));
+    case SF_FORMAT_WVE: return from_big_endian(source.peek(18, 4));
+    case SF_FORMAT_MPC2K: return from_little_endian(source.peek(30, 4));
+    case SF_FORMAT_NIST: {
+      constexpr std::string_view field = "sample_count -i ";
+      const Bytes head = source.peek(0, 1024);
+      const size_t at = head.find(field);
+      return at == Bytes::npos ? 0 : std::strtoull(&head[at + field.size()], nullptr, 10);
+    }
+    default: return 0;
+  }
+}
+
+u64 announced_file_size(const SoundFile& file, Source& source) {
+  const u64 start = file.audio_offset();
+  const auto end_by = [&](auto decode) { return start + decode(source.peek(start - 4, 4)); };
+  switch (file.container()) {
+    case SF_FORMAT_SVX: return end_by(from_big_endian);
+    case SF_FORMAT_MAT5: return end_by(source.peek(126, 2) == "MI" ? from_big_endian : from_little_endian);
+    case SF_FORMAT_VOC: return 30 + from_little_endian(source.peek(27, 3));  // the end of its first block
+    default: return 0;
+  }
+}
+
 }  // namespace
 
 bool has_plain_extent(const SoundFile& file) {
@@ -67,14 +96,23 @@ std::optional<u64> announced_bytes(const SoundFile& file, Source& source) {
   return std::nullopt;
 }
 
+void require_announced_length(const SoundFile& file, Source& source) {
+  if (const u64 size = announced_file_size(file, source); size > source.size())
+    fail_as_cut_off(source.size(), size, "bytes");
+  // Told that the file is longer, libsndfile believes some headers. Without a length there, it believes the size.
+  const SoundFile longer(source, 2 * source.size() + (1 << 28)), longest(source, 3 * source.size() + (1 << 29));
+  const bool believes_header = longer.handle() != nullptr && longer.info().frames == longest.info().frames;
+  const u64 announced = believes_header ? u64(longer.info().frames) : announced_samples(file, source);
+  if (announced > u64(file.info().frames)) fail_as_cut_off(u64(file.info().frames), announced, "samples");
+}
+
 std::string check_tail(const SoundFile& file, Source& source) {
-  constexpr size_t max_litter = 1024;
   const bool was_seen = source.is_file() || source.position() < Source::max_head_bytes;
-  const Bytes start = source.read(max_litter);
+  const Bytes start = source.read(max_litter_bytes);
   const u64 size = start.size() + source.skip(~u64(0));
   if (starts_with_a_chunk(file, start, size))
     return was_seen ? "" : "tags that follow the audio in a pipe are left out";
-  if (size > max_litter)
+  if (size > max_litter_bytes)
     fail("{} bytes follow the audio that its header announces; if they are audio too, use --ignore-chunk-sizes", size);
   return start.find_first_not_of('\0') == Bytes::npos ? "" : fmt::format("{} bytes after its audio are left out", size);
 }

@@ -14,6 +14,9 @@ bool has_plain_extent(const SoundFile& file);
 // Nothing, if the writer did not know, as when it wrote to a pipe.
 std::optional<u64> announced_bytes(const SoundFile& file, Source& source);
 
+// For the other formats: throws if the header of a file announces more than there is.
+void require_announced_length(const SoundFile& file, Source& source);
+
 // Reads what follows the audio. Throws if that looks like more audio, and else returns a warning or "".
 std::string check_tail(const SoundFile& file, Source& source);
 

@@ -13,7 +13,7 @@ constexpr size_t max_metadata_bytes = 64 << 20;
 
 class FlacInput final : public Input {
  public:
-  FlacInput(Source& source, u64 start, const InputOptions& options) {
+  FlacInput(Source& source, u64 start, const InputOptions& options) : source_(source) {
     source.skip(start + 4);
     const Bytes info = read_metadata(source);
     const u64 word = from_big_endian(info.substr(10, 8));
@@ -71,7 +71,8 @@ class FlacInput final : public Input {
       const size_t size = from_big_endian(head.substr(1));
       if (type == 127 || (type == MetadataBlock::stream_info) != info.empty() || (info.empty() && size != 34))
         fail("it is damaged: its metadata is not valid");
-      if (type != MetadataBlock::padding && type != MetadataBlock::seek_table && (kept += 64 + size) > max_metadata_bytes)
+      if (type != MetadataBlock::padding && type != MetadataBlock::seek_table &&
+          (kept += 64 + size) > max_metadata_bytes)
         fail("it has more than 64 MiB of metadata");
       Bytes body = take(size);
       if (type == MetadataBlock::stream_info)
@@ -90,7 +91,8 @@ class FlacInput final : public Input {
     if (frame_ == nullptr) return end();
     if (frame_->format != own_) fail("its rate, channels or depth change at sample {}", position_);
     position_ += frame_->size;
-    if (length && position_ > *length) fail("it is damaged: it has more than the {} samples that it announces", *length);
+    if (length && position_ > *length)
+      fail("it is damaged: it has more than the {} samples that it announces", *length);
   }
 
   // After all that was announced there may be other things, such as an ID3v1 tag.
@@ -99,10 +101,13 @@ class FlacInput final : public Input {
     if (decoder_->problem() != nullptr && length != position_)
       fail("it is damaged or cut off: at sample {}, {}", position_, decoder_->problem());
     if (length > position_) fail_as_cut_off(position_, *length, "samples");
-    if (decoder_->problem() != nullptr) warnings.emplace_back("what follows its last frame is left out");
+    const u64 rest = decoder_->spare_bytes() + source_.skip(~u64(0));
+    if (rest > max_litter_bytes) fail("{} bytes follow its last frame, and may be more audio", rest);
+    if (rest != 0) warnings.push_back(fmt::format("{} bytes after its audio are left out", rest));
     if (!decoder_->matches_md5()) fail("it is damaged: its audio does not match its MD5");
   }
 
+  Source& source_;
   Format own_;
   std::optional<Decoder> decoder_;
   const DecodedFrame* frame_ = nullptr;

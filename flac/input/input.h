@@ -9,6 +9,8 @@
 namespace quern_flac {
 
 constexpr u32 max_rate = (1 << 20) - 1;
+// So many unknown bytes after the audio are left out with a warning. More could be audio, and are an error.
+constexpr size_t max_litter_bytes = 1024;
 
 // Of uncompressed, interleaved samples.
 struct PcmLayout {

@@ -26,7 +26,8 @@ u32 bits_of(int encoding) {
     case SF_FORMAT_ALAC_32: return 32;
     case SF_FORMAT_FLOAT:
     case SF_FORMAT_DOUBLE:
-      fail("its samples are floating-point numbers, and FLAC holds only integers; rounding them would lose information");
+      fail(
+          "its samples are floating-point numbers, and FLAC holds only integers; rounding them would lose information");
     default:
       if (encoding >= SF_FORMAT_VORBIS && (encoding < SF_FORMAT_ALAC_16 || encoding > SF_FORMAT_ALAC_32))
         fail("it is lossy audio, which decodes to floating-point numbers, and FLAC holds only integers");
@@ -36,9 +37,17 @@ u32 bits_of(int encoding) {
 
 // Its bit in a WAV file's channel mask, or 0.
 u32 speaker_bit(int speaker) {
-  constexpr int speakers[] = {SF_CHANNEL_MAP_LEFT, SF_CHANNEL_MAP_RIGHT, SF_CHANNEL_MAP_CENTER, SF_CHANNEL_MAP_LFE,
-      SF_CHANNEL_MAP_REAR_LEFT, SF_CHANNEL_MAP_REAR_RIGHT, SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER,
-      SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER, SF_CHANNEL_MAP_REAR_CENTER, SF_CHANNEL_MAP_SIDE_LEFT, SF_CHANNEL_MAP_SIDE_RIGHT};
+  constexpr int speakers[] = {SF_CHANNEL_MAP_LEFT,
+                              SF_CHANNEL_MAP_RIGHT,
+                              SF_CHANNEL_MAP_CENTER,
+                              SF_CHANNEL_MAP_LFE,
+                              SF_CHANNEL_MAP_REAR_LEFT,
+                              SF_CHANNEL_MAP_REAR_RIGHT,
+                              SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER,
+                              SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER,
+                              SF_CHANNEL_MAP_REAR_CENTER,
+                              SF_CHANNEL_MAP_SIDE_LEFT,
+                              SF_CHANNEL_MAP_SIDE_RIGHT};
   if (speaker >= SF_CHANNEL_MAP_FRONT_LEFT && speaker <= SF_CHANNEL_MAP_FRONT_CENTER)
     return 1u << (speaker - SF_CHANNEL_MAP_FRONT_LEFT);
   const auto* found = std::ranges::find(speakers, speaker);
@@ -99,11 +108,11 @@ class SndfileInput final : public Input {
     for (const char* name : {"id3 ", "ID3 "})
       for (const Bytes& tag : file_->chunks(name)) add_id3(metadata, tag);
     for (const Bytes& list : file_->chunks("LIST")) add_riff_list(metadata, list);
-    constexpr std::pair<int, const char*> names[] = {
-        {SF_STR_TITLE, "TITLE"},     {SF_STR_ARTIST, "ARTIST"},       {SF_STR_ALBUM, "ALBUM"},
-        {SF_STR_DATE, "DATE"},       {SF_STR_GENRE, "GENRE"},         {SF_STR_TRACKNUMBER, "TRACKNUMBER"},
-        {SF_STR_COMMENT, "COMMENT"}, {SF_STR_COPYRIGHT, "COPYRIGHT"}, {SF_STR_LICENSE, "LICENSE"},
-        {SF_STR_SOFTWARE, "ENCODER"}};
+    constexpr std::pair<int, const char*> names[] = {{SF_STR_TITLE, "TITLE"},     {SF_STR_ARTIST, "ARTIST"},
+                                                     {SF_STR_ALBUM, "ALBUM"},     {SF_STR_DATE, "DATE"},
+                                                     {SF_STR_GENRE, "GENRE"},     {SF_STR_TRACKNUMBER, "TRACKNUMBER"},
+                                                     {SF_STR_COMMENT, "COMMENT"}, {SF_STR_COPYRIGHT, "COPYRIGHT"},
+                                                     {SF_STR_LICENSE, "LICENSE"}, {SF_STR_SOFTWARE, "ENCODER"}};
     for (const auto& [id, name] : names)
       if (const char* value = sf_get_string(file_->handle(), id)) add_tag(metadata, name, value);
   }
@@ -138,16 +147,13 @@ class SndfileInput final : public Input {
 
   void start_decoding() {
     length = u64(file_->info().frames);
-    if (has_plain_extent(*file_)) {  // a byte a sample
-      const u64 have = *length * format.channels, all = source_.size() - file_->audio_offset();
-      const u64 announced = announced_bytes(*file_, source_).value_or(all - all % format.channels);
-      if (have < announced) fail_as_cut_off(have, announced, "bytes of audio");
-      return;
-    }
-    // Told that the file is longer, libsndfile believes the header. Without a length there, it believes the size.
-    const SoundFile longer(source_, 2 * source_.size() + (1 << 28)), longest(source_, 3 * source_.size() + (1 << 29));
-    if (longer.handle() != nullptr && longer.info().frames == longest.info().frames && u64(longer.info().frames) > *length)
-      fail_as_cut_off(*length, u64(longer.info().frames), "samples");
+    if (file_->container() == SF_FORMAT_SVX && format.channels > 1)
+      fail("libsndfile would mix up the channels of 8SVX");
+    if (!has_plain_extent(*file_)) return require_announced_length(*file_, source_);
+    const u64 have = *length * format.channels;  // A-law and mu-law have a byte a sample
+    const u64 all = source_.size() - file_->audio_offset();
+    const u64 announced = announced_bytes(*file_, source_).value_or(all - all % format.channels);
+    if (have < announced) fail_as_cut_off(have, announced, "bytes of audio");
   }
 
   size_t decode(std::span<i32> samples) {

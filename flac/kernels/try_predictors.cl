@@ -4,6 +4,16 @@
 #define CHUNK 16
 #define LEVELS 7  // the estimate knows partition orders below this
 
+// Left alone, NVRTC widens the coefficients once, and then spends four instructions on each product.
+FUNCTION i64 add_product(i64 sum, i32 x, i32 y) {
+#ifdef __OPENCL_VERSION__
+  return sum + (i64)x * y;
+#else
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(x), "r"(y));
+  return sum;
+#endif
+}
+
 // The sum of the folded residuals of x[0] to x[CHUNK - 1], without those before `from` or from `to` on. The samples
 // keep their wasted bits, which `shift` includes.
 #if IS_GPU
@@ -18,7 +28,7 @@ FUNCTION u32 sum_chunk(GLOBAL const i32* x, const i32* c, const i32 taps, u32 sh
   UNROLL for (i32 i = 0; i < CHUNK; ++i) {
 #if IS_WIDE
     i64 sum = 0;
-    UNROLL for (i32 j = 0; j < ORDER; ++j) sum += j < taps ? (i64)c[j] * near[ORDER + i - 1 - j] : 0;
+    UNROLL for (i32 j = 0; j < ORDER; ++j) sum = j < taps ? add_product(sum, c[j], near[ORDER + i - 1 - j]) : sum;
 #else
     i32 sum = 0;
     UNROLL for (i32 j = 0; j < ORDER; ++j) sum += j < taps ? c[j] * near[ORDER + i - 1 - j] : 0;
