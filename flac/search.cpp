@@ -10,6 +10,7 @@ namespace {
 
 constexpr u32 margin = 32;  // around each signal, since kernels read a little beyond their blocks
 constexpr u32 window_count = 10, fixed_rows = 5;
+constexpr u32 rounding_steps = 2048;
 constexpr u32 number_bits = 13;  // of a key: enough for 37 rows of 160 predictors, and the rest for any subframe's bits
 constexpr u32 frame_overhead_bits = 88;  // a usual header and CRC, and half a byte of padding
 
@@ -88,7 +89,7 @@ Found Search::run(u32 length) {
 
 // A short search, since each sample is in up to 171 of these blocks.
 std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
-  const Grid grid{1, 2, plan_.format.bits > 16 ? 12u : 10u, 4, plan_.max_order == 12 ? 2u : 4u};
+  const Grid grid{1, 2, plan_.format.bits > 16 ? 12u : 10u, 4, plan_.max_order == 12 ? 2u : 4u, 0};
   std::vector<u32> frame_bits;
   while (frame_bits.size() < blocks.size()) {
     std::unique_lock lock(kernels_.mutex);
@@ -110,14 +111,14 @@ void Search::find_subframes(std::span<const Block> blocks, std::vector<Subframe>
   std::unique_lock lock(kernels_.mutex);
   const u32 count = upload_tasks(blocks), refits = plan_.is_best ? 8 : 3;
   queue_.launch(kernels_.fit_windows, count * window_count, rows_, tasks_, models_, count, window_count);
-  const Grid of_windows = plan_.is_best ? Grid{window_count, 16, 15, 1, 1} : Grid{window_count, 8, 15, 2, 1};
+  const Grid of_windows = plan_.is_best ? Grid{window_count, 16, 15, 1, 1, 0} : Grid{window_count, 8, 15, 2, 1, 0};
   for (u32 round = 0; round <= refits; ++round) {
-    const Grid grid = round == 0 ? of_windows : Grid{1, 16, 15, 1, 1};
+    const Grid grid = round == 0 ? of_windows : Grid{1, 16, 15, 1, 1, rounding_steps};
     if (round != 0) queue_.launch(kernels_.refit, count * (plan_.max_order + 1), rows_, weights_, tasks_, models_);
     try_predictors(count, grid);
     const float softness = std::max(4 / float(1 << round), 0.25f);  // from near least squares to near absolute values
     queue_.launch(kernels_.settle, count * 256, rows_, tasks_, models_, residuals_, weights_, subframes_, grid.models,
-                  grid.shifts, grid.top_shift, grid.shift_step, round == 0, plan_.is_best, softness);
+                  grid.shifts, grid.top_shift, grid.shift_step, grid.steps, round == 0, plan_.is_best, softness);
   }
   queue_.download(host_subframes_.part(0, count), subframes_);
   wait(lock);
@@ -137,7 +138,7 @@ u32 Search::upload_tasks(std::span<const Block> blocks) {
 void Search::try_predictors(u32 count, const Grid& grid) {
   queue_.launch(kernels_.try_predictors,
                 {count * grid.models * grid.shifts, fixed_rows + plan_.max_order / grid.order_step}, rows_, tasks_,
-                models_, count, grid.models, grid.shifts, grid.top_shift, grid.shift_step, grid.order_step);
+                models_, count, grid.models, grid.shifts, grid.top_shift, grid.shift_step, grid.order_step, grid.steps);
 }
 
 // The other searches use the device meanwhile.

@@ -45,7 +45,7 @@ class Search {
   };
   // As in kernels/predictor.cl.
   struct Grid {
-    u32 models, shifts, top_shift, shift_step, order_step;
+    u32 models, shifts, top_shift, shift_step, order_step, steps;
   };
 
   std::vector<u32> estimate_frames(std::span<const Block> blocks);

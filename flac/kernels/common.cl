@@ -3,10 +3,10 @@
 // Without doubles the models are rougher, and the output a little larger.
 #if defined(__OPENCL_VERSION__) && !defined(cl_khr_fp64)
 typedef float real;
-#define REAL_EPSILON 1e-7f
+#define RIDGE 1e-6f
 #else
 typedef double real;
-#define REAL_EPSILON 1e-15
+#define RIDGE 2e-14
 #endif
 
 #ifdef __OPENCL_VERSION__
@@ -42,8 +42,7 @@ FUNCTION u32 lag_of(u32 row) { return row == ORDER ? 0 : row + 1; }
 FUNCTION void factor(GLOBAL real* model) {
   for (u32 row = 0; row <= ORDER; ++row) {
     real scaled[ORDER];  // this row of L D
-    const real whole = model[AT(row, row)];
-    real rest = whole;
+    real rest = model[AT(row, row)] * (1 + RIDGE);  // a little noise, above that of rounding, for pure tones
     for (u32 column = 0; column < row; ++column) {
       real sum = model[AT(row, column)];
       for (u32 k = 0; k < column; ++k) sum -= scaled[k] * model[AT(column, k)];
@@ -52,6 +51,6 @@ FUNCTION void factor(GLOBAL real* model) {
       model[AT(row, column)] = entry;
       rest -= sum * entry;
     }
-    model[AT(row, row)] = rest > whole * REAL_EPSILON ? rest : 0;  // else the row adds nothing to those before it
+    model[AT(row, row)] = rest > 0 ? rest : 0;
   }
 }

@@ -2,7 +2,7 @@
 // Its columns are pairs of a model and a shift, which sets the coefficients' precision.
 
 typedef struct {
-  u32 models, shifts, top_shift, shift_step, order_step;
+  u32 models, shifts, top_shift, shift_step, order_step, steps;
 } Grid;
 
 typedef struct {
@@ -11,6 +11,50 @@ typedef struct {
 } Predictor;
 
 CONSTANT i32 fixed_coefficients[FIXED_ROWS][4] = {{0, 0, 0, 0}, {1, 0, 0, 0}, {2, -1, 0, 0}, {3, -3, 1, 0}, {4, -6, 4, -1}};
+
+#define MAX_MOVE 8
+#define MAX_COEFFICIENT (16383 - MAX_MOVE)  // the format has 15 bits
+
+// Integer coefficients that are near the model's, by the error that they add. Back substitution that rounds as it goes
+// lets each make up for the rounding of those before it (Babai's nearest plane). For pure tones even 15 bits are too
+// few, so up to `steps` more are spent on other roundings, depth first (Schnorr and Euchner). False if they are too large.
+FUNCTION bool quantize(Predictor* made, GLOBAL const real* model, u32 size, u32 steps) {
+  const u32 order = made->order;
+  const real scale = (real)(1 << made->shift);
+  real energy = model[AT(ORDER, ORDER)];
+  for (u32 j = order; steps != 0 && j < ORDER; ++j)
+    energy = fma(model[AT(ORDER, j)] * model[AT(j, j)], model[AT(ORDER, j)], energy);
+  const real enough = energy * scale * scale * 16 / (real)size;  // it would cost about 12 bits
+
+  real ideal[ORDER], loss[ORDER + 1], least = 0;
+  i32 rounded[ORDER], move[ORDER];
+  bool is_found = false, is_new = true;
+  loss[order] = 0;
+  for (u32 j = order - 1; j < order && (!is_found || (least > enough && steps-- > 0));) {
+    if (is_new) {
+      real value = model[AT(ORDER, j)] * scale;
+      for (u32 i = j + 1; i < order; ++i) value = fma(-model[AT(i, j)], (real)rounded[i], value);
+      if (!(fabs(value) < MAX_COEFFICIENT)) break;
+      ideal[j] = value;
+      rounded[j] = (i32)rint(value);
+      move[j] = value > (real)rounded[j] ? 1 : -1;
+    } else {  // the next nearest, on alternate sides
+      rounded[j] += move[j];
+      move[j] = move[j] > 0 ? -move[j] - 1 : -move[j] + 1;
+    }
+    const real error = (real)rounded[j] - ideal[j];
+    loss[j] = fma(model[AT(j, j)] * error, error, loss[j + 1]);
+    const bool is_hopeful = (!is_found || loss[j] < least) && max(move[j], -move[j]) <= MAX_MOVE;
+    if (is_hopeful && j == 0) {
+      for (u32 i = 0; i < order; ++i) made->coefficients[i] = rounded[i];
+      least = loss[0];
+      is_found = true;
+    }
+    is_new = is_hopeful && j > 0;
+    j = is_new ? j - 1 : j + 1;
+  }
+  return is_found;
+}
 
 // False if there is none at that place.
 FUNCTION bool make_predictor(Predictor* made, Task task, GLOBAL const real* models, Grid grid, u32 row, u32 column) {
@@ -22,19 +66,13 @@ FUNCTION bool make_predictor(Predictor* made, Task task, GLOBAL const real* mode
   for (u32 j = 0; j < ORDER; ++j) made->coefficients[j] = is_fixed && j < 4 ? fixed_coefficients[row][j] : 0;
   if (is_fixed) return true;
 
-  // Back substitution that rounds as it goes (Babai's nearest plane), so that each coefficient makes up for the
-  // rounding of those before it.
-  GLOBAL const real* model = models + column / grid.shifts * MODEL_SIZE;
   made->shift = grid.top_shift - column % grid.shifts * grid.shift_step;
+  const u32 steps = made->shift >= 12 ? grid.steps : 0;  // a lower shift has a higher one to turn to
+  if (!quantize(made, models + column / grid.shifts * MODEL_SIZE, task.size, steps)) return false;
   u32 magnitudes = 0, gain = 0;
-  for (u32 j = order; j-- > 0;) {
-    real value = model[AT(ORDER, j)] * (real)(1 << made->shift);
-    for (u32 i = j + 1; i < order; ++i) value = fma(-model[AT(i, j)], (real)made->coefficients[i], value);
-    if (!(fabs(value) < 16383)) return false;  // the format has 15 bits
-    const i32 rounded = (i32)rint(value);
-    made->coefficients[j] = rounded;
-    magnitudes |= fold(rounded);
-    gain += (u32)max(rounded, -rounded);
+  for (u32 j = 0; j < order; ++j) {
+    magnitudes |= fold(made->coefficients[j]);
+    gain += (u32)max(made->coefficients[j], -made->coefficients[j]);
   }
   made->precision = max(BIT_WIDTH(magnitudes), 2u);
   // For audio of up to 16 bits, decoders may count on sums that fit 32 bits. So does try_predictors.

@@ -42,7 +42,7 @@ FUNCTION u32 code_partition(GLOBAL const u32* folded, u32 count, u32 may_escape,
 
 KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL const real* RESTRICT models,
               GLOBAL u32* residuals, GLOBAL float* weights, GLOBAL Subframe* subframes, u32 model_count, u32 shifts,
-              u32 top_shift, u32 shift_step, u32 is_first, u32 may_escape, float softness) {
+              u32 top_shift, u32 shift_step, u32 steps, u32 is_first, u32 may_escape, float softness) {
   SHARED Predictor predictor;
   SHARED u32 head, is_usable, is_better, chosen;
   SHARED u32 totals[MAX_PARTITION_ORDER + 1], widest[MAX_PARTITION_ORDER + 1];
@@ -53,7 +53,7 @@ KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL con
   GLOBAL u32* folded = residuals + task.first;
 
   if (THREAD_X == 0) {
-    const Grid grid = {model_count, shifts, top_shift, shift_step, 1};
+    const Grid grid = {model_count, shifts, top_shift, shift_step, 1, steps};
     const u32 number = task.key & NO_PREDICTOR, columns = model_count * shifts;
     Predictor made = {0, 0, 0, {0}};
     // Where no estimate beat the plain subframe, an exact code of the samples themselves still may.

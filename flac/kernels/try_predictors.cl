@@ -73,8 +73,9 @@ FUNCTION u32 estimate_partition(u64 sum, u32 count) {
 }
 
 KERNEL try_predictors(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL const real* RESTRICT models,
-                      u32 count, u32 model_count, u32 shifts, u32 top_shift, u32 shift_step, u32 order_step) {
-  const Grid grid = {model_count, shifts, top_shift, shift_step, order_step};
+                      u32 count, u32 model_count, u32 shifts, u32 top_shift, u32 shift_step, u32 order_step,
+                      u32 steps) {
+  const Grid grid = {model_count, shifts, top_shift, shift_step, order_step, steps};
   const u32 columns = model_count * shifts, index = INDEX_X / columns, column = INDEX_X % columns;
   if (index >= count) return;
   const Task task = tasks[index];

@@ -40,7 +40,8 @@ struct Ramp {
   Ramp() {
     for (i32 i = 0; i < 20; ++i) samples.push_back(i);
     subframe.type = Subframe::fixed;
-    subframe.order = subframe.parameters[0] = 1;
+    subframe.order = 1;
+    subframe.coefficients[0] = subframe.parameters[0] = 1;
     subframe.parameter_bits = 4;
     subframe.bits = 8 + 16 + 6 + 4 + 19 * 3;
   }

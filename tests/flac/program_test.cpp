@@ -86,7 +86,8 @@ TEST_P(FlacProgram, BeatsLibFlacAtHighRates) {
 TEST_P(FlacProgram, TakesAnyShape) {
   std::mt19937 random(9);
   std::vector<Recording> recordings;
-  for (const size_t length : {2, 3, 5, 13, 16, 17, 33, 192, 255, 257, 576, 1000, 4095, 4097, 4111, 4609})
+  for (const size_t length :
+       std::vector<size_t>{2, 3, 5, 13, 16, 17, 33, 192, 255, 257, 576, 1000, 4095, 4097, 4111, 4609})
     recordings.push_back(notes({1 + u32(random() % 48000), 1 + u32(recordings.size() % 8), 8 + 4 * u32(random() % 5)},
                                length, u32(random())));
   encode(recordings);
