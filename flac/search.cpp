@@ -89,7 +89,10 @@ Found Search::run(u32 length) {
 
 // A short search, since each sample is in up to 171 of these blocks.
 std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
-  const Grid grid{1, 2, plan_.format.bits > 16 ? 12u : 10u, 4, plan_.max_order == 12 ? 2u : 4u, 0};
+  const Grid grid{.shifts = 2,
+                  .top_shift = plan_.format.bits > 16 ? 12u : 10u,
+                  .shift_step = 4,
+                  .order_step = plan_.max_order == 12 ? 2u : 4u};
   std::vector<u32> frame_bits;
   while (frame_bits.size() < blocks.size()) {
     std::unique_lock lock(kernels_.mutex);
@@ -109,17 +112,23 @@ std::vector<u32> Search::estimate_frames(std::span<const Block> blocks) {
 
 void Search::find_subframes(std::span<const Block> blocks, std::vector<Subframe>& subframes) {
   std::unique_lock lock(kernels_.mutex);
-  const u32 count = upload_tasks(blocks), refits = plan_.is_best ? 8 : 3;
-  queue_.launch(kernels_.fit_windows, count * window_count, rows_, tasks_, models_, count, window_count);
-  const Grid of_windows = plan_.is_best ? Grid{window_count, 16, 15, 1, 1, 0} : Grid{window_count, 8, 15, 2, 1, 0};
-  for (u32 round = 0; round <= refits; ++round) {
-    const Grid grid = round == 0 ? of_windows : Grid{1, 16, 15, 1, 1, rounding_steps};
-    if (round != 0) queue_.launch(kernels_.refit, count * (plan_.max_order + 1), rows_, weights_, tasks_, models_);
+  const u32 count = upload_tasks(blocks);
+  u32 round = 0;
+  const auto run_round = [&](const Grid& grid) {
     try_predictors(count, grid);
     const float softness = std::max(4 / float(1 << round), 0.25f);  // from near least squares to near absolute values
     queue_.launch(kernels_.settle, count * 256, rows_, tasks_, models_, residuals_, weights_, subframes_, grid.models,
-                  grid.shifts, grid.top_shift, grid.shift_step, grid.steps, round == 0, plan_.is_best, softness);
+                  grid.shifts, grid.top_shift, grid.shift_step, grid.steps, grid.is_near, round++ == 0, plan_.is_best,
+                  softness);
+  };
+  queue_.launch(kernels_.fit_windows, count * window_count, rows_, tasks_, models_, count, window_count);
+  run_round(plan_.is_best ? Grid{.models = window_count} : Grid{.models = window_count, .shifts = 8, .shift_step = 2});
+  for (u32 refits = plan_.is_best ? 8 : 3; refits > 0; --refits) {
+    queue_.launch(kernels_.refit, count * (plan_.max_order + 1), rows_, weights_, tasks_, models_);
+    run_round({.steps = rounding_steps});
   }
+  for (u32 moves = plan_.is_best ? 6 : 2; moves > 0; --moves)
+    run_round({.shifts = plan_.max_order + 4, .is_near = true});
   queue_.download(host_subframes_.part(0, count), subframes_);
   wait(lock);
   subframes.insert(subframes.end(), host_subframes_.begin(), host_subframes_.begin() + count);
@@ -138,7 +147,8 @@ u32 Search::upload_tasks(std::span<const Block> blocks) {
 void Search::try_predictors(u32 count, const Grid& grid) {
   queue_.launch(kernels_.try_predictors,
                 {count * grid.models * grid.shifts, fixed_rows + plan_.max_order / grid.order_step}, rows_, tasks_,
-                models_, count, grid.models, grid.shifts, grid.top_shift, grid.shift_step, grid.order_step, grid.steps);
+                models_, subframes_, count, grid.models, grid.shifts, grid.top_shift, grid.shift_step, grid.order_step,
+                grid.steps, grid.is_near);
 }
 
 // The other searches use the device meanwhile.

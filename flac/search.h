@@ -45,7 +45,8 @@ class Search {
   };
   // As in kernels/predictor.cl.
   struct Grid {
-    u32 models, shifts, top_shift, shift_step, order_step, steps;
+    u32 models = 1, shifts = 16, top_shift = 15, shift_step = 1, order_step = 1, steps = 0;
+    bool is_near = false;
   };
 
   std::vector<u32> estimate_frames(std::span<const Block> blocks);

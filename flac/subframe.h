@@ -7,7 +7,7 @@
 
 namespace quern_flac {
 
-// The code of one signal in one block. As in kernels/settle.cl.
+// The code of one signal in one block. As in kernels/predictor.cl.
 struct Subframe {
   enum Type : u32 { constant, verbatim, fixed, linear };
   static constexpr u8 escaped = 0x80;  // in a parameter, whose other bits are then the width of a residual

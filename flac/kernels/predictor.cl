@@ -1,8 +1,19 @@
 // The predictors of a task are a grid. Its rows are the five fixed predictors, and then orders of linear prediction.
-// Its columns are pairs of a model and a shift, which sets the coefficients' precision.
+// Its columns are pairs of a model and a shift, which sets the coefficients' precision. In the last rounds, the grid
+// holds the neighbours of the best predictor instead.
+
+// As in subframe.h.
+enum { CONSTANT_TYPE, VERBATIM_TYPE, FIXED_TYPE, LINEAR_TYPE };
+#define ESCAPED 0x80
 
 typedef struct {
-  u32 models, shifts, top_shift, shift_step, order_step, steps;
+  u32 bits, type, wasted, order, precision, shift, partition_order, parameter_bits;
+  i32 coefficients[32];
+  u8 parameters[256];
+} Subframe;
+
+typedef struct {
+  u32 models, shifts, top_shift, shift_step, order_step, steps, is_near;
 } Grid;
 
 typedef struct {
@@ -10,14 +21,15 @@ typedef struct {
   i32 coefficients[ORDER];
 } Predictor;
 
-CONSTANT i32 fixed_coefficients[FIXED_ROWS][4] = {{0, 0, 0, 0}, {1, 0, 0, 0}, {2, -1, 0, 0}, {3, -3, 1, 0}, {4, -6, 4, -1}};
+CONSTANT i32 fixed_coefficients[FIXED_ROWS][4] = {
+    {0, 0, 0, 0}, {1, 0, 0, 0}, {2, -1, 0, 0}, {3, -3, 1, 0}, {4, -6, 4, -1}};
 
 #define MAX_MOVE 8
 #define MAX_COEFFICIENT (16383 - MAX_MOVE)  // the format has 15 bits
 
 // Integer coefficients that are near the model's, by the error that they add. Back substitution that rounds as it goes
 // lets each make up for the rounding of those before it (Babai's nearest plane). For pure tones even 15 bits are too
-// few, so up to `steps` more are spent on other roundings, depth first (Schnorr and Euchner). False if they are too large.
+// few, so up to `steps` more go to other roundings, depth first (Schnorr and Euchner). False if they are too large.
 FUNCTION bool quantize(Predictor* made, GLOBAL const real* model, u32 size, u32 steps) {
   const u32 order = made->order;
   const real scale = (real)(1 << made->shift);
@@ -56,27 +68,49 @@ FUNCTION bool quantize(Predictor* made, GLOBAL const real* model, u32 size, u32 
   return is_found;
 }
 
-// False if there is none at that place.
-FUNCTION bool make_predictor(Predictor* made, Task task, GLOBAL const real* models, Grid grid, u32 row, u32 column) {
-  const bool is_fixed = row < FIXED_ROWS;
-  const u32 order = is_fixed ? row : (row - FIXED_ROWS + 1) * grid.order_step;
-  if (task.is_constant || order >= task.size || (is_fixed && column != 0)) return false;
-  made->order = order;
-  made->shift = made->precision = 0;
-  for (u32 j = 0; j < ORDER; ++j) made->coefficients[j] = is_fixed && j < 4 ? fixed_coefficients[row][j] : 0;
-  if (is_fixed) return true;
+// Most neighbours have 1 more at the row, and 1 less at the column. The last four columns have other small changes.
+FUNCTION bool make_neighbour(Predictor* made, GLOBAL const Subframe* best, u32 row, u32 column) {
+  if (best->type != LINEAR_TYPE || row >= best->order || (column < ORDER && column >= best->order)) return false;
+  made->order = best->order;
+  made->shift = best->shift;
+  const i32 sign = column % 2 == 0 ? 1 : -1;
+  for (u32 j = 0; j < made->order; ++j) {
+    const i32 change = column < ORDER       ? (j == row) - (j == column)
+                       : column < ORDER + 2 ? sign * (j == row)
+                                            : sign * ((j + 1 == row) - 2 * (j == row) + (j == row + 1));
+    made->coefficients[j] = best->coefficients[j] + change;
+  }
+  return true;
+}
 
-  made->shift = grid.top_shift - column % grid.shifts * grid.shift_step;
-  const u32 steps = made->shift >= 12 ? grid.steps : 0;  // a lower shift has a higher one to turn to
-  if (!quantize(made, models + column / grid.shifts * MODEL_SIZE, task.size, steps)) return false;
+// False if there is none at that place.
+FUNCTION bool make_predictor(Predictor* made, Task task, GLOBAL const real* models, GLOBAL const Subframe* best,
+                             Grid grid, u32 row, u32 column) {
+  made->order = made->shift = made->precision = 0;
+  for (u32 j = 0; j < ORDER; ++j) made->coefficients[j] = 0;
+  if (task.is_constant) return false;
+  if (grid.is_near) {
+    if (!make_neighbour(made, best, row, column)) return false;
+  } else if (row < FIXED_ROWS) {
+    made->order = row;
+    for (u32 j = 0; j < 4; ++j) made->coefficients[j] = fixed_coefficients[row][j];
+    return column == 0 && row < task.size;
+  } else {
+    made->order = (row - FIXED_ROWS + 1) * grid.order_step;
+    made->shift = grid.top_shift - column % grid.shifts * grid.shift_step;
+    const u32 steps = made->shift >= 12 ? grid.steps : 0;  // a lower shift has a higher one to turn to
+    if (made->order >= task.size || !quantize(made, models + column / grid.shifts * MODEL_SIZE, task.size, steps))
+      return false;
+  }
+
   u32 magnitudes = 0, gain = 0;
-  for (u32 j = 0; j < order; ++j) {
+  for (u32 j = 0; j < made->order; ++j) {
     magnitudes |= fold(made->coefficients[j]);
     gain += (u32)max(made->coefficients[j], -made->coefficients[j]);
   }
   made->precision = max(BIT_WIDTH(magnitudes), 2u);
   // For audio of up to 16 bits, decoders may count on sums that fit 32 bits. So does try_predictors.
-  return IS_WIDE || gain < 1u << (32 - task.bits);
+  return made->precision <= 15 && (IS_WIDE || gain < 1u << (32 - task.bits));
 }
 
 // All of its subframe that comes before the Rice partitions.

@@ -1,16 +1,6 @@
 // Finds the exact best Rice code for the predictor that won the estimates, and keeps the subframe if it is the task's
 // shortest yet. It leaves the weights for refit. A block of threads has one task.
 
-// As in subframe.h.
-enum { CONSTANT_TYPE, VERBATIM_TYPE, FIXED_TYPE, LINEAR_TYPE };
-#define ESCAPED 0x80
-
-typedef struct {
-  u32 bits, type, wasted, order, precision, shift, partition_order, parameter_bits;
-  i32 coefficients[32];
-  u8 parameters[256];
-} Subframe;
-
 #define MAX_PARTITION_ORDER 8
 #define TOO_LONG (1u << 22)  // more bits than any subframe has, and 256 of them fit a word
 
@@ -42,7 +32,7 @@ FUNCTION u32 code_partition(GLOBAL const u32* folded, u32 count, u32 may_escape,
 
 KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL const real* RESTRICT models,
               GLOBAL u32* residuals, GLOBAL float* weights, GLOBAL Subframe* subframes, u32 model_count, u32 shifts,
-              u32 top_shift, u32 shift_step, u32 steps, u32 is_first, u32 may_escape, float softness) {
+              u32 top_shift, u32 shift_step, u32 steps, u32 is_near, u32 is_first, u32 may_escape, float softness) {
   SHARED Predictor predictor;
   SHARED u32 head, is_usable, is_better, chosen;
   SHARED u32 totals[MAX_PARTITION_ORDER + 1], widest[MAX_PARTITION_ORDER + 1];
@@ -53,12 +43,13 @@ KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL con
   GLOBAL u32* folded = residuals + task.first;
 
   if (THREAD_X == 0) {
-    const Grid grid = {model_count, shifts, top_shift, shift_step, 1, steps};
+    const Grid grid = {model_count, shifts, top_shift, shift_step, 1, steps, is_near};
     const u32 number = task.key & NO_PREDICTOR, columns = model_count * shifts;
     Predictor made = {0, 0, 0, {0}};
     // Where no estimate beat the plain subframe, an exact code of the samples themselves still may.
-    const u32 row = number == NO_PREDICTOR ? 0 : number / columns, column = number == NO_PREDICTOR ? 0 : number % columns;
-    is_usable = make_predictor(&made, task, models + BLOCK_X * model_count * MODEL_SIZE, grid, row, column);
+    const u32 tried = number == NO_PREDICTOR ? 0 : number;
+    is_usable = make_predictor(&made, task, models + BLOCK_X * model_count * MODEL_SIZE, best, grid, tried / columns,
+                               tried % columns);
     predictor = made;
     head = head_bits(&made, task);
     for (u32 level = 0; level <= MAX_PARTITION_ORDER; ++level) totals[level] = widest[level] = 0;
@@ -75,7 +66,7 @@ KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL con
     i64 sum = 0;
     for (u32 j = 0; j < order; ++j) sum += (i64)predictor.coefficients[j] * x[i - 1 - j];
     const i64 residual = (x[i] >> task.wasted) - (sum >> (predictor.shift + task.wasted));
-    if (residual >= 1 << 30 || residual <= -(1 << 30)) is_usable = 0;
+    if (residual > 0x7fffffff || residual < -0x7fffffff) is_usable = 0;
     folded[i] = fold((i32)residual);
   }
   u32 finest = 0;
@@ -113,7 +104,8 @@ KERNEL settle(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL con
   }
   BARRIER;
 
-  for (u32 p = THREAD_X; is_better && p < 1u << chosen; p += THREADS_X) best->parameters[p] = parameters[(1 << chosen) + p];
+  for (u32 p = THREAD_X; is_better && p < 1u << chosen; p += THREADS_X)
+    best->parameters[p] = parameters[(1 << chosen) + p];
   // A folded residual u costs u / 2^k bits, and the parabola that touches that line there has this weight. The softness
   // keeps residuals near 0 from holding the model where it is.
   for (u32 i = THREAD_X; i < task.size; i += THREADS_X) {

@@ -14,48 +14,62 @@ FUNCTION i64 add_product(i64 sum, i32 x, i32 y) {
 #endif
 }
 
+#if IS_WIDE
+typedef i64 Sum;
+typedef u64 Folded;
+#define ADD_PRODUCT add_product
+#else
+typedef i32 Sum;
+typedef u32 Folded;
+#define ADD_PRODUCT(sum, x, y) ((sum) + (x) * (y))
+#endif
+#define FOLD(residual) (((residual) << 1) ^ ((residual) >> (8 * sizeof(Sum) - 1)))
+#define BEYOND_32_BITS ((u64)1 << 50)  // a sum that loses, for a residual that the format cannot hold
+
 // The sum of the folded residuals of x[0] to x[CHUNK - 1], without those before `from` or from `to` on. The samples
 // keep their wasted bits, which `shift` includes.
 #if IS_GPU
-FUNCTION u32 sum_chunk(GLOBAL const i32* x, const i32* c, const i32 taps, u32 shift, u32 wasted, i32 from, i32 to) {
+FUNCTION u64 sum_chunk(GLOBAL const i32* x, const i32* c, const i32 taps, u32 shift, u32 wasted, i32 from, i32 to) {
   i32 near[ORDER + CHUNK];
   UNROLL for (i32 i = -ORDER; i < CHUNK; i += 4) {
     if (i < -taps) continue;
     const int4 four = *(GLOBAL const int4*)(x + i);
     near[ORDER + i] = four.x, near[ORDER + i + 1] = four.y, near[ORDER + i + 2] = four.z, near[ORDER + i + 3] = four.w;
   }
-  u32 folded[CHUNK], total = 0;
+  Folded folded[CHUNK], total = 0, all = 0;
   UNROLL for (i32 i = 0; i < CHUNK; ++i) {
-#if IS_WIDE
-    i64 sum = 0;
-    UNROLL for (i32 j = 0; j < ORDER; ++j) sum = j < taps ? add_product(sum, c[j], near[ORDER + i - 1 - j]) : sum;
-#else
-    i32 sum = 0;
-    UNROLL for (i32 j = 0; j < ORDER; ++j) sum += j < taps ? c[j] * near[ORDER + i - 1 - j] : 0;
-#endif
-    folded[i] = fold((i32)((u32)(near[ORDER + i] >> wasted) - (u32)(sum >> shift)));
-    total += folded[i];
+    Sum sum = 0;
+    UNROLL for (i32 j = 0; j < ORDER; ++j) sum = j < taps ? ADD_PRODUCT(sum, c[j], near[ORDER + i - 1 - j]) : sum;
+    const Sum residual = (near[ORDER + i] >> wasted) - (sum >> shift);
+    folded[i] = (Folded)FOLD(residual);
   }
   if (from > 0 || to < CHUNK) {
-    UNROLL for (i32 i = 0; i < CHUNK; ++i) total -= i < from || i >= to ? folded[i] : 0;
+    UNROLL for (i32 i = 0; i < CHUNK; ++i) folded[i] = i < from || i >= to ? 0 : folded[i];
   }
-  return total;
+  UNROLL for (i32 i = 0; i < CHUNK; ++i) total += folded[i], all |= folded[i];
+  return (u64)all >> 32 == 0 ? total : BEYOND_32_BITS;
 }
 #else  // a processor runs one thread at a time, so its lanes take the samples
-FUNCTION u32 sum_chunk(GLOBAL const i32* x, const i32* c, const i32 taps, u32 shift, u32 wasted, i32 from, i32 to) {
 #if IS_WIDE
-  long16 sum = 0;
-  for (i32 j = 0; j < taps; ++j) sum += (i64)c[j] * convert_long16(vload16(0, x - 1 - j));
+#define SUMS(count) long##count
+#define AS_SUMS convert_long16
 #else
-  int16 sum = 0;
-  for (i32 j = 0; j < taps; ++j) sum += c[j] * vload16(0, x - 1 - j);
+#define SUMS(count) int##count
+#define AS_SUMS
 #endif
-  const int16 residual = as_int16(as_uint16(vload16(0, x) >> wasted) - convert_uint16(sum >> shift));
+FUNCTION u64 sum_chunk(GLOBAL const i32* x, const i32* c, const i32 taps, u32 shift, u32 wasted, i32 from, i32 to) {
+  SUMS(16) sum = 0;
+  for (i32 j = 0; j < taps; ++j) sum += (Sum)c[j] * AS_SUMS(vload16(0, x - 1 - j));
+  const SUMS(16) residual = AS_SUMS(vload16(0, x) >> wasted) - (sum >> shift);
   const int16 place = (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  const uint16 folded = as_uint16(((residual << 1) ^ (residual >> 31)) & (place >= from) & (place < to));
-  const uint8 eight = folded.lo + folded.hi;
-  const uint4 four = eight.lo + eight.hi;
-  return four.x + four.y + four.z + four.w;
+  const SUMS(16) folded = FOLD(residual) & AS_SUMS((place >= from) & (place < to));
+  const SUMS(8) eight = folded.lo + folded.hi;
+  const SUMS(4) four = eight.lo + eight.hi;
+  const u64 total = (Folded)(four.x + four.y + four.z + four.w);
+#if IS_WIDE
+  if (total >> 32 != 0 && any(folded >> 32 != 0)) return BEYOND_32_BITS;
+#endif
+  return total;
 }
 #endif
 
@@ -73,14 +87,15 @@ FUNCTION u32 estimate_partition(u64 sum, u32 count) {
 }
 
 KERNEL try_predictors(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GLOBAL const real* RESTRICT models,
-                      u32 count, u32 model_count, u32 shifts, u32 top_shift, u32 shift_step, u32 order_step,
-                      u32 steps) {
-  const Grid grid = {model_count, shifts, top_shift, shift_step, order_step, steps};
+                      GLOBAL const Subframe* subframes, u32 count, u32 model_count, u32 shifts, u32 top_shift,
+                      u32 shift_step, u32 order_step, u32 steps, u32 is_near) {
+  const Grid grid = {model_count, shifts, top_shift, shift_step, order_step, steps, is_near};
   const u32 columns = model_count * shifts, index = INDEX_X / columns, column = INDEX_X % columns;
   if (index >= count) return;
   const Task task = tasks[index];
   Predictor predictor;
-  if (!make_predictor(&predictor, task, models + index * model_count * MODEL_SIZE, grid, INDEX_Y, column)) return;
+  GLOBAL const real* own_models = models + index * model_count * MODEL_SIZE;
+  if (!make_predictor(&predictor, task, own_models, subframes + index, grid, INDEX_Y, column)) return;
   i32 c[ORDER];
   UNROLL for (u32 j = 0; j < ORDER; ++j) c[j] = predictor.coefficients[j];
   const u32 order = predictor.order, shift = predictor.shift + task.wasted;
@@ -116,5 +131,6 @@ KERNEL try_predictors(GLOBAL const i32* RESTRICT signals, GLOBAL Task* tasks, GL
   u32 bits = totals[0];
   UNROLL for (u32 level = 1; level < LEVELS; ++level) bits = level <= finest ? min(bits, totals[level]) : bits;
   bits += head_bits(&predictor, task);
-  if (bits <= task.key >> NUMBER_BITS) ATOMIC_MIN(&tasks[index].key, bits << NUMBER_BITS | (INDEX_Y * columns + column));
+  if (bits <= task.key >> NUMBER_BITS)
+    ATOMIC_MIN(&tasks[index].key, bits << NUMBER_BITS | (INDEX_Y * columns + column));
 }

@@ -83,6 +83,15 @@ TEST_P(FlacProgram, BeatsLibFlacAtHighRates) {
   encode({notes({192000, 2, 24}, 40000)}, {"--best"});
 }
 
+// A smooth signal makes the coefficients large, so that after a jump the residuals need up to 32 bits.
+TEST_P(FlacProgram, BeatsLibFlacWhereResidualsAreHuge) {
+  encode({record({44100, 1, 24}, 8192, [](size_t i, size_t) {
+    double sum = 0;
+    for (int tone = 1; tone <= 6; ++tone) sum += std::sin(0.1 * tone * double(i) + tone * tone) / 12;
+    return i % 4096 < 4090 ? sum : i % 2 == 0 ? 1.0 : -1.0;
+  })});
+}
+
 TEST_P(FlacProgram, TakesAnyShape) {
   std::mt19937 random(9);
   std::vector<Recording> recordings;
