@@ -12,6 +12,13 @@
 namespace quern_flac {
 namespace {
 
+// The kernels run on a processor only through OpenCL.
+std::string processor_id() {
+  for (const quern::DeviceInfo& device : quern::list_devices().devices)
+    if (!device.is_gpu && device.id != "cpu") return device.id;
+  fail("to search on the processor, install PoCL (pocl-opencl-icd)");
+}
+
 // Encodes the files of one command, which share the device.
 class Command {
  public:
@@ -62,8 +69,10 @@ class Command {
     warn();
 
     Report report(target, *input, options_.silent);
-    const Totals totals = encoder_for({input->format, options_.best && !is_too_long})
-                              .encode(*input, output, [&](const Totals& so_far) { report.show(so_far); });
+    const Totals totals =
+        encoder_for({input->format, options_.best && !is_too_long}).encode(*input, output, [&](const Totals& so_far) {
+          report.show(so_far);
+        });
     output.commit();
     protect(target);
     report.finish(totals);
@@ -73,7 +82,7 @@ class Command {
   Encoder& encoder_for(const Plan& plan) {
     if (!device_) {
       lacks_device_ = true;
-      device_.emplace(options_.device);
+      device_.emplace(options_.device == "cpu" ? processor_id() : options_.device);
       lacks_device_ = false;
       if (!options_.silent) print_line(fmt::format("Searching on {} ({})", device_->id(), device_->name()));
     }

@@ -18,10 +18,11 @@ Options:
   -o, --output-name FILE  the name of the output, for one input
   -f, --force             replace an output that exists
       --best              also search the split into blocks: smaller, and slower
-      --device DEVICE     such as cuda:1 or opencl, as `quern devices` lists them; by default the first GPU
+      --device DEVICE     such as cuda:1, opencl or cpu, as `quern devices` lists them; by default the first GPU
   -s, --silent, --quiet   print only warnings and errors
       --sample-rate HZ    store this rate in place of the input's; the samples stay as they are
-      --ignore-chunk-sizes  read samples to the end of the input, whatever its header says
+      --ignore-chunk-sizes
+                          read samples to the end of the input, whatever its header says
   -h, --help              print this
   -v, --version           print the version
 
