@@ -103,6 +103,7 @@ mersenne::PrimeTest with_settings(mersenne::PrimeTest test, const v1::PrimeSetti
   if (settings.proof_power > mersenne::highest_proof_power)
     throw Error("a proof's power is at most {}", mersenne::highest_proof_power);
   test.fault_at = settings.fault_at;
+  test.family = bigmul::family_named(settings.arithmetic);
   test.length = settings.min_transform_length;
   test.max_memory = run.options().max_memory;
   test.jobs_folder = run.settings.jobs_folder;

@@ -1,9 +1,6 @@
 // The pass over columns: back to words, carries, and forward again. A block has two columns, and so a run of four
 // words in each row. Its first half alone reads a residue, and its second half loads one.
 
-#define TILES (WIDTH * DEPTH / 2)
-#define CARRIES (TASK == CARRY || TASK == TRIPLE)
-
 // Word j has the weight 2^f, where f is the fraction by which j p / words falls short of an integer. Fractions are
 // 32-bit fixed point, a little too high but by far less than 1 / words, so that their comparisons are exact.
 FUNCTION u32 fraction_of(u32 count, u64 step) { return (u32)(count * step >> 32) + 1; }
@@ -41,22 +38,6 @@ FUNCTION Digit digit_at(IN_SHARED const Complex* tile, Butterfly butterfly, u32 
   return digit;
 }
 
-// NVIDIA's compiler does not find the single instructions for these.
-#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
-FUNCTION i64 join_words(i32 high, i32 low) {
-  i64 joined;
-  asm("mov.b64 %0, {%1, %2};" : "=l"(joined) : "r"(low), "r"(high));
-  return joined;
-}
-FUNCTION i32 low_bits(i32 x, u32 bits) {
-  asm("szext.clamp.s32 %0, %0, %1;" : "+r"(x) : "r"(bits));
-  return x;
-}
-#else
-FUNCTION i64 join_words(i32 high, i32 low) { return (i64)((u64)(u32)high << 32 | (u32)low); }
-FUNCTION i32 low_bits(i32 x, u32 bits) { return (i32)((u32)x << (32 - bits)) >> (32 - bits); }
-#endif
-
 // Adding it leaves a number's nearest integer in the low bits.
 #define ROUNDER 6755399441055744.0
 
@@ -79,14 +60,6 @@ FUNCTION void first_stage(Complex* v, bool inverse) {
   if (!inverse) dft(v, RADIX0);
 }
 
-// In the last stage, neighbouring threads take the four points of a unit of memory.
-FUNCTION u32 side_of(u32 item) { return item / 2 % 2; }
-FUNCTION u32 butterfly_of(u32 item) { return butterfly_on(side_of(item), item / 4); }
-
-FUNCTION GLOBAL Complex* point_at(GLOBAL Complex* data, u32 tile_index, u32 item, u32 i) {
-  return data + (place_of_column(2 * tile_index) + item / 4 * (4 * GROUP) + item % 4) + i * (ROW_CYCLE * 2 * GROUP);
-}
-
 FUNCTION void reverse_if(bool wanted, Complex* v) {
   UNROLL
   for (u32 i = 0; i < RADIX(LAST) / 2; ++i) {
@@ -101,7 +74,7 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
     Complex v[MOST_RADIX], w[MOST_RADIX];
     look_up_twiddles(w, roots, LAST, butterfly_of(item));
     UNROLL
-    for (u32 i = 0; i < RADIX(LAST); ++i) v[i] = fetch(point_at(data, tile_index, item, i));
+    for (u32 i = 0; i < RADIX(LAST); ++i) v[i] = fetch(data + place_of_item(tile_index, item) + i * COLUMN_STRIDE);
     complete_twiddles(w, tile, LAST);
     reverse_if(side_of(item), v);
     inverse_butterfly(v, w, LAST);
@@ -122,64 +95,11 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
       forward_butterfly(v, w, LAST);
       reverse_if(side_of(item), v);
       UNROLL
-      for (u32 i = 0; i < RADIX(LAST); ++i) put(point_at(data, tile_index, item, i), v[i]);
+      for (u32 i = 0; i < RADIX(LAST); ++i) put(data + place_of_item(tile_index, item) + i * COLUMN_STRIDE, v[i]);
     }
 }
 
-// Carries go from block to block through mailboxes, one for each tile and row. A carry is its own flag, so no fence
-// is needed; and whoever takes it empties the box.
-#define EMPTY ((Carry)((u64)1 << (8 * sizeof(Carry) - 1)))
-#if IS_NVIDIA
-#define POST(box, carry) (*(volatile GLOBAL Carry*)(box) = (carry))
-#define PEEK(box) (*(volatile GLOBAL Carry*)(box))
-#elif defined(cl_khr_int64_base_atomics)
-#pragma OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define POST atom_xchg
-#define PEEK(box) atom_add(box, (Carry)0)
-#else
-// A wide carry goes in two halves, and each is its own flag.
-FUNCTION void POST(GLOBAL Carry* box, i64 carry) {
-  GLOBAL i32* words = (GLOBAL i32*)box;
-  atomic_xchg(words, (i32)(sizeof(Carry) == 4 || carry == EMPTY ? carry : (carry & 0xffffff) + 1));
-  if (sizeof(Carry) == 8) atomic_xchg(words + 1, (i32)(carry >> (carry == EMPTY ? 32 : 24)));
-}
-FUNCTION Carry PEEK(GLOBAL Carry* box) {
-  const i32 low = atomic_add((GLOBAL i32*)box, 0);
-  if (sizeof(Carry) == 4) return low;
-  const i32 high = atomic_add((GLOBAL i32*)box + 1, 0);
-  return low == 0 || high == INT_MIN ? EMPTY : (i64)high * 0x1000000 + low - 1;
-}
-#endif
-
-FUNCTION void take(Carry* carries, GLOBAL Carry* boxes, u32 count, u32 stride) {
-  for (bool waits = true; waits;) {
-    waits = false;
-    UNROLL
-    for (u32 i = 0; i < count; ++i) waits |= (carries[i] = PEEK(boxes + i * stride)) == EMPTY;
-  }
-  UNROLL
-  for (u32 i = 0; i < count; ++i) POST(boxes + i * stride, EMPTY);
-}
-
-typedef struct {
-  u32 worst_error, next_ticket, shifts[2];
-} Counters;
-
 #if CARRIES
-// A block waits only for the one with the ticket before its own, which is therefore running, whatever the order in
-// which blocks are started. The first tile needs the last one's carries, so it is done twice: ticket 0 only posts its
-// carries, and ticket TILES finishes it.
-FUNCTION u32 draw_ticket(IN_SHARED Complex* tile, GLOBAL Counters* counters) {
-  IN_SHARED u32* drawn = (IN_SHARED u32*)(EXTRAS(tile) + TILE_WEIGHTS);
-  if (THREAD == 0) {
-    *drawn = ATOMIC_ADD(&counters->next_ticket, 1u);
-    if (*drawn == TILES) counters->next_ticket = 0;
-  }
-  BARRIER;
-  return *drawn;
-}
-
 // As in the pass over rows.
 FUNCTION void look_ahead(GLOBAL const Complex* data, u32 ticket) {
   if (AHEAD == 0 || ticket + AHEAD >= TILES) return;
@@ -243,22 +163,13 @@ FUNCTION void carry_butterfly(IN_SHARED Complex* tile, Butterfly butterfly, GLOB
   }
 }
 
-// A recorded launch finds its shift on the device, where the launch before it has left that.
-FUNCTION u32 pass_on_shift(Arguments arguments, GLOBAL Counters* counters, u32 ticket) {
-  const bool is_stored = arguments.shift >> 31 != 0;
-  const u32 shift = is_stored ? counters->shifts[arguments.shift % 2] : arguments.shift;
-  if (ticket == 0 && THREAD == 0) counters->shifts[is_stored && arguments.shift % 2 == 0] = 2 * shift % EXPONENT;
-  return shift;
-}
-
 // The transform is linear, so the thread that has carried the word adds to what it has just written.
 FUNCTION void add_shifted(IN_SHARED Complex* tile, GLOBAL const Complex* weights, u32 tile_index, i32 addend,
                           u32 shift) {
-  const u32 word = (u64)shift * (4 * TILES * HEIGHT) / EXPONENT, row = word / (4 * TILES), item = row % SPAN(0);
+  const u32 word = word_of_bit(shift), row = word / (4 * TILES), item = row % SPAN(0);
   if (word / 4 % TILES != tile_index || item % BLOCK_THREADS != THREAD) return;
-  const u32 place = shift - (u32)(((u64)word * EXPONENT + (4 * TILES * HEIGHT - 1)) / (4 * TILES * HEIGHT));
   const double weight = digit_at(tile, butterfly_at(weights, tile_index, item), row / SPAN(0), word % 4).weight;
-  const double weighted = addend * (1 << place) * weight;
+  const double weighted = addend * (1 << (shift - start_of_word(word))) * weight;
   Complex v[RADIX0], before[RADIX0];
   UNROLL
   for (u32 i = 0; i < RADIX0; ++i)
@@ -275,7 +186,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
              GLOBAL const Complex* weights, GLOBAL Carry* boxes, GLOBAL Counters* counters) {
   DECLARE_TILE;
 #if CARRIES
-  const u32 ticket = draw_ticket(tile, counters);
+  const u32 ticket = draw_ticket((IN_SHARED u32*)(EXTRAS(tile) + TILE_WEIGHTS), counters);
 #else
   const u32 ticket = BLOCK;
 #endif
@@ -290,10 +201,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   const u32 worst_so_far = counters->worst_error;
   Butterfly butterfly = butterfly_at(weights, tile_index, THREAD);
   BARRIER;
-  // The first tile must have been read before it is written.
-  Carry was_read = 0;
-  if (THREAD == 0 && ticket == 0) POST(boxes, was_read);
-  if (THREAD == 0 && ticket == TILES) take(&was_read, boxes, 1, 1);
+  guard_first_tile(boxes, ticket);
   u32 worst = 0;
   FOR_EACH_ITEM(item, BUTTERFLIES(0)) {
     if (first != 0) butterfly = butterfly_at(weights, tile_index, item);
@@ -328,9 +236,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
 #if TASK == LOAD
   inner_stages(tile, roots, false);
   leave(tile, data, roots, BLOCK, true);
-  // Going back after an error starts with a load, and the error may have been in the mailboxes.
-  FOR_EACH_ITEM(row, HEIGHT) boxes[BLOCK * HEIGHT + row] = boxes[(BLOCK + 1) * HEIGHT + row] = EMPTY;
-  if (BLOCK == 0 && THREAD == 0) counters->next_ticket = 0;
+  empty_mailboxes(boxes, counters);
 #endif
 #endif
 }

@@ -13,6 +13,15 @@ namespace {
 constexpr std::string_view common_source =
 #include "bigmul/common.cl.inc"
     ;
+constexpr std::string_view stages_source =
+#include "bigmul/stages.cl.inc"
+    ;
+constexpr std::string_view carries_source =
+#include "bigmul/carries.cl.inc"
+    ;
+constexpr std::string_view complex_source =
+#include "bigmul/complex.cl.inc"
+    ;
 constexpr std::string_view lines_source =
 #include "bigmul/lines.cl.inc"
     ;
@@ -26,11 +35,6 @@ constexpr std::string_view columns_source =
 #include "bigmul/columns.cl.inc"
     ;
 
-template <class Value>
-std::string define(std::string_view name, const Value& value) {
-  return fmt::format("#define {} {}\n", name, value);
-}
-
 // Carries are about normal, and 32 bits hold them where that is 9.5 deviations: once in 10^20.
 bool has_wide_carries(Step step, const Shape& shape, u32 exponent) {
   return (step == Step::triple ? 3 : 1) * 9.5 * 0.18 * std::sqrt(2.0 * shape.words()) *
@@ -38,17 +42,13 @@ bool has_wide_carries(Step step, const Shape& shape, u32 exponent) {
          0x1p31;
 }
 
-// By how many parts in `words` the place of a word falls short of a whole bit.
-u64 shortfall(u64 word, u32 exponent, u32 words) { return (words - word * exponent % words) % words; }
-
 std::string define_digits(Step step, const Shape& shape, u32 exponent) {
   const u32 words = shape.words();
   const auto stride = [&](u64 word) {
     const u64 high = shortfall(word, exponent, words) << 32;
     return fmt::format("((u64){:#x}ul)", (high / words << 32) + (high % words << 32) / words + 1);
   };
-  return define("EXPONENT", exponent) + define("SMALL_BITS", exponent / words) +
-         define("BIG_BELOW", fmt::format("{}u", (u64(exponent % words) << 32) / words - 8)) +
+  return define("BIG_BELOW", fmt::format("{}u", (u64(exponent % words) << 32) / words - 8)) +
          define("WORD_STEP", stride(1)) + define("ROW_STEP", stride(words / shape.height())) +
          define("Carry", has_wide_carries(step, shape, exponent) ? "i64" : "i32");
 }
@@ -63,13 +63,8 @@ std::string list_roots(u32 count, u32 order) {
 }
 
 std::string define_pass(const Pass& pass, bool is_rows) {
-  std::string text = define("LENGTH", pass.length()) + define("STAGES", pass.radices.size()) +
-                     define("MOST_RADIX", pass.max_radix()) + define("PITCH", pass.pitch()) +
-                     define("LINE_PITCH", pass.line_pitch()) + define("TILE_SIZE", pass.tile_points()) +
-                     define("AHEAD", pass.ahead) + define("IS_TWISTED", int(is_rows));
-  for (size_t stage = 0; stage < 4; ++stage)
-    text += define(fmt::format("RADIX{}", stage), stage < pass.radices.size() ? pass.radices[stage] : 1);
-  return text + define("FIRST_ROOTS", list_roots(pass.radices[0], 2 * pass.radices[0])) +
+  return define("LINE_PITCH", pass.line_pitch()) + define("TILE_SIZE", pass.tile_points()) +
+         define("IS_TWISTED", int(is_rows)) + define("FIRST_ROOTS", list_roots(pass.radices[0], 2 * pass.radices[0])) +
          define("LAST_ROOTS", list_roots(pass.radices.back(), pass.radices.back()));
 }
 
@@ -116,35 +111,66 @@ Words row_twists(const Shape& shape, bool is_plus) {
 
 }  // namespace
 
-KernelSource print_step(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits, bool is_gpu) {
-  const bool is_middle = step == Step::split || step == Step::join;
+Direction direction_of(Step step) {
+  if (step == Step::split || step == Step::join) return Direction::middle;
   const bool is_rows =
       step == Step::square || step == Step::prepare || step == Step::multiply || step == Step::difference;
-  const bool carries = step == Step::carry || step == Step::triple;
-  const Pass middle{.radices = {shape.depth}, .threads = std::min(limits.threads_per_block, 128u)};
-  const Pass& pass = is_middle ? middle : is_rows ? shape.rows : shape.columns;
+  return is_rows ? Direction::rows : Direction::columns;
+}
 
-  std::string text(limits.dialect == gpu::Dialect::cuda ? codegen::dialects::cuda : codegen::dialects::opencl);
+Pass pass_of(Step step, const Shape& shape, const gpu::GpuLimits& limits) {
+  if (direction_of(step) != Direction::middle)
+    return direction_of(step) == Direction::rows ? shape.rows : shape.columns;
+  return {.radices = {shape.depth}, .threads = std::min(limits.threads_per_block, 128u)};
+}
+
+u32 blocks_of(Step step, const Shape& shape, const gpu::GpuLimits& limits, bool is_plus) {
+  if (direction_of(step) == Direction::rows) return shape.planes * (shape.height() * shape.depth / 2 + u32(!is_plus));
+  if (direction_of(step) == Direction::middle)
+    return divide_up(shape.planes * shape.height() * shape.width(), pass_of(step, shape, limits).threads);
+  return shape.width() * shape.depth / 2 + u32(step == Step::carry || step == Step::triple);
+}
+
+std::string print_shared_part(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits,
+                              bool is_gpu) {
+  const Pass pass = pass_of(step, shape, limits);
+  std::string text;
   for (int number = 0; const char* task : {"SQUARE", "CARRY", "SPLIT", "JOIN", "PREPARE", "MULTIPLY", "LOAD", "READ",
                                            "TRIPLE", "DIFFERENCE"})
     text += define(task, number++);
   text += define("TASK", int(step)) + define("IS_PLUS", int(modulus.is_plus)) + define("IS_GPU", int(is_gpu)) +
           define("STARTS_EARLY", int(limits.starts_early)) +
           define("IS_NVIDIA", int(limits.dialect != gpu::Dialect::opencl)) + define("BLOCK_THREADS", pass.threads) +
-          define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) +
+          define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) + define("PLANES", shape.planes) +
           define("HEIGHT", shape.height()) + define("DEPTH", shape.depth) + define("WIDTH", shape.width()) +
           define("ROW_CYCLE", shape.height() / shape.columns.radices.back()) + define("GROUP", shape.group);
-  if (!is_middle) text += define_pass(pass, is_rows);
-  if (!is_middle && !is_rows) text += define_digits(step, shape, modulus.exponent);
+  text += limits.dialect == gpu::Dialect::cuda ? codegen::dialects::cuda : codegen::dialects::opencl;
   text += common_source;
+  if (direction_of(step) == Direction::middle) return text;
+  text += define("LENGTH", pass.length()) + define("STAGES", pass.radices.size()) +
+          define("MOST_RADIX", pass.max_radix()) + define("PITCH", pass.pitch()) + define("AHEAD", pass.ahead);
+  for (size_t stage = 0; stage < 4; ++stage)
+    text += define(fmt::format("RADIX{}", stage), stage < pass.radices.size() ? pass.radices[stage] : 1);
+  text += stages_source;
+  if (direction_of(step) == Direction::rows) return text;
+  return text + define("EXPONENT", modulus.exponent) + define("SMALL_BITS", modulus.exponent / shape.words()) +
+         std::string(carries_source);
+}
+
+KernelSource print_step(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits, bool is_gpu) {
+  const bool is_middle = direction_of(step) == Direction::middle, is_rows = direction_of(step) == Direction::rows;
+  const Pass pass = pass_of(step, shape, limits);
+  std::string text = is_middle ? "" : define_pass(pass, is_rows);
+  if (!is_middle && !is_rows) text += define_digits(step, shape, modulus.exponent);
+  text += print_shared_part(step, shape, modulus, limits, is_gpu);
+  text += complex_source;
   text += print_butterflies({pass.radices.begin(), pass.radices.end()});
   if (!is_middle) text += lines_source;
   text += is_middle ? middle_source : is_rows ? rows_source : columns_source;
-
-  const u32 blocks = is_middle ? divide_up(shape.height() * shape.width(), pass.threads)
-                     : is_rows ? shape.height() * shape.depth / 2 + u32(!modulus.is_plus)
-                               : shape.width() * shape.depth / 2 + u32(carries);
-  return {text, {is_middle ? 0 : 16 * pass.tile_points(), limits.starts_early}, blocks, pass.threads};
+  return {text,
+          {is_middle ? 0 : 16 * pass.tile_points(), limits.starts_early},
+          blocks_of(step, shape, limits, modulus.is_plus),
+          pass.threads};
 }
 
 TransformTables make_tables(const Shape& shape, Modulus modulus) {

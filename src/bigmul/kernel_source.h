@@ -1,6 +1,8 @@
 // The transform's kernels, specialised for a shape and an exponent, and the tables that they read.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "bigmul/arithmetic.h"
 #include "bigmul/shape.h"
 
@@ -19,12 +21,30 @@ struct KernelSource {
   u32 blocks, threads;
 };
 
-KernelSource print_step(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits, bool is_gpu);
+// The pass that a step makes over memory.
+enum class Direction { rows, middle, columns };
+Direction direction_of(Step step);
+Pass pass_of(Step step, const Shape& shape, const gpu::GpuLimits& limits);
+u32 blocks_of(Step step, const Shape& shape, const gpu::GpuLimits& limits, bool is_plus);
 
-// Complex numbers, as pairs of doubles.
+template <class Value>
+std::string define(std::string_view name, const Value& value) {
+  return fmt::format("#define {} {}\n", name, value);
+}
+
+// What does not depend on the kind of numbers. For columns, `Carry` must be defined before it.
+std::string print_shared_part(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits,
+                              bool is_gpu);
+
+// By how many parts in `words` the place of a word falls short of a whole bit.
+inline u64 shortfall(u64 word, u32 exponent, u32 words) { return (words - word * exponent % words) % words; }
+
 struct TransformTables {
   Words column_roots, middle_roots, row_roots, twists, weights;
 };
+
+// The rest is for the transform in double precision.
+KernelSource print_step(Step step, const Shape& shape, Modulus modulus, const gpu::GpuLimits& limits, bool is_gpu);
 
 TransformTables make_tables(const Shape& shape, Modulus modulus);
 

@@ -1,29 +1,13 @@
-// Transforms two lines of LENGTH points in shared memory, in place. A stage turns one digit of the position into a
-// digit of the frequency, and the inverse undoes the stages in the opposite order. So a butterfly writes where it has
-// read, and one barrier parts two stages.
-
-#define LAST (STAGES - 1)
-#define RADIX(s) ((s) == 0 ? RADIX0 : (s) == 1 ? RADIX1 : (s) == 2 ? RADIX2 : RADIX3)
-// How many frequencies the stages before this one tell apart, and the distance between a butterfly's points.
-#define KNOWN(s) ((s) == 0 ? 1 : (s) == 1 ? RADIX0 : (s) == 2 ? RADIX0 * RADIX1 : RADIX0 * RADIX1 * RADIX2)
-#define SPAN(s) (LENGTH / KNOWN(s) / RADIX(s))
-#define BUTTERFLIES(s) (LENGTH / RADIX(s))
-
-// Neighbouring threads differ in the first digit, whose pitch is odd, so they use different banks.
-FUNCTION u32 place_in_tile(u32 stage, u32 line, u32 butterfly) {
-  const u32 known = butterfly % KNOWN(stage);
-  return line * LINE_PITCH + known % RADIX0 * PITCH + known / RADIX0 % RADIX1 * SPAN(1) +
-         known / (RADIX0 * RADIX1) * SPAN(2) + butterfly / KNOWN(stage);
-}
+// The stages of two lines of complex numbers.
 
 FUNCTION void read_tile(Complex* v, IN_SHARED const Complex* tile, u32 stage, u32 line, u32 butterfly) {
-  tile += place_in_tile(stage, line, butterfly);
+  tile += line * LINE_PITCH + place_in_line(stage, butterfly);
   UNROLL
   for (u32 i = 0; i < RADIX(stage); ++i) v[i] = tile[i * (stage == 0 ? PITCH : SPAN(stage))];
 }
 
 FUNCTION void write_tile(const Complex* v, IN_SHARED Complex* tile, u32 stage, u32 line, u32 butterfly) {
-  tile += place_in_tile(stage, line, butterfly);
+  tile += line * LINE_PITCH + place_in_line(stage, butterfly);
   UNROLL
   for (u32 i = 0; i < RADIX(stage); ++i) tile[i * (stage == 0 ? PITCH : SPAN(stage))] = v[i];
 }

@@ -3,14 +3,6 @@
 // A point holds two real words, so the product at frequency k needs that at -k. Block r takes row r and the conjugate
 // of row -r through the same twiddles, which brings the two to the same place in its lines.
 
-FUNCTION u32 place_of_line(u32 block, u32 line) {
-  const u32 row = line == 0 ? block : (HEIGHT * DEPTH - IS_PLUS - block) % (HEIGHT * DEPTH);
-  return place_of_row(row % HEIGHT) + place_of_column(row / HEIGHT * LENGTH);
-}
-
-#define ROW_BLOCKS (HEIGHT * DEPTH / 2 + !IS_PLUS)
-#define POINT_STRIDE (SPAN(0) / GROUP_COLUMNS * GROUP_SIZE)
-
 FUNCTION Complex mirrored(Complex a, u32 line) {
   return COMPLEX(a.x, FROM_WORDS(HIGH_WORD(a.y) ^ (i32)(line << 31), LOW_WORD(a.y)));
 }
@@ -25,7 +17,7 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL 
     Complex v[MOST_RADIX];
     GLOBAL const Complex* from = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
     UNROLL
-    for (u32 i = 0; i < RADIX0; ++i) v[i] = fetch(from + i * POINT_STRIDE);
+    for (u32 i = 0; i < RADIX0; ++i) v[i] = fetch(from + i * ROW_STRIDE);
     UNROLL
     for (u32 i = 0; i < RADIX0; ++i) v[i] = mul(mirrored(v[i], item % 2), twists[i]);
     dft(v, RADIX0);
@@ -52,7 +44,7 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
       GLOBAL Complex* to = data + (place_of_line(BLOCK, item % 2) + place_of_column(item / 2));
       UNROLL
       for (u32 i = 0; i < RADIX0; ++i)
-        put(to + i * POINT_STRIDE, mirrored(mul(v[i], conjugate(EXTRAS(tile)[i])), item % 2));
+        put(to + i * ROW_STRIDE, mirrored(mul(v[i], conjugate(EXTRAS(tile)[i])), item % 2));
     }
 }
 

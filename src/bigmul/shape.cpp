@@ -18,18 +18,18 @@ constexpr u32 max_points_a_thread = 20, max_depth = 64, longest_line = 4096;
 
 // Lengths are these factors times powers of two. At 2^22 words, so many bits a word gave a round-off of about 0.28 in a
 // thousand squarings on an H100. Each halving of the length gives 0.29 bits more, and below 2^19 what is listed.
-struct Family {
+struct LengthFactor {
   u32 factor;
   double bits, gain_when_short = 0.29;
 };
-constexpr std::array<Family, 8> families = {{{32, 18.32},
-                                             {36, 18.495, 0.27},
-                                             {40, 18.32},
-                                             {45, 18.49, 0.28},
-                                             {48, 18.41},
-                                             {50, 18.34},
-                                             {54, 18.51, 0.255},
-                                             {60, 18.39}}};
+constexpr std::array<LengthFactor, 8> families = {{{32, 18.32},
+                                                   {36, 18.495, 0.27},
+                                                   {40, 18.32},
+                                                   {45, 18.49, 0.28},
+                                                   {48, 18.41},
+                                                   {50, 18.34},
+                                                   {54, 18.51, 0.255},
+                                                   {60, 18.39}}};
 
 u32 odd_part(u32 number) { return number >> std::countr_zero(number); }
 
@@ -125,14 +125,15 @@ u32 Pass::length() const { return std::accumulate(radices.begin(), radices.end()
 u32 Pass::max_radix() const { return std::ranges::max(radices); }
 
 std::string Shape::name() const {
-  return fmt::format("{}:{}:{}", fmt::join(columns.radices, "x"), depth, fmt::join(rows.radices, "x"));
+  return fmt::format("{}{}:{}:{}", planes == 1 ? "" : fmt::format("{}x", planes), fmt::join(columns.radices, "x"),
+                     depth, fmt::join(rows.radices, "x"));
 }
 
 const std::vector<u32>& transform_lengths() {
   static const std::vector<u32> lengths = [] {
     std::vector<u32> all;
     for (u32 scale = 16; scale <= 1 << 20; scale *= 2)
-      for (const Family& family : families)
+      for (const LengthFactor& family : families)
         if (family.factor * scale >= 960) all.push_back(family.factor * scale);
     return all;
   }();
@@ -141,7 +142,7 @@ const std::vector<u32>& transform_lengths() {
 
 u32 largest_exponent_for(u32 length) {
   const auto* family =
-      std::ranges::find(families, odd_part(length), [](const Family& one) { return odd_part(one.factor); });
+      std::ranges::find(families, odd_part(length), [](const LengthFactor& one) { return odd_part(one.factor); });
   require(family != families.end(), "there is no transform of this length");
   const double halvings = 22 - std::log2(length), when_short = std::max(halvings - 3, 0.0);
   return u32(length * (family->bits + 0.29 * (halvings - when_short) + family->gain_when_short * when_short));

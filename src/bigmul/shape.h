@@ -25,12 +25,13 @@ struct Pass {
 // The words, two to a complex point, are a matrix of `height` rows, each of `depth` times `width` points.
 struct Shape {
   Pass columns{}, rows{};
-  u32 depth = 1;  // above 1, it takes two more passes
-  u32 group = 1;  // pairs of columns that are neighbours in memory
+  u32 depth = 1;   // above 1, it takes two more passes
+  u32 group = 1;   // pairs of columns that are neighbours in memory
+  u32 planes = 1;  // of such matrices: the integer transform takes the odd factor of its length apart like this
 
   u32 height() const { return columns.length(); }
   u32 width() const { return rows.length(); }
-  u32 words() const { return 2 * height() * depth * width(); }
+  u32 words() const { return 2 * planes * height() * depth * width(); }
   std::string name() const;
 };
 
@@ -38,7 +39,7 @@ struct Shape {
 constexpr u32 min_transformed_exponent = 20'000;
 constexpr u32 largest_exponent = 1'000'000'000;
 
-// All lengths in words, from the shortest.
+// The rest is for the transform in double precision. All its lengths in words, from the shortest.
 const std::vector<u32>& transform_lengths();
 
 // Above the largest, round-off is too great. Below the least, carries reach too far.

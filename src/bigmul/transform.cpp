@@ -1,6 +1,5 @@
 #include "bigmul/transform.h"
 
-#include <bit>
 #include <deque>
 #include <mutex>
 #include <utility>
@@ -17,8 +16,8 @@ using SharedBuffer = std::shared_ptr<gpu::GpuBuffer>;
 
 class Transform final : public Arithmetic {
  public:
-  Transform(gpu::Gpu& gpu, Modulus modulus, Shape shape, Use use)
-      : gpu_(gpu), modulus_(modulus), shape_(std::move(shape)) {
+  Transform(gpu::Gpu& gpu, const Family& family, Modulus modulus, Shape shape, Use use)
+      : gpu_(gpu), family_(family), modulus_(modulus), shape_(std::move(shape)) {
     std::vector<Step> steps = {Step::square, Step::carry, Step::load};
     if (shape_.depth != 1) steps.insert(steps.end(), {Step::split, Step::join});
     if (use != Use::timing) steps.insert(steps.end(), {Step::prepare, Step::multiply, Step::read});
@@ -27,7 +26,7 @@ class Transform final : public Arithmetic {
     for (const Step step : steps) {
       Compiled& kernel = kernels_[size_t(step)];
       kernel.name = fmt::format("{}, {}", shape_.name(), step_names[size_t(step)]);
-      kernel.source = print_step(step, shape_, modulus_, gpu.limits(), gpu.info().is_gpu);
+      kernel.source = family.source(step, shape_, modulus_, gpu.limits(), gpu.info().is_gpu);
       builds.push_back(std::async(std::launch::async, [&gpu, &kernel] {
         kernel.function = gpu.build_for(kernel.source.text, kernel.source.needs);
       }));
@@ -40,20 +39,21 @@ class Transform final : public Arithmetic {
   ~Transform() override { stream_.finish(); }
 
   std::string describe() const override {
-    return fmt::format("a transform of {} words in {} passes ({}), with {:.2f} bits a word", length(),
-                       shape_.depth == 1 ? 2 : 4, shape_.name(), double(modulus_.exponent) / length());
+    return fmt::format("{} transform of {} words in {} passes ({}), with {:.2f} bits a word",
+                       &family_ == &integer_family() ? "an integer" : "a", length(), shape_.depth == 1 ? 2 : 4,
+                       shape_.name(), double(modulus_.exponent) / length());
   }
 
   u32 length() const override { return shape_.words(); }
 
   void load(Register to, const Big& value) override {
-    const SharedBuffer words = pool_.take(length());
+    const SharedBuffer words = pool_.take(to_load_.size());
     shifts_.erase(to);
-    to_digits(value, modulus_, to_load_);
+    to_digits(value, modulus_, to_load_, sizes_.has_wide_digits);
     gpu_.write(*words, to_load_);
     run_columns(Step::load, to_change(to), *words);
     stream_.hold(words);
-    if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, triple_mailbox_words());
+    if (triple_mailboxes_) queue_->copy(*triple_mailboxes_, *empty_mailboxes_, sizes_.triple_mailboxes);
   }
 
   void load_shifted(Register to, const Big& value, u32 shift) override {
@@ -63,7 +63,7 @@ class Transform final : public Arithmetic {
 
   void copy(Register to, Register from) override {
     open_batch();
-    queue_->copy(to_change(to), *registers_.at(from), register_words());
+    queue_->copy(to_change(to), *registers_.at(from), sizes_.residue);
   }
 
   void square(Register x, u64 times, int addend) override {
@@ -96,7 +96,7 @@ class Transform final : public Arithmetic {
   // A slot holds a whole spectrum.
   void keep(Slot to, Register from) override {
     std::unique_ptr<gpu::GpuBuffer>& spectrum = spectra_[to];
-    if (!spectrum) spectrum = gpu_.allocate(register_words() + size_t(8) * shape_.width());
+    if (!spectrum) spectrum = gpu_.allocate(sizes_.spectrum);
     const gpu::GpuBuffer* rows = registers_.at(from).get();
     if (shape_.depth != 1) run_middle(Step::split, to_change(scratch), *std::exchange(rows, &to_change(scratch)));
     run_rows(Step::prepare, *rows, *spectrum, *zero_);
@@ -110,7 +110,7 @@ class Transform final : public Arithmetic {
   }
 
   Residue read(Register from) override {
-    Reading& reading = open_batch().readings.emplace_back(Reading{pool_.take(length()), shifts_[from], {}});
+    Reading& reading = open_batch().readings.emplace_back(Reading{pool_.take(to_load_.size()), shifts_[from], {}});
     run_columns(Step::read, *registers_.at(from), *reading.words);
     return reading.value.get_future();
   }
@@ -127,9 +127,9 @@ class Transform final : public Arithmetic {
     if (!timing) return std::nullopt;
     Outputs outputs = std::move(batches_.front());
     batches_.pop_front();
-    u32 high_word = 0;
-    gpu_.read(*outputs.error, 0, {&high_word, 1});
-    const auto error = std::bit_cast<double>(u64(high_word) << 32);
+    u32 reported = 0;
+    gpu_.read(*outputs.error, 0, {&reported, 1});
+    const double error = family_.error_of(reported);
     std::erase_if(fetching_,
                   [](const auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     for (Reading& reading : outputs.readings)
@@ -166,8 +166,6 @@ class Transform final : public Arithmetic {
     std::vector<Reading> readings;
   };
 
-  size_t register_words() const { return size_t(2) * length(); }
-
   std::unique_ptr<gpu::GpuBuffer> upload(const Words& words) {
     auto buffer = gpu_.allocate(words.size());
     gpu_.write(*buffer, words);
@@ -175,7 +173,7 @@ class Transform final : public Arithmetic {
   }
 
   void upload_tables() {
-    const TransformTables tables = make_tables(shape_, modulus_);
+    const TransformTables tables = family_.tables(shape_, modulus_);
     column_roots_ = upload(tables.column_roots);
     middle_roots_ = upload(tables.middle_roots);
     row_roots_ = upload(tables.row_roots);
@@ -183,16 +181,14 @@ class Transform final : public Arithmetic {
     weights_ = upload(tables.weights);
     counters_ = upload({0, 0, 0, 0});
     zero_ = upload({0});
-    mailboxes_ = gpu_.allocate(mailbox_words(Step::carry, shape_, modulus_.exponent));
+    mailboxes_ = gpu_.allocate(sizes_.mailboxes);
     queue_ = gpu_.make_queue();
   }
 
-  size_t triple_mailbox_words() const { return mailbox_words(Step::triple, shape_, modulus_.exponent); }
-
   // Tripled carries may need 64 bits where others do not. A load empties only the others' mailboxes by itself.
   void make_triple_mailboxes() {
-    if (triple_mailbox_words() == mailbox_words(Step::carry, shape_, modulus_.exponent)) return;
-    Words empty(triple_mailbox_words());
+    if (sizes_.triple_mailboxes == sizes_.mailboxes) return;
+    Words empty(sizes_.triple_mailboxes);
     for (size_t high = 1; high < empty.size(); high += 2) empty[high] = 1u << 31;
     empty_mailboxes_ = upload(empty);
     triple_mailboxes_ = gpu_.allocate(empty.size());
@@ -206,7 +202,7 @@ class Transform final : public Arithmetic {
   gpu::GpuBuffer& to_change(Register x) {
     if (prepared_ == x) prepared_.reset();
     std::unique_ptr<gpu::GpuBuffer>& buffer = registers_[x];
-    if (!buffer) buffer = gpu_.allocate(register_words());
+    if (!buffer) buffer = gpu_.allocate(sizes_.residue);
     return *buffer;
   }
 
@@ -271,15 +267,18 @@ class Transform final : public Arithmetic {
     try {
       const std::lock_guard lock(fetch_mutex_);
       gpu_.read(*std::exchange(reading.words, nullptr), 0, fetched_);
-      reading.value.set_value(unshifted(from_digits(fetched_, modulus_), reading.shift, modulus_.exponent));
+      reading.value.set_value(
+          unshifted(from_digits(fetched_, modulus_, sizes_.has_wide_digits), reading.shift, modulus_.exponent));
     } catch (...) {
       reading.value.set_exception(std::current_exception());
     }
   }
 
   gpu::Gpu& gpu_;
+  const Family& family_;
   Modulus modulus_;
   Shape shape_;
+  BufferSizes sizes_ = family_.sizes(shape_, modulus_.exponent);
   std::array<Compiled, step_names.size()> kernels_;
   std::unique_ptr<gpu::GpuBuffer> column_roots_, middle_roots_, row_roots_, twists_, weights_, mailboxes_, counters_,
       zero_;
@@ -296,23 +295,16 @@ class Transform final : public Arithmetic {
   gpu::TimedStream stream_;
   std::deque<Outputs> batches_;
   std::mutex fetch_mutex_;
-  Words fetched_ = Words(length()), to_load_ = fetched_;  // kept, since fresh pages cost more than a copy
-  std::vector<std::future<void>> fetching_;               // last, so that they are waited for first
+  Words fetched_ = Words(size_t(length()) * (sizes_.has_wide_digits ? 2 : 1)),
+        to_load_ = fetched_;                 // kept, since fresh pages cost more than a copy
+  std::vector<std::future<void>> fetching_;  // last, so that they are waited for first
 };
 
 }  // namespace
 
-std::unique_ptr<Arithmetic> build_transform(gpu::Gpu& gpu, Modulus modulus, const Shape& shape, Use use) {
-  return std::make_unique<Transform>(gpu, modulus, shape, use);
-}
-
-// A register has 8 bytes a word, as have the spectrum and the scratch. Three buffers of digits have 4, and mailboxes 2.
-u64 transform_bytes(u32 length, u32 registers) { return u64(length) * (8 * (registers + 2) + 3 * 4 + 2); }
-
-// With its two spare rows, and in whole pages.
-u64 slot_bytes(u32 length) {
-  const u64 bytes = 8 * u64(length) + std::min<u64>(8 * u64(length), 128 << 10);
-  return round_up(bytes, std::min<u64>(std::bit_ceil(bytes), 2 << 20));
+std::unique_ptr<Arithmetic> build_transform(gpu::Gpu& gpu, const Family& family, Modulus modulus, const Shape& shape,
+                                            Use use) {
+  return std::make_unique<Transform>(gpu, family, modulus, shape, use);
 }
 
 }  // namespace quern::bigmul

@@ -36,9 +36,10 @@ PrimeTest chain_for(const Pm1Plan& plan, PrimeTest test) {
   return test;
 }
 
-std::unique_ptr<bigmul::Arithmetic> open_for_pm1(device::Device& device, bigmul::Modulus modulus, u32 length) {
+std::unique_ptr<bigmul::Arithmetic> open_for_pm1(device::Device& device, const bigmul::Family& family,
+                                                 bigmul::Modulus modulus, u32 length) {
   if (device.gpu() == nullptr || length == 0) return open_gmp_arithmetic(modulus);
-  return open_tuned_transform(*device.gpu(), modulus, length, bigmul::Use::pm1);
+  return open_tuned_transform(*device.gpu(), family, modulus, length, bigmul::Use::pm1);
 }
 
 }  // namespace

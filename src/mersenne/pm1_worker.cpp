@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "bigmul/transform.h"
 #include "gpu/gpu.h"
 #include "mersenne/pm1_job.h"
 #include "mersenne/pm1_stage2.h"
@@ -48,9 +47,8 @@ class Pm1Worker final : public PrpWorker {
     const bool is_on_card = info.is_gpu && length != 0;
     const u64 share = is_on_card ? card_.gpu()->free_bytes() / 10 * (info.has_watchdog ? 5 : 9) : info.memory_bytes / 8;
     const u64 room = std::min(share, test_.max_memory), residue = test_.exponent / 8 + 64;
-    const u64 taken =
-        length == 0 ? 16 * residue : bigmul::transform_bytes(length, Stage2::registers) + 16 * u64(length);
-    const u64 slots = (room - std::min(room, taken)) / (length == 0 ? residue : bigmul::slot_bytes(length));
+    const u64 taken = length == 0 ? 16 * residue : family().bytes(length, Stage2::registers) + 16 * u64(length);
+    const u64 slots = (room - std::min(room, taken)) / (length == 0 ? residue : family().slot_bytes(length));
     return slots_.emplace(length, std::clamp<u64>(slots, Stage2::other_slots + 1, max_slots)).second;
   }
 

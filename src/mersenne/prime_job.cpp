@@ -12,17 +12,17 @@
 namespace quern::mersenne {
 namespace {
 
-constexpr u32 max_bits_a_word = 24;
-
-u32 first_length(const PrimeTest& test) {
-  if (!needs_transform(test.exponent)) return 0;
-  if (!test.length) return bigmul::length_for(test.exponent).value();
-  const auto length = std::ranges::lower_bound(bigmul::transform_lengths(), *test.length);
-  if (length == bigmul::transform_lengths().end() || test.exponent < bigmul::min_exponent_for(*length) ||
-      test.exponent > max_bits_a_word * *length)
-    throw Error("a transform of {} words does not suit this exponent, which would take {}", *test.length,
-                bigmul::length_for(test.exponent).value());
-  return *length;
+// With a length, the family is the first that has one to suit.
+TransformChoice choice_for(const PrimeTest& test) {
+  if (!needs_transform(test.exponent) || !test.length) return {test.family, 0};
+  for (const bigmul::Family* family : {&bigmul::fp64_family(), &bigmul::integer_family()}) {
+    const auto length = std::ranges::lower_bound(family->lengths(), *test.length);
+    if ((test.family == nullptr || test.family == family) && length != family->lengths().end() &&
+        test.exponent >= family->min_exponent(*length) && test.exponent <= family->exponent_limit(*length))
+      return {family, *length};
+  }
+  throw Error("a transform of {} words does not suit this exponent, which would take {}", *test.length,
+              (test.family != nullptr ? *test.family : bigmul::fp64_family()).length_for(test.exponent).value());
 }
 
 ResidueType form_of(const PrimeTest& test) {
@@ -32,9 +32,9 @@ ResidueType form_of(const PrimeTest& test) {
 }
 
 PrimeJob::Opener default_opener(bool is_plus, bigmul::Use use) {
-  return [=](device::Device& device, u32 exponent, u32 length) {
+  return [=](device::Device& device, const bigmul::Family& family, u32 exponent, u32 length) {
     if (device.gpu() == nullptr || length == 0) return bigmul::open_gmp_arithmetic({exponent, is_plus});
-    return open_tuned_transform(*device.gpu(), {exponent, is_plus}, length, use);
+    return open_tuned_transform(*device.gpu(), family, {exponent, is_plus}, length, use);
   };
 }
 
@@ -82,7 +82,7 @@ PrimeJob::PrimeJob(PrimeTest test, Opener opener)
       opener_(opener ? std::move(opener)
                      : default_opener(test_.is_plus, form_.odd_power() ? bigmul::Use::pm1 : bigmul::Use::tests)),
       identity_(identity_of(test_, form_)),
-      first_length_(first_length(test_)) {
+      first_choice_(choice_for(test_)) {
   const bool is_prp = test_.kind == TestKind::prp;
   if (iterations() > whole_iterations() && !test_.is_open_ended)
     throw Error("this test has only {} iterations, so it cannot stop at {}", whole_iterations(), *test_.stop_at);

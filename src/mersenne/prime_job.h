@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "bigmul/family.h"
 #include "mersenne/proof_plan.h"
 #include "mersenne/residue_type.h"
 #include "mersenne/test_state.h"
@@ -36,9 +37,10 @@ struct PrimeTest {
   std::shared_ptr<const Proof> claim{};  // the start is what this folds into
 
   // These are not part of its identity.
-  std::optional<u64> fault_at{};  // one bit is flipped there, once
-  u32 shift = 0;                  // for a Lucas-Lehmer test that begins; one that resumes keeps its own
-  std::optional<u32> length{};    // the transform to start with has at least so many words
+  std::optional<u64> fault_at{};           // one bit is flipped there, once
+  u32 shift = 0;                           // for a Lucas-Lehmer test that begins; one that resumes keeps its own
+  const bigmul::Family* family = nullptr;  // of the transform; by default, the faster on the device
+  std::optional<u32> length{};             // the transform to start with has at least so many words
   u64 max_memory = ~u64(0);
   double seconds_between_jacobi_checks = 3600;
   u32 stage_2_check_ratio = 64;  // products of P-1's stage 2, for each that a check of it takes
@@ -60,10 +62,22 @@ std::string low_hex(const Big& residue, u32 bits);
 
 bool needs_transform(u32 exponent);
 
+// What is not set is chosen for the device.
+struct TransformChoice {
+  const bigmul::Family* family = nullptr;
+  u32 length = 0;
+
+  // 0 if the exponent is too small for a transform.
+  u32 length_in(const bigmul::Family& chosen, u32 exponent) const {
+    return length != 0 || !needs_transform(exponent) ? length : chosen.length_for(exponent).value();
+  }
+};
+
 class PrimeJob final : public runner::SequentialJob {
  public:
   // Opens the arithmetic, in a transform of `length` words if the device is to use one. It may take seconds.
-  using Opener = std::function<std::unique_ptr<bigmul::Arithmetic>(device::Device&, u32 exponent, u32 length)>;
+  using Opener = std::function<std::unique_ptr<bigmul::Arithmetic>(device::Device&, const bigmul::Family&, u32 exponent,
+                                                                   u32 length)>;
 
   // Throws an Error if there is no such test.
   explicit PrimeJob(PrimeTest test, Opener opener = {});
@@ -99,7 +113,8 @@ class PrimeJob final : public runner::SequentialJob {
   Opener opener_;
   Bytes identity_;
   TestState state_;
-  u32 first_length_ = 0, last_length_ = 0;
+  TransformChoice first_choice_;
+  u32 last_length_ = 0;
   u64 reached_ = 0;
   bool has_left_device_ = false;
   std::optional<Background<Big>> prime_residue_;

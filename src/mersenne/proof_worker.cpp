@@ -1,7 +1,6 @@
 // The part of a test's worker that serves proofs: it keeps their residues, makes them, and folds them for a check.
 #include <utility>
 
-#include "bigmul/transform.h"
 #include "mersenne/test_worker.h"
 
 namespace quern::mersenne {
@@ -16,9 +15,11 @@ bool TestWorker::keep_points(u64 until) {
 
 void TestWorker::begin_proof() {
   if (job_.proof_power() == 0) return;
-  const u32 length = device_->gpu() == nullptr ? 0 : arithmetic_ ? arithmetic_->length() : job_.first_length_;
+  const u32 length = device_->gpu() == nullptr ? 0
+                     : arithmetic_             ? arithmetic_->length()
+                                               : job_.first_choice_.length_in(*family_, test_.exponent);
   u32 registers = ProofMaker::registers(job_.proof_power());
-  while (length != 0 && registers != 0 && bigmul::transform_bytes(length, registers) > room()) --registers;
+  while (length != 0 && registers != 0 && family_->bytes(length, registers) > room()) --registers;
   making_ = job_.plan_->make(state_.checked.get(), registers);
   if (!making_) return;
   test_.note(fmt::format("making a proof of power {}", job_.proof_power()));

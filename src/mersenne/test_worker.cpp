@@ -6,12 +6,13 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "bigmul/transform.h"
+#include "bigmul/tuning.h"
 
 namespace quern::mersenne {
 namespace {
 
-// A word that seems to be this far from an integer may really be 0.6 from the right one.
+// A word that seems to be this far from an integer may really be 0.6 from the right one. In integers, one
+// that seems to have this share of the range may likewise have wrapped around.
 constexpr double round_off_limit = 0.4;
 
 // A failed check counts two, and one that passes takes one away.
@@ -28,32 +29,38 @@ TestWorker::TestWorker(PrimeJob& job, std::shared_ptr<device::Device> device)
       state_(job.state()),
       job_(job),
       device_(std::move(device)),
+      family_(job.first_choice_.family != nullptr ? job.first_choice_.family : &bigmul::fp64_family()),
       fault_at_(test_.fault_at) {
   if (test_.claim) (folding_ = std::make_unique<ProofVerifier>(test_.claim))->start();
   if (is_checked()) begin_proof();
-  if (!is_finished()) open(job.first_length_);
+  if (!is_finished()) open(job.first_choice_);
   if (is_finished() && state_.iteration != 0) announce();  // an earlier run stopped while it made the proof
 }
 
-void TestWorker::open(u32 length) {
-  const u64 needed = bigmul::transform_bytes(length, test_.kind == TestKind::prp ? 4 : 1);
-  if (device_->gpu() != nullptr && needed > room())
-    throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
-                      room() >> 20);
+void TestWorker::open(TransformChoice choice) {
   arithmetic_.reset();
   open_by_ = Clock().now() + gpu::max_seconds_to_compile;
-  opening_.emplace(
-      [device = device_, opener = job_.opener_, exponent = test_.exponent, length] {
-        return Opened{device, opener(*device, exponent, length)};
-      },
-      gpu::max_seconds_to_compile);
+  const auto work = [choice, device = device_, opener = job_.opener_, exponent = test_.exponent, room = room(),
+                     registers = test_.kind == TestKind::prp ? 4u : 1u] {
+    const bool is_on_card = device->gpu() != nullptr && needs_transform(exponent);
+    const bigmul::Family& family = choice.family != nullptr ? *choice.family
+                                   : is_on_card             ? bigmul::faster_family(*device->gpu(), exponent)
+                                                            : bigmul::fp64_family();
+    const u32 length = choice.length_in(family, exponent);
+    if (const u64 needed = family.bytes(length, registers); is_on_card && needed > room)
+      throw DeviceError("this test needs {} MiB of its memory, and may have only {}", divide_up<u64>(needed, 1 << 20),
+                        room >> 20);
+    return Opened{device, opener(*device, family, exponent, length), &family};
+  };
+  opening_.emplace(work, gpu::max_seconds_to_compile);
 }
 
 bool TestWorker::is_open() {
   if (next_length_ && pending_ != 0) return false;
-  if (next_length_) open(*std::exchange(next_length_, std::nullopt));
+  if (next_length_) open({family_, *std::exchange(next_length_, std::nullopt)});
   if (opening_ && opening_->is_ready()) {
     arithmetic_ = opening_->get().arithmetic;
+    family_ = opening_->get().family;
     opening_.reset();
     job_.last_length_ = arithmetic_->length();
     test_.note("squaring by " + arithmetic_->describe());
@@ -240,9 +247,9 @@ void TestWorker::redo(const std::string& what) {
 // Once may be chance, or a passing fault. Twice means that the transform is too short.
 void TestWorker::on_round_off(double error) {
   forget_queued();
-  const std::string what = fmt::format("round-off reached {:.3f}", error);
+  const std::string what = fmt::format("{} reached {:.3f}", family_->error_name(), error);
   if (++excesses_ % 2 != 0) return test_.warn(fmt::format("{}; going back to iteration {}", what, state_.iteration));
-  next_length_ = bigmul::length_for(test_.exponent, arithmetic_->length() + 1);
+  next_length_ = family_->length_for(test_.exponent, arithmetic_->length() + 1);
   if (next_length_)
     test_.warn(
         fmt::format("{} again; going on from iteration {} with {} words", what, state_.iteration, *next_length_));

@@ -33,6 +33,7 @@ class TestWorker : public runner::Worker {
   virtual void on_copied() {}
 
   bigmul::Arithmetic& queue();
+  const bigmul::Family& family() const { return *family_; }
   // Steps `current`, but not past `until`, nor past a fault that is to be injected. Says how far.
   u64 step(u64 maximum, u64 until, int addend);
   bool is_at_fault() const { return fault_at_ == iteration_; }
@@ -60,6 +61,7 @@ class TestWorker : public runner::Worker {
   struct Opened {
     std::shared_ptr<device::Device> device;  // must outlive the other
     std::shared_ptr<bigmul::Arithmetic> arithmetic;
+    const bigmul::Family* family;
   };
 
   struct Announcement {
@@ -71,7 +73,7 @@ class TestWorker : public runner::Worker {
   bool is_checked() const { return state_.checked_iteration == last_; }
   bool is_finished() const { return is_checked() && task() == nullptr; }
   u64 room() const { return std::min(test_.max_memory, device_->info().memory_bytes); }
-  void open(u32 length);
+  void open(TransformChoice choice);
   bool is_open();
   void forget_queued();
   void load_current(const Big& value);
@@ -97,6 +99,7 @@ class TestWorker : public runner::Worker {
   std::optional<Background<Opened>> opening_;
   double open_by_ = 0;
   std::shared_ptr<bigmul::Arithmetic> arithmetic_;
+  const bigmul::Family* family_;  // if that is still to be chosen, the one that needs more memory
   std::optional<u32> next_length_;
   bool is_loaded_ = false, has_queued_ = false, wants_copy_ = false, is_stopping_ = false;
 

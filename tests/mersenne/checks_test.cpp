@@ -64,7 +64,9 @@ class FlawedArithmetic final : public Arithmetic {
 using Flaw = FlawedArithmetic::Flaw;
 
 PrimeJob::Opener flawed(Flaw flaw, u64 from) {
-  return [=](Device&, u32 p, u32 length) { return std::make_unique<FlawedArithmetic>(p, length, flaw, from); };
+  return [=](Device&, const Family&, u32 p, u32 length) {
+    return std::make_unique<FlawedArithmetic>(p, length, flaw, from);
+  };
 }
 
 struct Tested {
@@ -202,8 +204,8 @@ TEST(PrimeChecks, ACardThatKeepsFailingIsGivenUp) {
 
 TEST(PrimeChecks, AnotherDeviceTakesOver) {
   const auto opened = std::make_shared<int>(0);
-  const auto first_is_bad = [=](Device& device, u32 p, u32 length) {
-    return ++*opened == 1 ? flawed(Flaw::wrong_for_good, 1500)(device, p, length) : open_gmp_arithmetic(p);
+  const auto first_is_bad = [=](Device& device, const Family& family, u32 p, u32 length) {
+    return ++*opened == 1 ? flawed(Flaw::wrong_for_good, 1500)(device, family, p, length) : open_gmp_arithmetic(p);
   };
   const Tested run = run_prime_test({4423}, first_is_bad, 2);
   ASSERT_TRUE(run.verdict) << run.result.error;
@@ -213,8 +215,8 @@ TEST(PrimeChecks, AnotherDeviceTakesOver) {
 
 TEST(PrimeChecks, RoundOffMovesToLongerTransformsWhileThereAreAny) {
   const auto sound_from = [](u32 enough) {
-    return [=](Device& device, u32 p, u32 length) {
-      return flawed(Flaw::round_off, length < enough ? 200 : ~u64(0))(device, p, length);
+    return [=](Device& device, const Family& family, u32 p, u32 length) {
+      return flawed(Flaw::round_off, length < enough ? 200 : ~u64(0))(device, family, p, length);
     };
   };
   for (const TestKind kind : {TestKind::prp, TestKind::lucas_lehmer}) {
@@ -223,6 +225,9 @@ TEST(PrimeChecks, RoundOffMovesToLongerTransformsWhileThereAreAny) {
     EXPECT_TRUE(mentions(run.warnings, "with 1440 words"));
     EXPECT_EQ(run.state.errors, 0);
   }
+  const Tested run = run_prime_test({.exponent = 22679, .stop_at = 1000, .family = &integer_family()}, sound_from(768));
+  EXPECT_EQ(low_hex(run.state.current.get(), 64), "9434bf04e9dd6590");
+  EXPECT_TRUE(mentions(run.warnings, "the size of a word reached 0.450 again; going on from iteration"));
   EXPECT_TRUE(mentions(run_prime_test({22679}, sound_from(~0u)).result.error, "even in the longest transform"));
 }
 

@@ -60,7 +60,7 @@ class FlippingArithmetic final : public Arithmetic {
 Pm1Result run_with(Flip& flip, u64 b2, u32 check_ratio) {
   static const std::shared_ptr<device::Device> cpu = device::open_device(device::choose_devices("cpu").devices[0]);
   Pm1Job job({4133, 23, b2}, {.stage_2_check_ratio = check_ratio},
-             [&](device::Device&, u32 p, u32) { return std::make_unique<FlippingArithmetic>(p, flip); });
+             [&](device::Device&, const Family&, u32 p, u32) { return std::make_unique<FlippingArithmetic>(p, flip); });
   Recorder recorder;
   Clock clock;
   run_job(job, {runner::MonitoredDevice{cpu}}, {.throttle = {.slice = 0.002}}, recorder, clock);
