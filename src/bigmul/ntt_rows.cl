@@ -28,11 +28,11 @@ FUNCTION void enter_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* plane, GLOB
 FUNCTION void leave_F(IN_SHARED Point_F* tile, GLOBAL Point_F* plane, GLOBAL const Point_F* roots, u32 row) {
   const bool has_partner = IS_PLUS || (row != 0 && row != ROW_BLOCKS - 1);
   Point_F v[RADIX0], w[RADIX0];
-  UNROLL
-  for (u32 i = 0; i < RADIX0; ++i) w[i] = roots[LENGTH + i];
   BARRIER;
   FOR_EACH_IN_TURN(item, 2 * BUTTERFLIES(0))
     if (has_partner || item % 2 == 0) {
+      UNROLL
+      for (u32 i = 0; i < RADIX0; ++i) w[i] = roots[LENGTH + i];
       read_tile_F(v, tile + place_in_tile_F(0, item), 0);
       inverse_dft_F(v, RADIX0);
       GLOBAL Point_F* to = plane + (place_of_line(row, item % 2) + place_of_column(item / 2));
@@ -75,6 +75,7 @@ FUNCTION void multiply_pair_F(Point_F* z, Point_F* y, Point_F minus_share, GLOBA
   *y = narrowed_F(point_sum_F(*y, mixed));
 }
 
+#if OLD
 // `twist` is -1/4 of the plane's part of t.
 FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Real_F twist, GLOBAL Point_F* kept,
                        GLOBAL const Point_F* less) {
@@ -107,6 +108,49 @@ FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Rea
   }
 }
 
+#else
+FUNCTION void last_stage_F(IN_SHARED Point_F* points, const Point_F* w, bool inverse) {
+  _Pragma("unroll 1")
+  for (u32 line = 0; line < 2; ++line, points += LINE_PITCH_F) {
+    Point_F v[RADIX(LAST)];
+    read_tile_F(v, points, LAST);
+    if (inverse)
+      inverse_butterfly_F(v, w, RADIX(LAST), true);
+    else
+      forward_butterfly_F(v, w, RADIX(LAST), true);
+    write_tile_F(v, points, LAST);
+  }
+}
+
+// A thread takes one butterfly of both lines, so it needs no barrier. The points wait in the tile, which spares registers.
+// `twist` is -1/4 of the plane's part of t.
+FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Real_F twist, GLOBAL Point_F* kept,
+                       GLOBAL const Point_F* less) {
+  Point_F w[RADIX(LAST)];
+  look_up_twiddles_F(w, roots, LAST, THREAD);
+  BARRIER;
+  FOR_EACH_IN_TURN(item, BUTTERFLIES(LAST)) {
+    if (first != 0) look_up_twiddles_F(w, roots, LAST, item);
+    IN_SHARED Point_F* points = tile + place_in_line(LAST, item);
+    last_stage_F(points, w, false);
+    Point_F quarter = as_factor_F(POINT_F(times_F(twist, w[1].x), times_F(twist, w[1].y)));
+    _Pragma("unroll 1")
+    for (u32 i = 0; i < RADIX(LAST); ++i) {
+      const u32 at = 2 * i * BUTTERFLIES(LAST) + item;
+      Point_F z = narrowed_F(points[i]), y = narrowed_F(points[LINE_PITCH_F + i]);
+      if (TASK == PREPARE) put_F(kept + at, z), put_F(kept + at + BUTTERFLIES(LAST), y);
+      if (TASK == PREPARE) continue;
+      multiply_pair_F(&z, &y, minus_share_F(quarter, 0), kept + at, less + at);
+      points[i] = z;
+      points[LINE_PITCH_F + i] = y;
+      UNROLL
+      for (u32 turn = 0; turn < 4 / RADIX(LAST); ++turn) quarter = POINT_F(quarter.y, MODULUS_F - quarter.x);
+    }
+    if (TASK != PREPARE) last_stage_F(points, w, true);
+  }
+}
+
+#endif
 // Memory would idle while the block computes, so it is asked for the rows of a block that starts later.
 FUNCTION void look_ahead_F(GLOBAL Cell* data, u32 pair) {
   GLOBAL const Point_F* row = plane_of_F(data, pair) + place_of_line(pair / PLANES, 0);

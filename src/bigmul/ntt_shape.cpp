@@ -37,13 +37,13 @@ class IntegerShapeChooser {
         limits_(limits),
         units_(device.is_gpu ? device.compute_units : 1) {}
 
-  std::multimap<double, Shape> rate_all() const {
+  std::multimap<double, Shape> rate_all(u32 max_depth) const {
     std::multimap<double, Shape> rated;
     const int bits = std::countr_zero(length_) - 1;
     for (const auto& [height_bits, columns] : column_radices)
       for (const auto& [width_bits, rows] : row_radices) {
         const int depth_bits = bits - height_bits - width_bits;
-        if (depth_bits < 0 || 1u << depth_bits > max_integer_depth) continue;
+        if (depth_bits < 0 || 1u << depth_bits > max_depth) continue;
         Shape shape{{columns}, {rows}, 1u << depth_bits, length_ < 1 << 20 ? 1u : 2u, planes_};
         if (shape.width() / rows[0] >= 2 * shape.group && fit(shape)) rated.emplace(estimate(shape), shape);
       }
@@ -68,8 +68,8 @@ class IntegerShapeChooser {
     if (column_room == 0 || row_room == 0) return false;
     const u32 most = std::min(limits_.threads_per_block, 512u);
     const u32 run_rows = planes_ == 7 ? 8 * shape.height() : planes_ * shape.height();
-    const bool is_sparse = blocks_a_unit(Step::load, shape) == 1;
-    columns.threads = std::min(round_up(divide_up(run_rows, is_sparse ? 2u : 4u), 32u), most);
+    const bool is_alone = std::min(blocks_a_unit(Step::load, shape), column_room) == 1;
+    columns.threads = std::min(round_up(divide_up(run_rows, is_alone ? 2u : 4u), 32u), most);
     columns.resident =
         std::clamp((limits_.max_shared_bytes > 128 << 10 ? 768 : 512) / columns.threads, 1u, column_room);
     const u32 wanted = std::min(row_room, 2 * blocks_a_unit(Step::square, shape));
@@ -121,7 +121,9 @@ const std::vector<u32>& integer_lengths() {
 u32 largest_integer_exponent(u32 length) { return u32(length * (39.26 + 0.26 * (22 - std::log2(length)))); }
 
 std::vector<Shape> integer_shapes(u32 length, const gpu::GpuLimits& limits, const gpu::DeviceInfo& device) {
-  const std::multimap<double, Shape> rated = IntegerShapeChooser(length, limits, device).rate_all();
+  const IntegerShapeChooser chooser(length, limits, device);
+  std::multimap<double, Shape> rated = chooser.rate_all(1);
+  if (rated.empty()) rated = chooser.rate_all(max_integer_depth);
   std::vector<Shape> shapes;
   for (const auto& [cost, shape] : rated)
     if (shapes.size() < (device.is_gpu ? 3 : 1) && cost < 1.25 * rated.begin()->first) shapes.push_back(shape);

@@ -185,7 +185,8 @@ inline void expect_as_published(Arithmetic& arithmetic, u32 p, int addend, const
   }
 }
 
-// The ends of the range against GMP. Then the published exponents in it, or else the nearest below.
+// The ends of the range against GMP, and its top against the other family too. Then the published exponents in it, or
+// else the nearest below.
 inline void try_length(gpu::Gpu& gpu, const Family& family, size_t index, const test::InterimResidues& prp,
                        const test::InterimResidues& lucas_lehmer) {
   const u32 length = family.lengths()[index];
@@ -195,9 +196,19 @@ inline void try_length(gpu::Gpu& gpu, const Family& family, size_t index, const 
   const std::vector<Shape> shapes = family.shapes(length, gpu.limits(), gpu.info());
   const Shape& shape = shapes[index / 8 % shapes.size()];  // tuning may choose any
   expect_as_gmp(*build_transform(gpu, family, nearest_prime(lowest, 1), shape), nearest_prime(lowest, 1), 0);
-  const double round_off =
-      expect_as_gmp(*build_transform(gpu, family, highest, shape), highest, length < 1 << 24 ? 1000 : 200);
+  const u64 squarings = length < 1 << 23 ? 1000 : 200;
+  const auto top = build_transform(gpu, family, highest, shape);
+  const double round_off = expect_as_gmp(*top, highest, squarings);
+  if (const Family& fp64 = fp64_family(); &family != &fp64 && fp64.runs_on(gpu.limits())) {
+    const auto other =
+        build_transform(gpu, fp64, highest, fp64.shapes(*fp64.length_for(highest), gpu.limits(), gpu.info())[0]);
+    other->load(0, random_residue(highest, highest));
+    other->square(0, 1, -2);
+    other->square(0, squarings, 0);
+    EXPECT_TRUE(value_in(*other, 0) == value_in(*top, 0)) << top->describe();
+  }
   fmt::print("{} words, {}: round-off {:.3f} at {}\n", length, shape.name(), round_off, highest);
+  std::fflush(stdout);
 
   for (auto row = prp.upper_bound(highest); row != prp.begin();) {
     const bool is_first = row == prp.upper_bound(highest);
