@@ -48,13 +48,8 @@ FUNCTION u64 dot_61(u64 x, u64 w, u64 y, u64 v) {
   u64 result;
   asm(BEGIN_PRODUCT "mov.b64 {y0, y1}, %3; mov.b64 {v0, v1}, %4;"
       "shl.b32 d, w1, 3; shl.b32 e, v1, 3;" ADD_LOW("y0", "v0", "0") ADD_LOW("x1", "d", "c") ADD_LOW("y1", "e", "c")
-#if DOT1
-      ADD_MIXED("x0", "w1") ADD_MIXED("y0", "v1") ADD_MIXED("x1", "w0") "addc.u32 d,0,0;" ADD_MIXED("y1", "v0") "addc.u32 d,d,0;"
-      END_PRODUCT("shl.b32 d,d,3; add.u32 b,b,d;")
-#else
       ADD_MIXED("x0", "w1") ADD_MIXED("y0", "v1") ADD_MIXED("x1", "w0") CARRY_TO("p") ADD_MIXED("y1", "v0") CARRY_TO("q")
       END_PRODUCT("@p add.u32 b, b, 8; @q add.u32 b, b, 8;")
-#endif
       : "=l"(result) : "l"(x), "l"(w), "l"(y), "l"(v));
   return result;
 }
@@ -180,8 +175,10 @@ FUNCTION u32 times_31(u32 x, u32 w) {
 }
 FUNCTION u32 product_31(u32 x, u32 y) { return times_31(x, factor_31(y)); }
 
+#define ROLLED _Pragma("unroll 1")
+
 // As FOR_EACH_ITEM, but a thread takes its items one after another, which spares registers and code.
 #define FOR_EACH_IN_TURN(item, count)                          \
-  _Pragma("unroll 1")                                           \
+  ROLLED                                           \
   for (u32 first = 0; first < (count); first += BLOCK_THREADS) \
     for (u32 item = first + THREAD, once = (count) % BLOCK_THREADS == 0 || item < (count); once; once = 0)

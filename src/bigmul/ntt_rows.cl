@@ -46,10 +46,8 @@ FUNCTION void leave_F(IN_SHARED Point_F* tile, GLOBAL Point_F* plane, GLOBAL con
     }
 }
 
-// -(1 + t) / 4 as a factor, where `quarter` is -t / 4 at a butterfly's first output, and each next has -i times that.
-FUNCTION Point_F minus_share_F(Point_F quarter, u32 output) {
-  UNROLL
-  for (u32 turn = 0; turn < output * (4 / RADIX(LAST)); ++turn) quarter = POINT_F(quarter.y, MODULUS_F - quarter.x);
+// -(1 + t) / 4 from -t / 4, as factors.
+FUNCTION Point_F minus_share_F(Point_F quarter) {
   const Real_F sum = quarter.x + MINUS_QUARTER_F;
   return POINT_F(sum >= MODULUS_F ? sum - MODULUS_F : sum, quarter.y);
 }
@@ -75,42 +73,8 @@ FUNCTION void multiply_pair_F(Point_F* z, Point_F* y, Point_F minus_share, GLOBA
   *y = narrowed_F(point_sum_F(*y, mixed));
 }
 
-#if OLD
-// `twist` is -1/4 of the plane's part of t.
-FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Real_F twist, GLOBAL Point_F* kept,
-                       GLOBAL const Point_F* less) {
-  Point_F z[RADIX(LAST)], y[RADIX(LAST)], w[RADIX(LAST)];
-  look_up_twiddles_F(w, roots, LAST, THREAD);
-  BARRIER;
-  FOR_EACH_IN_TURN(item, BUTTERFLIES(LAST)) {
-    if (first != 0) look_up_twiddles_F(w, roots, LAST, item);
-    IN_SHARED Point_F* line = tile + place_in_line(LAST, item);
-    read_tile_F(z, line, LAST);
-    forward_butterfly_F(z, w, RADIX(LAST), true);
-    read_tile_F(y, line + LINE_PITCH_F, LAST);
-    forward_butterfly_F(y, w, RADIX(LAST), true);
-    const Point_F quarter = as_factor_F(POINT_F(times_F(twist, w[1].x), times_F(twist, w[1].y)));
-    UNROLL
-    for (u32 i = 0; i < RADIX(LAST); ++i) {
-      const u32 at = 2 * i * BUTTERFLIES(LAST) + item;
-      z[i] = narrowed_F(z[i]);
-      y[i] = narrowed_F(y[i]);
-      if (TASK == PREPARE)
-        put_F(kept + at, z[i]), put_F(kept + at + BUTTERFLIES(LAST), y[i]);
-      else
-        multiply_pair_F(z + i, y + i, minus_share_F(quarter, i), kept + at, less + at);
-    }
-    if (TASK == PREPARE) continue;
-    inverse_butterfly_F(z, w, RADIX(LAST), true);
-    write_tile_F(z, line, LAST);
-    inverse_butterfly_F(y, w, RADIX(LAST), true);
-    write_tile_F(y, line + LINE_PITCH_F, LAST);
-  }
-}
-
-#else
 FUNCTION void last_stage_F(IN_SHARED Point_F* points, const Point_F* w, bool inverse) {
-  _Pragma("unroll 1")
+  ROLLED
   for (u32 line = 0; line < 2; ++line, points += LINE_PITCH_F) {
     Point_F v[RADIX(LAST)];
     read_tile_F(v, points, LAST);
@@ -134,15 +98,16 @@ FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Rea
     IN_SHARED Point_F* points = tile + place_in_line(LAST, item);
     last_stage_F(points, w, false);
     Point_F quarter = as_factor_F(POINT_F(times_F(twist, w[1].x), times_F(twist, w[1].y)));
-    _Pragma("unroll 1")
+    ROLLED
     for (u32 i = 0; i < RADIX(LAST); ++i) {
       const u32 at = 2 * i * BUTTERFLIES(LAST) + item;
       Point_F z = narrowed_F(points[i]), y = narrowed_F(points[LINE_PITCH_F + i]);
       if (TASK == PREPARE) put_F(kept + at, z), put_F(kept + at + BUTTERFLIES(LAST), y);
       if (TASK == PREPARE) continue;
-      multiply_pair_F(&z, &y, minus_share_F(quarter, 0), kept + at, less + at);
+      multiply_pair_F(&z, &y, minus_share_F(quarter), kept + at, less + at);
       points[i] = z;
       points[LINE_PITCH_F + i] = y;
+      // A butterfly's outputs share the circle evenly.
       UNROLL
       for (u32 turn = 0; turn < 4 / RADIX(LAST); ++turn) quarter = POINT_F(quarter.y, MODULUS_F - quarter.x);
     }
@@ -150,7 +115,6 @@ FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Rea
   }
 }
 
-#endif
 // Memory would idle while the block computes, so it is asked for the rows of a block that starts later.
 FUNCTION void look_ahead_F(GLOBAL Cell* data, u32 pair) {
   GLOBAL const Point_F* row = plane_of_F(data, pair) + place_of_line(pair / PLANES, 0);
@@ -179,13 +143,7 @@ FUNCTION void run_rows_F(IN_SHARED Point_F* tile, u32 pair, GLOBAL Cell* data, G
 KERNEL quern(Arguments arguments, GLOBAL Cell* data, GLOBAL Cell* spectrum, GLOBAL Cell* roots, GLOBAL Cell* twists,
              GLOBAL Cell* less) {
   DECLARE_TILE;
-#if MIX
-  const u32 head = PAIRS / 4, rest = BLOCK - head;
-  if (BLOCK < head || (rest % 2 == 1 && rest / 2 + head < PAIRS))
-    run_rows_61(tile, BLOCK < head ? BLOCK : rest / 2 + head, data, spectrum, roots, twists, less);
-  else
-    run_rows_31((IN_SHARED Point_31*)tile, rest / 2 + head < PAIRS ? rest / 2 : BLOCK - PAIRS, data, spectrum, roots, twists, less);
-#elif IS_GPU
+#if IS_GPU
   if (BLOCK < PAIRS)
     run_rows_61(tile, BLOCK, data, spectrum, roots, twists, less);
   else
