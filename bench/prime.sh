@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Measures `quern prime`: bench/prime.sh DEVICE [PART...]
-# The parts are start, sizes, host, whole, steps, gcd and stage2. EXPONENT is the P of most, EXPONENTS those of sizes
-# and gcd, and WINDOW the seconds of host.
+# The parts are start, sizes, host, whole, steps, gcd, stage2 and integer. EXPONENT is the P of most, EXPONENTS those of
+# sizes, gcd and integer, WINDOW the seconds of host, and ARITHMETIC the --arithmetic of all but integer.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 source "$bench/forge.sh"
 isolate
 record=${EXPONENT:-136279841}
 
-prime=("$quern" prime --device "$device" --fresh --dir "$work")
+prime=("$quern" prime --device "$device" --fresh --dir "$work" --arithmetic "${ARITHMETIC:-fp64}")
 microseconds() { awk '{ printf "%.1f us a step\n", 1e6 / $1 }'; }
 
 # One squaring and its check, whole command.
@@ -29,6 +29,13 @@ median_second() {
 
 part_sizes() { for p in ${EXPONENTS:-87005279 228000037}; do median_second "$p"; done; }
 part_steps() { for kind in "" --wagstaff "--pm1 --b1 1000000 --b2 30000000"; do median_second "$record" $kind; done; }
+
+part_integer() {
+  local prime=("${prime[@]:0:${#prime[@]}-1}" integer)
+  for p in ${EXPONENTS:-87005279 $record 228000037}; do median_second "$p"; done
+  echo "With the shared memory of a GeForce card, if the device is CUDA's:"
+  QUERN_CUDA_SHARED_KIB=99 median_second "$record"
+}
 
 # Over a window of a whole test that holds copies of the state, a checkpoint and a Gerbicz check.
 part_host() {
@@ -61,7 +68,7 @@ part_gcd() {
 # From its first word to its last product, beside the GCD of stage 1.
 part_stage2() {
   local p=$record b1=1000000 b2=30000000
-  pm1=("$quern" prime "$p" --device "$device" --pm1 --b1 $b1 --b2 $b2 --dir "$work")
+  pm1=("$quern" prime "$p" --device "$device" --pm1 --b1 $b1 --b2 $b2 --dir "$work" --arithmetic "${ARITHMETIC:-fp64}")
   size=$(may_miss "${pm1[@]}" --time 1ms --json --quiet | tail -n 1 | field space)
   steps=$((size - 1 - (b2 - b1)))
   forge_checkpoint "$work" "pm1 1 2^$p-1 / 1 B1 $b1 B2 $b2" "$p" "$size" $steps "1 0 $steps $steps 0 0" >/dev/null
@@ -74,4 +81,4 @@ part_stage2() {
   kill $! 2>/dev/null && cat <&3 | tail -n 1
 }
 
-run_parts ${*:-start sizes host whole steps gcd stage2}
+run_parts ${*:-start sizes host whole steps gcd stage2 integer}

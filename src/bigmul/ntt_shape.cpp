@@ -54,30 +54,35 @@ class IntegerShapeChooser {
   // A compute unit has about 1 KiB more than a block may take, and each block needs that much besides.
   u32 room_for(Direction direction, const Pass& pass) const {
     const u32 bytes = integer_tile_bytes(direction, pass, planes_);
-    return bytes > limits_.max_shared_bytes ? 0 : (limits_.max_shared_bytes + 1024) / (bytes + 1024);
+    return bytes > limits_.max_shared_bytes ? 0 : std::min((limits_.max_shared_bytes + 1024) / (bytes + 1024), 16u);
   }
 
   u32 blocks_a_unit(Step step, const Shape& shape) const {
     return divide_up(blocks_of(step, shape, limits_, false), units_);
   }
 
-  // A thread needs 128 registers for rows and 80 for columns, and a compute unit has 65,536.
+  // A compute unit has 65,536 registers. A thread needs 80, and more spare it spills on some architectures; so only
+  // cards with much shared memory take 768 threads.
   bool fit(Shape& shape) const {
     Pass &columns = shape.columns, &rows = shape.rows;
     const u32 column_room = room_for(Direction::columns, columns), row_room = room_for(Direction::rows, rows);
     if (column_room == 0 || row_room == 0) return false;
+    const bool is_large = length_ >= 1 << 21;
     const u32 most = std::min(limits_.threads_per_block, 512u);
-    const u32 run_rows = planes_ == 7 ? 8 * shape.height() : planes_ * shape.height();
+    const u32 unit_threads = limits_.max_shared_bytes > 128 << 10 ? 768 : 512,
+              row_threads = is_large ? unit_threads : 512;
+
+    // Enough for a stage of radix 8 and for that across seven planes, or twice that in a block that is alone.
+    const u32 butterflies = divide_up((planes_ == 7 ? 8 : planes_) * shape.height(), 4u);
     const bool is_alone = std::min(blocks_a_unit(Step::load, shape), column_room) == 1;
-    columns.threads = std::min(round_up(divide_up(run_rows, is_alone ? 2u : 4u), 32u), most);
-    columns.resident =
-        std::clamp((limits_.max_shared_bytes > 128 << 10 ? 768 : 512) / columns.threads, 1u, column_room);
-    const u32 wanted = std::min(row_room, 2 * blocks_a_unit(Step::square, shape));
+    columns.threads = std::min(round_up(butterflies * (is_alone ? 2 : 1), 32u), most);
+    columns.resident = std::clamp(unit_threads / columns.threads, 1u, column_room);
+
+    const u32 at_once = std::min(row_room, 2 * blocks_a_unit(Step::square, shape));
     rows.threads =
-        std::min(std::clamp(std::bit_floor(512 / std::min(wanted, 16u)), 32u, std::max(shape.width() / 4, 32u)), most);
-    rows.resident = std::min(512 / rows.threads, row_room);
-    columns.resident = std::min(columns.resident, 16u);
-    if (length_ >= 1 << 21)
+        std::clamp(std::min(std::bit_floor(row_threads / at_once), shape.width() / 4), std::min(32u, most), most);
+    rows.resident = std::min(row_threads / rows.threads, row_room);
+    if (is_large)
       for (Pass* pass : {&columns, &rows}) pass->ahead = pass->resident * units_;
     return true;
   }

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/big.h"
 #include "base/text.h"
 #include "gpu/cuda_api.h"
 #include "gpu/general_gpu.h"
@@ -185,7 +186,7 @@ class Cuda final : public GeneralGpu {
         .threads_per_block = card_.attribute(max_threads_per_block),
         .shared_bytes = shared_bytes,
         .argument_bytes = 4096,
-        .max_shared_bytes = std::max(shared_bytes, card_.attribute(max_shared_memory_on_request)),
+        .max_shared_bytes = pretended_shared_bytes(),
         .has_doubles = true,
         .starts_early = card_.compiler->architecture() >= 90 && card_.driver_version >= 12030};  // then in graphs too
   }
@@ -207,6 +208,7 @@ class Cuda final : public GeneralGpu {
     cached_binary(
         card_.compiler->name(), source, [&] { return card_.compiler->compile(source); }, load);
     context()->ModuleGetFunction(&function->entry, function->handle, name);
+    needs.shared_bytes = padded(needs.shared_bytes);
     function->needs = needs;
     if (needs.shared_bytes != 0)
       context()->FuncSetAttribute(function->entry, function_shared_limit, int(needs.shared_bytes));
@@ -256,6 +258,22 @@ class Cuda final : public GeneralGpu {
   Handle transfers() {
     const std::lock_guard lock(mutex_);
     return transfers_ ? transfers_->handle : transfers_.emplace(context()).handle;
+  }
+
+  // QUERN_CUDA_SHARED_KIB lets a large card stand in for a smaller one, whose compute units then hold fewer blocks.
+  u32 real_shared_bytes() const {
+    return std::max(card_.attribute(max_shared_memory_per_block), card_.attribute(max_shared_memory_on_request));
+  }
+  u32 pretended_shared_bytes() const {
+    const std::optional<Big> kib = parse_big(environment("QUERN_CUDA_SHARED_KIB"));
+    return kib && *kib >= 48 ? u32(at_most(*kib << 10, real_shared_bytes())) : real_shared_bytes();
+  }
+  u32 padded(u32 bytes) const {
+    constexpr u32 reserved = 1024;  // for each block
+    const u32 real = real_shared_bytes(), pretended = pretended_shared_bytes();
+    if (bytes == 0 || bytes > pretended || pretended == real) return bytes;
+    const u32 blocks = (pretended + reserved) / (bytes + reserved);
+    return std::max(bytes, (real + reserved) / blocks / reserved * reserved - reserved);
   }
 
   Card card_;

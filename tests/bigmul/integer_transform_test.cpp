@@ -73,7 +73,7 @@ TEST(IntegerShapes, EveryExponentHasALengthThatFitsGamingCards) {
 
 // From the attribute that a cubin has for it.
 u32 stack_bytes_of(const Bytes& cubin) {
-  const size_t at = cubin.rfind(std::string_view("\x04\x11\x08\x00", 4));
+  const size_t at = cubin.find(std::string_view("\x04\x11\x08\x00", 4));
   u32 bytes = ~0u;
   if (at != Bytes::npos) std::memcpy(&bytes, &cubin[at + 8], sizeof bytes);
   return bytes;
@@ -89,14 +89,17 @@ TEST_P(IntegerKernels, NeedNoFloatingPointAndDoNotSpill) {
   gpu::GpuLimits limits = card_with(GetParam() == 75 ? 64 : 99);
   limits.starts_early = GetParam() >= 90;
   const gpu::DeviceInfo card{.id = "", .name = "", .is_gpu = true, .compute_units = GetParam() == 75 ? 46u : 128u};
-  const Shape shape = integer_family().shapes(integer_family().length_for(p).value(), limits, card).at(0);
-  for (size_t step = 0; step < step_names.size(); ++step) {
-    if (shape.depth == 1 && direction_of(Step(step)) == Direction::middle) continue;
-    const KernelSource source = integer_family().source(Step(step), shape, p, limits, true);
-    EXPECT_FALSE(mentions(source.text, "double ") || mentions(source.text, "double2") || mentions(source.text, "f64"));
-    EXPECT_LE(source.needs.shared_bytes, limits.max_shared_bytes);
-    EXPECT_EQ(stack_bytes_of(nvrtc.compile(source.text)), 0u) << shape.name() << ", " << step_names[step];
-  }
+  const std::vector<Shape> shapes = integer_family().shapes(integer_family().length_for(p).value(), limits, card);
+  ASSERT_FALSE(shapes.empty());
+  for (const Shape& shape : shapes)
+    for (size_t step = 0; step < step_names.size(); ++step) {
+      if (shape.depth == 1 && direction_of(Step(step)) == Direction::middle) continue;
+      const KernelSource source = integer_family().source(Step(step), shape, p, limits, true);
+      EXPECT_FALSE(mentions(source.text, "double ") || mentions(source.text, "double2") ||
+                   mentions(source.text, "f64"));
+      EXPECT_LE(source.needs.shared_bytes, limits.max_shared_bytes);
+      EXPECT_EQ(stack_bytes_of(nvrtc.compile(source.text)), 0u) << shape.name() << ", " << step_names[step];
+    }
 }
 
 class IntegerTransform : public EveryBackend {
