@@ -1,4 +1,4 @@
-// What the kernels of both transforms share. docs/primes.md gives the plan, and kernel_source.cpp defines the constants.
+// What the kernels of both transforms share. docs/primes.md gives the plan, and the host defines the constants.
 
 #ifdef __OPENCL_VERSION__
 #undef KERNEL

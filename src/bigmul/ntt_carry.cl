@@ -17,8 +17,8 @@ FUNCTION u32 sum_less(u32 a, u32 b, bool less_one, u32 modulus) {
 FUNCTION Weight first_weight(GLOBAL const uint4* weights, u32 tile_index, u32 row) {
   const uint4 a = weights[row], b = weights[ROWS + tile_index];
   const bool wraps = a.x + b.x >= WORDS;
-  const Weight weight = {less_if_at_least(a.x + b.x, WORDS),
-                         sum_less(a.y, b.y, wraps, 61), sum_less(a.z, b.z, wraps, 31), less_if_at_least(a.w + b.w, PLANES)};
+  const Weight weight = {less_if_at_least(a.x + b.x, WORDS), sum_less(a.y, b.y, wraps, 61),
+                         sum_less(a.z, b.z, wraps, 31), less_if_at_least(a.w + b.w, PLANES)};
   return weight;
 }
 
@@ -36,10 +36,10 @@ FUNCTION void weigh_run(Weight* run, GLOBAL const uint4* weights, u32 tile_index
   }
 }
 
-// Modulo 2^p + 1, each plane is negacyclic too: a point changes its sign each time that its index passes a plane's size.
+// Modulo 2^p + 1, each plane is negacyclic too: a point changes its sign whenever its index passes a plane's size.
 FUNCTION bool changes_sign(u32 row) { return IS_PLUS && row / HEIGHT % 2 != 0; }
 
-// Of a narrow number. The result is below 2^62.
+// Narrow to narrow. Modulo M31 the 31 bits turn, and the bit below them stays zero.
 FUNCTION u64 unweighted_61(u64 x, Weight weight) { return (x << (61 - weight.bits_61) & M61) + (x >> weight.bits_61); }
 FUNCTION u32 unweighted_31(u32 x, Weight weight) {
   return x << (31 - weight.bits_31) | (x >> weight.bits_31 & ~1u);
@@ -84,17 +84,18 @@ FUNCTION i64 wide_product(i32 a, i32 b) {
 FUNCTION i64 wide_product(i32 a, i32 b) { return (i64)a * b; }
 #endif
 
-// The Chinese remainder theorem gives the word as r + k M61, with k = 2 (r - r31) modulo M31, and the pass over rows has
-// made `in_31` that -2 r31. The true k is near zero, so |k| / 2^31 tells of overflow as round-off does of its own.
+// The Chinese remainder theorem gives the word as r + k M61, with k = 2 (r - r31) modulo M31, and the pass over rows
+// has made `in_31` that -2 r31. The true k is near zero, so one near 2^30 tells of overflow.
 FUNCTION i64 carry_word(u64 in_61, u32 in_31, Weight weight, bool is_negated, i64* carry, u32* worst) {
   const u64 r = unweighted_61(in_61, weight);
   const u32 sum = add_31(add_31(unweighted_31(in_31, weight), 2 * (u32)r), (u32)(r >> 30) & ~1u);
-  const i32 near = low_bits((sum & M31) + (sum >> 31), 31), k = near + (near < 0);
+  const i32 folded = low_bits((sum & M31) + (sum >> 31), 31), k = folded + (folded < 0);
   *worst = max(*worst, (u32)abs(k));
   const i32 factor = (TASK == TRIPLE ? 3 : 1) * (is_negated ? -1 : 1);
   const u32 bits = SMALL_BITS + is_big(weight);
   const i64 low = (i64)((r - k) * factor + *carry);
-  *carry = high_part(low, bits) + (SMALL_BITS > 32 ? wide_product(k, factor * (1 << (61 - bits))) : (i64)((u64)((i64)k * factor) << (61 - bits)));
+  *carry = high_part(low, bits) + (SMALL_BITS > 32 ? wide_product(k, factor * (1 << (61 - bits)))
+                                                   : (i64)((u64)((i64)k * factor) << (61 - bits)));
   return low_digit(low, bits);
 }
 

@@ -25,8 +25,8 @@ typedef ulonglong2 Point_61;
 #endif
 typedef Point_61 Cell;
 
-// Products modulo M61 are made of those of 32-bit words. That of two high words stands for 2^64, which is 8, so it joins
-// that of the low words. The mixed products come next, and each of their carries stands for 2^96, which is 8 * 2^32.
+// Products modulo M61 are made of those of 32-bit words. That of two high words stands for 2^64, which is 8, so it
+// joins that of the low words. The mixed products come next, and each of their carries stands for 2^96, or 8 * 2^32.
 //
 //   dot_61      x w + y v, of wide x and y and factors w and v
 //   times_61    x w, likewise
@@ -37,25 +37,28 @@ typedef Point_61 Cell;
 #define BEGIN_PRODUCT                                                          \
   "{.reg .u32 x0, x1, w0, w1, y0, y1, v0, v1, a, b, c, d, e; .reg .u64 t, u;" \
   ".reg .pred p, q; mov.b64 {x0, x1}, %1; mov.b64 {w0, w1}, %2; mul.lo.u32 a, x0, w0; mul.hi.u32 b, x0, w0;"
-#define ADD_LOW(x, w, carries) "mad.lo.cc.u32 a," x "," w ",a; madc.hi.cc.u32 b," x "," w ",b; addc.u32 c," carries ",0;"
+#define ADD_LOW(x, w, carries) \
+  "mad.lo.cc.u32 a," x "," w ",a; madc.hi.cc.u32 b," x "," w ",b; addc.u32 c," carries ",0;"
 #define ADD_MIXED(x, w) "mad.lo.cc.u32 b," x "," w ",b; madc.hi.cc.u32 c," x "," w ",c;"
 #define CARRY_TO(flag) "addc.u32 d, 0, 0; setp.ne.u32 " flag ", d, 0;"
 #define END_PRODUCT(carries) \
   "mov.b64 t, {b, c}; shr.u64 t, t, 29; and.b32 b, b, 0x1fffffff;" carries "mov.b64 u, {a, b}; add.u64 %0, u, t;}"
 
-// clang-format off
 FUNCTION u64 dot_61(u64 x, u64 w, u64 y, u64 v) {
   u64 result;
   asm(BEGIN_PRODUCT "mov.b64 {y0, y1}, %3; mov.b64 {v0, v1}, %4;"
-      "shl.b32 d, w1, 3; shl.b32 e, v1, 3;" ADD_LOW("y0", "v0", "0") ADD_LOW("x1", "d", "c") ADD_LOW("y1", "e", "c")
-      ADD_MIXED("x0", "w1") ADD_MIXED("y0", "v1") ADD_MIXED("x1", "w0") CARRY_TO("p") ADD_MIXED("y1", "v0") CARRY_TO("q")
+      "shl.b32 d, w1, 3; shl.b32 e, v1, 3;"
+      ADD_LOW("y0", "v0", "0") ADD_LOW("x1", "d", "c") ADD_LOW("y1", "e", "c")
+      ADD_MIXED("x0", "w1") ADD_MIXED("y0", "v1")
+      ADD_MIXED("x1", "w0") CARRY_TO("p") ADD_MIXED("y1", "v0") CARRY_TO("q")
       END_PRODUCT("@p add.u32 b, b, 8; @q add.u32 b, b, 8;")
       : "=l"(result) : "l"(x), "l"(w), "l"(y), "l"(v));
   return result;
 }
 FUNCTION u64 times_61(u64 x, u64 w) {
   u64 result;
-  asm(BEGIN_PRODUCT "shl.b32 d, w1, 3;" ADD_LOW("x1", "d", "0") ADD_MIXED("x0", "w1") ADD_MIXED("x1", "w0") CARRY_TO("p")
+  asm(BEGIN_PRODUCT "shl.b32 d, w1, 3;" ADD_LOW("x1", "d", "0")
+      ADD_MIXED("x0", "w1") ADD_MIXED("x1", "w0") CARRY_TO("p")
       END_PRODUCT("@p add.u32 b, b, 8;")
       : "=l"(result) : "l"(x), "l"(w));
   return result;
@@ -71,8 +74,9 @@ FUNCTION u64 product_61(u64 x, u64 y) {
 // The low and the high word of x w + y v, and of x.
 FUNCTION Point_31 words_of_dot(u32 x, u32 w, u32 y, u32 v) {
   u32 low, high;
-  asm("{.reg .u32 a, b; mul.lo.u32 a, %2, %3; mul.hi.u32 b, %2, %3; mad.lo.cc.u32 a, %4, %5, a; madc.hi.u32 %1, %4, %5, b;"
-      "mov.b32 %0, a;}" : "=r"(low), "=r"(high) : "r"(x), "r"(w), "r"(y), "r"(v));
+  asm("{.reg .u32 a, b; mul.lo.u32 a, %2, %3; mul.hi.u32 b, %2, %3; mad.lo.cc.u32 a, %4, %5, a;"
+      "madc.hi.u32 %1, %4, %5, b; mov.b32 %0, a;}"
+      : "=r"(low), "=r"(high) : "r"(x), "r"(w), "r"(y), "r"(v));
   return POINT_31(low, high);
 }
 FUNCTION Point_31 words_of(u64 x) {
@@ -81,7 +85,7 @@ FUNCTION Point_31 words_of(u64 x) {
   return POINT_31(low, high);
 }
 
-// Two instructions each.
+// Two instructions each. The sum of a, ~b and 1 carries unless a - b borrows.
 FUNCTION u32 add_31(u32 a, u32 b) {
   asm("{.reg .u32 d; .reg .pred p; add.cc.u32 %0, %0, %1;" CARRY_TO("p") "@p add.u32 %0, %0, 2;}" : "+r"(a) : "r"(b));
   return a;
@@ -91,7 +95,6 @@ FUNCTION u32 sub_31(u32 a, u32 b) {
       "@!p sub.u32 %0, %0, 2;}" : "+r"(a) : "r"(b));
   return a;
 }
-// clang-format on
 
 FUNCTION Point_61 fetch_61(GLOBAL const Point_61* from) {
   u64 x, y;
@@ -153,7 +156,7 @@ FUNCTION void put_31(GLOBAL Point_31* to, Point_31 a) { *to = a; }
 FUNCTION u64 add_61(u64 a, u64 b) { return a + b; }
 FUNCTION u64 sub_61(u64 a, u64 b) { return a - b + 2 * M61; }
 
-// Wide to wide, wide to narrow, and narrow to factor. Modulo M61, the last two take anything up to 8 and 2 M61.
+// Wide to wide, wide to narrow, and narrow to factor.
 FUNCTION u64 negated_61(u64 x) { return 8 * M61 - x; }
 FUNCTION u32 negated_31(u32 x) { return 2 * M31 - x; }
 FUNCTION u64 narrow_61(u64 x) { return (x & M61) + (x >> 61); }

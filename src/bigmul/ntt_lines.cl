@@ -22,14 +22,15 @@ FUNCTION void look_up_twiddles_F(Point_F* w, GLOBAL const Point_F* roots, u32 st
   for (u32 i = 1; i < RADIX(stage); ++i) w[i] = roots[i * KNOWN(stage) + butterfly % KNOWN(stage)];
 }
 
-// Going forward, a thread's first look-up comes before the barrier, which hides the wait. Going back, the butterfly does.
+// Going forward, the barrier hides a thread's wait for its first twiddles. Going back, the butterfly does.
 FUNCTION void run_stage_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, u32 stage, bool inverse, bool waits) {
   const bool has_twiddles = stage != 0 || IS_PLUS;
   Point_F v[MOST_RADIX], w[MOST_RADIX];
   if (has_twiddles && !inverse) look_up_twiddles_F(w, roots, stage, THREAD / 2);
   if (waits) BARRIER;
   FOR_EACH_IN_TURN(item, LINES * BUTTERFLIES(stage)) {
-    if (has_twiddles && (inverse || (first != 0 && BLOCK_THREADS / 2 % KNOWN(stage) != 0))) look_up_twiddles_F(w, roots, stage, item / 2);
+    if (has_twiddles && (inverse || (first != 0 && BLOCK_THREADS / 2 % KNOWN(stage) != 0)))
+      look_up_twiddles_F(w, roots, stage, item / 2);
     read_tile_F(v, tile + place_in_tile_F(stage, item), stage);
     if (inverse)
       inverse_butterfly_F(v, w, RADIX(stage), has_twiddles);

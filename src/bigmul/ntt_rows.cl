@@ -86,8 +86,8 @@ FUNCTION void last_stage_F(IN_SHARED Point_F* points, const Point_F* w, bool inv
   }
 }
 
-// A thread takes one butterfly of both lines, so it needs no barrier. The points wait in the tile, which spares registers.
-// `twist` is -1/4 of the plane's part of t.
+// A thread takes one butterfly of both lines, so it needs no barrier. The points wait in the tile, which spares
+// registers. `twist` is -1/4 of the plane's part of t.
 FUNCTION void centre_F(IN_SHARED Point_F* tile, GLOBAL const Point_F* roots, Real_F twist, GLOBAL Point_F* kept,
                        GLOBAL const Point_F* less) {
   Point_F w[RADIX(LAST)];
@@ -124,11 +124,11 @@ FUNCTION void look_ahead_F(GLOBAL Cell* data, u32 pair) {
 FUNCTION void run_rows_F(IN_SHARED Point_F* tile, u32 pair, GLOBAL Cell* data, GLOBAL Cell* spectrum,
                          GLOBAL Cell* all_roots, GLOBAL Cell* twists, GLOBAL Cell* less) {
   GLOBAL const Point_F* roots = PART_F(all_roots, ROW_BLOCKS * ROW_ROOTS) + pair / PLANES * ROW_ROOTS;
-  const Real_F twist = PART_F(twists, PLANES)[pair % PLANES].x;
+  const Real_F twist = PART_F(twists, PLANES)[pair % PLANES].x * (sizeof(Real_F) == 4 ? 2 : 1);
   enter_F(tile, plane_of_F(data, pair), roots, pair / PLANES);
   if (STAGES > 2) run_stage_F(tile, roots, 1, false, true);
   if (STAGES > 3) run_stage_F(tile, roots, 2, false, true);
-  centre_F(tile, roots, twist * (sizeof(Real_F) == 4 ? 2 : 1), PART_F(spectrum, PAIRS * 2 * LENGTH) + pair * (2 * LENGTH),
+  centre_F(tile, roots, twist, PART_F(spectrum, PAIRS * 2 * LENGTH) + pair * (2 * LENGTH),
            PART_F(less, PAIRS * 2 * LENGTH) + pair * (2 * LENGTH));
   if (TASK == PREPARE) return;
   if (AHEAD != 0 && pair + AHEAD < PAIRS) look_ahead_F(data, pair + AHEAD);
