@@ -1,14 +1,10 @@
 # The library quern::quern, and what `cmake --install` and CPack make of it and of the command.
 include(CMakeDependentOption)
 include(CMakePackageConfigHelpers)
-if(QUERN_TESTS)
-  option(QUERN_LIBRARY "Build libquern" OFF) # the tests reach the API without it
-else()
-  option(QUERN_LIBRARY "Build libquern" ON)
-endif()
+option(QUERN_LIBRARY "Build libquern" ON)
 cmake_dependent_option(QUERN_INSTALL "Add the rules that install and package quern" ${PROJECT_IS_TOP_LEVEL}
                        QUERN_LIBRARY OFF)
-if(NOT QUERN_LIBRARY)
+if(NOT QUERN_LIBRARY AND NOT QUERN_FLAC AND NOT QUERN_TESTS) # quern-flac needs it
   return()
 endif()
 
@@ -83,7 +79,8 @@ function(quern_describe_package)
   set(CPACK_PACKAGE_CONTACT "The quern authors" CACHE STRING "The maintainer of the package")
   set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "huge searches on GPUs and CPUs")
   set(CPACK_PACKAGE_DESCRIPTION "quern recovers texts from hashes, does proofs of work, makes rainbow tables\n\
-and tests Mersenne numbers. This package has the command and the C++ library.")
+and tests Mersenne numbers. This package has the command, the C++ library\n\
+and the FLAC encoder quern-flac.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/debian.cmake)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
