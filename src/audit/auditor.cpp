@@ -73,8 +73,9 @@ void Auditor::take(u32 set, u32 target, const Bytes& password, u64 guesses) {
   bool is_personal = true;
   for (const u32 i : sets_[set].accounts_by_target[target]) {
     is_personal &= is_made_of_name(password, accounts_.all[i]);
-    findings_[i] = {password.empty() ? "" : kind_of(password, accounts_.all[i], plan_), password.empty() ? 1 : rounded,
-                    earlier_passwords_ + number, options_.keeps_passwords ? std::optional(password) : std::nullopt};
+    findings_[i] = {password.empty() ? "" : kind_of(password, accounts_.all[i], plan_.stock()),
+                    password.empty() ? 1 : rounded, earlier_passwords_ + number,
+                    options_.keeps_passwords ? std::optional(password) : std::nullopt};
     --sets_[set].open, ++found_;
   }
   if (number == known && !password.empty()) plan_.learn(password, is_personal);

@@ -20,7 +20,7 @@ class FastLane final : public Lane, public runner::SweepOf<PlacedHit, search::Ta
       : SweepOf(setting.targets, parcels, false, {}, setting.max_memory),
         setting_(std::move(setting)),
         parcels_(std::move(parcels)),
-        stream_(setting_.plan, 1 << 21),
+        stream_(setting_.plan, 1 << 20, 300),
         personal_guesses_(setting_.accounts.size()) {}
 
   runner::Sweep& job() override { return *this; }
@@ -77,10 +77,12 @@ class FastLane final : public Lane, public runner::SweepOf<PlacedHit, search::Ta
       if (block.chance < bookmark_.chance) bookmark_ = {block.chance, earlier_ + block.begin};
       const double now = Clock().now();
       if (block.end - block.begin > block_size_ / 2)
-        block_size_ = now - block.made_at < 1 ? block_size_ * 3 / 2 : block_size_ * 3 / 4 + 1;
+        block_size_ = now - block.made_at < 1 ? (now - block.made_at < 0.25 ? 3 * block_size_ : block_size_ * 3 / 2)
+                                              : block_size_ * 3 / 4 + 1;
     }
     parcels_->forget_before(finished());
     hashed_in_turns_ = hashed().get_d();
+    if (parcels_->added() < room() && !stream_.is_ready()) return true;
     const double chance = blocks_.size() < 4 && parcels_->added() < room() ? stream_.chance() : 0;
     if (chance == 0) return finished() < size();
     const u64 begin = parcels_->added();

@@ -8,27 +8,31 @@ u32 check_of(std::string_view guess) { return u32(std::hash<std::string_view>()(
 
 }  // namespace
 
-GuessStream::GuessStream(Plan& plan, u64 max_checked)
-    : plan_(plan), enumerator_(plan.options()), checks_left_(max_checked) {}
+GuessStream::GuessStream(Plan& plan, u64 max_checked, double foresight)
+    : plan_(plan), enumerator_(plan.options()), checks_left_(max_checked), foresight_(foresight) {}
+
+bool GuessStream::catch_up(bool waits) {
+  const auto add = [&](const Product& product) { enumerator_.add(product.frames, product.fillers, product.share); };
+  for (const std::vector<Product>& lessons = plan_.lessons(); lessons_ < lessons.size();) add(lessons[lessons_++]);
+  for (; Stock::tops[stages_] > enumerator_.next_chance(); std::ranges::for_each(plan_.stage(stages_++).get(), add))
+    if (!waits && !plan_.stage(stages_).is_ready()) return false;
+  for (size_t later = stages_; foresight_ * Stock::tops[later] > enumerator_.next_chance(); ++later) plan_.stage(later);
+  return true;
+}
 
 double GuessStream::chance() {
-  const auto add = [&](const Plan::Product& product) {
-    enumerator_.add(product.frames, product.fillers, product.share);
-  };
-  for (const std::vector<Plan::Product>& lessons = plan_.lessons(); lessons_ < lessons.size();)
-    add(lessons[lessons_++]);
-  while (Plan::top_of_stage(stages_) > enumerator_.next_chance()) std::ranges::for_each(plan_.stage(stages_++), add);
+  catch_up(true);
   return enumerator_.next_chance();
 }
 
 std::vector<keyspace::Parcel> GuessStream::take(u64 count, u64 min_splice) {
   constexpr u64 max_at_once = 1 << 17;
   chance();
-  if (checks_left_ == 0) return enumerator_.take(count, min_splice, Plan::top_of_stage(stages_));
+  if (checks_left_ == 0) return enumerator_.take(count, min_splice, Stock::tops[stages_]);
   StringList fresh;
   Bytes guess;
   for (const keyspace::Parcel& parcel :
-       enumerator_.take(std::min({count, checks_left_, max_at_once}), 0, Plan::top_of_stage(stages_))) {
+       enumerator_.take(std::min({count, checks_left_, max_at_once}), 0, Stock::tops[stages_])) {
     for (u64 i = 0; i < parcel[0].size(); ++i, checks_left_ -= u64(checks_left_ != 0)) {
       parcel[0].spell(i, guess);
       if ((guess.size() >= plan_.options().min_length || guess.empty()) &&

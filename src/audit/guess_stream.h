@@ -7,9 +7,12 @@ namespace quern::audit {
 
 class GuessStream {
  public:
-  // The host spells the first `max_checked` guesses out, and drops those that came before.
-  GuessStream(Plan& plan, u64 max_checked);
+  // The host spells the first `max_checked` guesses out, and drops those that came before. A stage is begun once the
+  // guesses are no more than `foresight` times as likely as its own.
+  GuessStream(Plan& plan, u64 max_checked, double foresight);
 
+  // Whether the next two would answer without waiting for a stage.
+  bool is_ready() { return catch_up(false); }
   // Of the next guess, or 0 at the end.
   double chance();
   // At most `count`, unless `min_splice` asks for more. It may be empty before the end.
@@ -22,10 +25,13 @@ class GuessStream {
   std::function<bool(std::string_view)> needless() const;
 
  private:
+  bool catch_up(bool waits);
+
   Plan& plan_;
   keyspace::Enumerator enumerator_;
   size_t stages_ = 0, lessons_ = 0;
   u64 checks_left_;
+  double foresight_;
   std::shared_ptr<CountTable> seen_ = std::make_shared<CountTable>();
 };
 

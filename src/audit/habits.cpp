@@ -158,6 +158,9 @@ FrameSet usual_affixes(bool for_capitals, int this_year) {
     add_lengthened(all, half.ranked(), Spot::end, is_symbol_last ? last_symbols.ranked() : digits, 40000,
                    is_symbol_last ? share(0.02, 0.19) : share(0.025, 0.12));
   }
+  FrameSet phrases;
+  add_in_turn(phrases, "4life 4ever 4me 4u 4eva 2u", 0.004);
+  add_lengthened(all, bare.ranked(), Spot::end, phrases.ranked(), 100);
   add_lengthened(in_front, bare.ranked(), Spot::before_gap, digits, 12000, share(0.04, 0.02));
   add_lengthened(in_front, bare.ranked(), Spot::before_gap, last_symbols.ranked(), 100, share(0.004, 0.008));
   all.add(in_front.ranked(), 1);

@@ -23,7 +23,7 @@ struct Block {
 };
 
 struct Tier {
-  explicit Tier(Plan& plan) : stream(plan, 1 << 23) {}
+  explicit Tier(Plan& plan) : stream(plan, 1 << 23, 3) {}
 
   GuessStream stream;
   std::vector<size_t> classes;
@@ -143,6 +143,7 @@ class SlowLane final : public Lane, public slow::PairSearch {
             (next == nullptr || tier.seconds_an_account() < next->seconds_an_account()))
           next = &tier;
       if (next == nullptr) return finished_ < size_;
+      if (next->blocks.empty() && !next->stream.is_ready()) break;
       next->blocks.empty() ? add_blocks(*next) : issue(*next);
     }
     return true;

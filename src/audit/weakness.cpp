@@ -5,7 +5,7 @@
 namespace quern::audit {
 namespace {
 
-using Source = Plan::Source;
+using Source = Stock::Source;
 
 bool is_digit(char c) { return u8(c - '0') < 10; }
 
@@ -21,10 +21,10 @@ std::string and_affixes(Frame affixes) {
                                        : ", " + number + " and a symbol";
 }
 
-std::optional<std::string> kind_of_core(std::string_view core, const Plan& plan) {
+std::optional<std::string> kind_of_core(std::string_view core, const Stock& stock) {
   const std::array readings = {ascii_lower(core), without_swaps(core), without_swaps(core, 'l')};
   for (const Bytes& word : readings) {
-    const Source source = plan.source_of(word);
+    const Source source = stock.source_of(word);
     if (source == Source::none || word.size() < 2) continue;
     return (source == Source::term   ? "one of the organisation's words"
             : source == Source::walk ? "a keyboard walk"
@@ -33,8 +33,8 @@ std::optional<std::string> kind_of_core(std::string_view core, const Plan& plan)
   }
   const std::string_view lower = readings[0];
   for (size_t cut = 2; cut + 3 <= lower.size(); ++cut)
-    if ((cut == 2 || plan.source_of(lower.substr(0, cut)) != Source::none) &&
-        plan.source_of(lower.substr(cut + size_t(std::isalpha(u8(lower[cut])) == 0))) != Source::none)
+    if ((cut == 2 || stock.source_of(lower.substr(0, cut)) != Source::none) &&
+        stock.source_of(lower.substr(cut + size_t(std::isalpha(u8(lower[cut])) == 0))) != Source::none)
       return "two words";
   return std::nullopt;
 }
@@ -49,9 +49,9 @@ bool is_made_of_name(std::string_view password, const Account& account) {
   });
 }
 
-std::string kind_of(std::string_view password, const Account& account, const Plan& plan) {
+std::string kind_of(std::string_view password, const Account& account, const Stock& stock) {
   if (is_made_of_name(password, account)) return "made from the account's own name";
-  const Source source = plan.source_of(ascii_lower(password));
+  const Source source = stock.source_of(ascii_lower(password));
   if (source == Source::common) return "a common password";
   if (source == Source::walk) return "a keyboard walk";
   const auto [core, affixes] = dissect(password);
@@ -60,7 +60,7 @@ std::string kind_of(std::string_view password, const Account& account, const Pla
   for (size_t more = 0; more < 4; ++more) {
     const size_t before = std::min(more / 2, affixes.head.size()), after = std::min(more % 2, affixes.tail.size());
     if (const auto kind =
-            kind_of_core(password.substr(affixes.head.size() - before, before + core.size() + after), plan))
+            kind_of_core(password.substr(affixes.head.size() - before, before + core.size() + after), stock))
       return *kind + and_affixes({affixes.head.substr(before), affixes.tail.substr(after)});
   }
   return password.size() <= 8 ? "a short text" : "a few letters" + and_affixes(affixes);

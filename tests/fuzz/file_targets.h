@@ -69,7 +69,7 @@ inline std::unique_ptr<Job> small_job(const std::string& kind) {
                 kind == "header" ? nonce_space(Bytes(80, 'h')) : in_stripes({digits}, {})};
   puzzle.difficulty.ask_leading_zeros(1);
   if (kind == "find") return std::make_unique<FindJob>(targets, space);
-  if (kind == "guess") return std::make_unique<GuessJob>(targets, names, names, 1000);
+  if (kind == "guess") return std::make_unique<GuessJob>(targets, guess::Knowledge{names, names}, 1000);
   if (kind == "near") return std::make_unique<NearJob>(NearGoal{puzzle.hash, Bytes(16, 'n')}, space);
   if (kind == "pow" || kind == "header") return std::make_unique<PowJob>(puzzle, Wanted::first);
   if (kind == "prp") return std::make_unique<mersenne::PrimeJob>(mersenne::PrimeTest{61});

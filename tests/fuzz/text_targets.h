@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "audit/personal.h"
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "guess/patterns.h"
 #include "input.h"
 #include "ir/interpreter.h"
 #include "ir/passes.h"
@@ -82,6 +84,7 @@ inline void patterns(Input input) {
   const AttackSpec spec{
       options.ends_with("increment") ? increments_of(pattern, 1, 8) : std::vector<Pattern>{pattern}, {}, range};
   make_space(spec)->fingerprint();
+  if (options == "guess") guess::Patterns({std::string(input.rest)}, true).matches_of("VO_Miller_wheel_01");
   size_t positions = 0;
   for (const Element& element : pattern) positions += element.maximum;
   if (positions > 70) return;
@@ -104,8 +107,9 @@ inline void expressions(Input input) {
 
 // A text; a hash's source.
 inline void sources(Input input) {
-  const Bytes text = input.line().substr(0, 12);
+  const Bytes line = input.line().substr(0, 12);
   const lang::Source source = lang::parse("fuzz", input.rest);
+  const Bytes text = source.reads_utf16 ? to_utf16le(line) : line;
   const Words seed = {0x9747b28c}, words = from_little_endian(text + Bytes(4, '\0'));
   const u64 value = lang::evaluate(source, source.main, text, seed[0]);
 
@@ -173,6 +177,9 @@ inline void targets(Input input) {
     require(has('u') || all.expression().mode().lowers_salt || all.number_of(all.spell(target)) == target,
             "a target is spelled as another");
   }
+  for (const audit::Account& account :
+       audit::read_accounts({all.expression(), all.syntax(), {}, {}, {file}}, ignore).all)
+    audit::name_forms_of(account);
   for (const FindHit& hit : read_potfile(file, all))
     require(!read_potfile(input.write("pot", potfile_line(all, hit)), all).empty(), "a solution is lost");
 }

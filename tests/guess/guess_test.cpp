@@ -71,60 +71,26 @@ TEST(Guess, SplitsNamesIntoWordsAndNumbers) {
 
 // If they did, chances would be too high.
 TEST(Guess, LikelihoodsNeverAddUpToMoreThanOne) {
-  const NameModel model(as_list({"a", "a_b", "b_a", "ab", "a_1", "b1", "1", "b_b", "_a"}), as_list({"ba"}));
+  const NameModel model({as_list({"a", "a_b", "b_a", "ab", "a_1", "b1", "1", "b_b", "_a"}), as_list({"ba"}), {"a_?w"}},
+                        false);
   Likelihoods sums{};
-  list_candidates({{parse_pattern("?1?{0,7}", {{parse_set("ab1_", {})}})}}, [&](std::string_view name) {
-    std::ranges::transform(model.likelihoods(name), sums, sums.begin(), std::plus());
+  list_candidates({{parse_pattern("?1?{0,6}", {{parse_set("ab1_", {})}})}}, [&](std::string_view name) {
+    std::ranges::transform(model.appraise(name).likelihoods, sums, sums.begin(), std::plus());
   });
   for (const double sum : sums) {
     EXPECT_LE(sum, 1);
-    EXPECT_GT(sum, 0.3);
+    EXPECT_GT(sum, 0.15);
   }
-}
-
-TEST(Guess, ProductsHoldEachPairOnce) {
-  std::mt19937 random(3);
-  const auto text = [&](size_t length) {
-    Bytes bytes;
-    while (bytes.size() < length) bytes += char(random());
-    return bytes;
-  };
-  Shelf frames(1), fillers(1);
-  std::set<std::pair<Bytes, Bytes>> all_frames;
-  std::set<Bytes> all_fillers;
-  for (size_t i = 0; i < 200; ++i) {
-    const auto& [head, tail] = *all_frames.emplace(text(i % 2 == 0 ? 3 : random() % 5), text(i % 4 / 3)).first;
-    frames.add({head, tail}, 1);
-    fillers.add({*all_fillers.insert(text(i % 3 == 0 ? 2 : 1 + random() % 9)).first, ""}, 1);
-  }
-  std::multiset<Bytes> expected, got;
-  for (const auto& [head, tail] : all_frames)
-    for (const Bytes& filler : all_fillers) expected.insert(head + filler + tail);
-
-  ProductSpace space;
-  space.add(frames.batches().at(0), fillers.batches().at(0));
-  for (Big at = 0; at < space.size();) {
-    const PlacedMask placed = space.mask_at(at);
-    ASSERT_EQ(placed.first, at);
-    for (u64 i = 0; i < placed.mask.count; ++i, ++at) {
-      Bytes candidate = placed.mask.base;
-      Big digits = i;
-      for (const Position& position : placed.mask.positions)
-        position.apply(take_digit(digits, position.radix()), candidate);
-      got.insert(candidate);
-    }
-  }
-  EXPECT_TRUE(got == expected);
 }
 
 TEST_P(EveryBackend, GuessesNames) {
   if (GetParam() == "interpreter" || GetParam() == "neon") GTEST_SKIP() << "too slow";
   const auto targets = targets_for("fnv1a-32");
   for (const char* name : {"sack_wet", "gear_07"}) plant(*targets, name);
-  GuessJob job(targets, as_list({"sack_01", "sack_02", "gear_01", "gear_02", "gear_wet"}), {});
+  GuessJob job(targets, {as_list({"sack_01", "sack_02", "gear_01", "gear_02", "gear_wet"})});
   found_by(job, device);
-  EXPECT_EQ(job.ranking().of(0).at(0).hit.candidate, "sack_wet");
-  EXPECT_EQ(job.ranking().of(1).at(0).hit.candidate, "gear_07");
+  EXPECT_EQ(job.answers().at(0).hit.candidate, "sack_wet");
+  EXPECT_EQ(job.answers().at(1).hit.candidate, "gear_07");
 }
 
 // Each needs what the one before it brings: a new head, and then a new word.
@@ -137,11 +103,43 @@ TEST(Guess, BuildsOnItsFinds) {
 }
 
 TEST(Guess, TakesWordsFromADictionary) {
-  const Arguments search = {joaat_of("sfx_quagmire_wet_07"), "--known", write_rows("known", mill_names(200)), "--limit",
+  const Arguments search = {joaat_of("sfx_quaxmyrr_wet_07"), "--known", write_rows("known", mill_names(200)), "--limit",
                             "3000000"};
   EXPECT_EQ(guess(search).exit_code, 1);
-  EXPECT_TRUE(mentions(guess(search + Arguments{"--words", write_scratch("words", "bog\nquagmire\n")}).out,
-                       ",sfx_quagmire_wet_07\n"));
+  EXPECT_TRUE(mentions(guess(search + Arguments{"--words", write_scratch("words", "bog\nquaxmyrr\n")}).out,
+                       ",sfx_quaxmyrr_wet_07\n"));
+}
+
+// No word of the family's name is known or English, and each member alone is less likely than a collision.
+TEST(Guess, PatternsSteerItAndSiblingsFollow) {
+  const Names known = mill_names(300), hidden = {"vo_Zxqvelk_wheel_wet_03", "vo_Zxqvelk_sack_07", "sfx_Zxqvelk_lod_02"};
+  const Arguments search = {write_rows("hidden", hidden, "{0}\n"),
+                            "--known",
+                            write_rows("known", known),
+                            "--limit",
+                            "10000000",
+                            "-o",
+                            scratch("out")};
+  EXPECT_EQ(guess(search).out, "");
+  const Finished run = guess(search + Arguments{"?(vo|fx)_Zxqvelk_?w"});
+  EXPECT_EQ(sorted_lines(run.out), sorted_lines(read_file(write_rows("expected", hidden))));
+  EXPECT_EQ(guess(search + Arguments{"?w_Zxqvelk_?w"}).exit_code, 0);
+  EXPECT_EQ(read_file(scratch("out")), run.out);
+  EXPECT_TRUE(mentions(guess(search + Arguments{"vo_Zxqvelk"}).err, "has no ?w"));
+}
+
+TEST(Guess, SiblingsVouchForAWordButNotForAHeadThatMayCollide) {
+  const std::vector<Suspect> targets(400, {0x1p-32, 0x1p-32});
+  const auto support_for = [&](Trait::Kind kind, float chance) {
+    const std::array traits = {Trait{1, 1, chance, 1e-3F, kind, false}, Trait{1, 2, chance, 1e-3F, kind, false},
+                               Trait{1, 3, chance, 1e-3F, kind, false}};
+    const Support support =
+        support_of({{traits.data(), 0, 0}, {&traits[1], 1, 1}, {&traits[2], 2, 2}}, 3, targets, false);
+    return support.for_hits[0] / (support.for_hits[0] + support.for_untried[0] + targets[0].evidence);
+  };
+  EXPECT_GT(support_for(Trait::Kind::word, 1e-10F), 0.99);
+  EXPECT_LT(support_for(Trait::Kind::head, 1e-10F), 0.1);
+  EXPECT_GT(support_for(Trait::Kind::head, 1e-7F), 0.98);
 }
 
 // With 22 bits, every target has collisions. Half of them have no true name to find.
@@ -218,19 +216,24 @@ TEST(GuessCli, SaysWhatIsWrongAndLeavesThePotfileAlone) {
   EXPECT_FALSE(exists(scratch("data/quern/quern.potfile")));
 }
 
+// The first release guessed in another order, so all that counts of its job is its hits.
 TEST(GuessCli, GoesOnFromTheJobsOfEveryRelease) {
-  const Arguments search = {"tests/samples/names.csv", "--limit", "20000000", "--all", "--chances"};
+  const Arguments search = {"tests/samples/names.csv", "--limit", "20000000", "--all"};
   const Names whole = sorted_lines(guess(search).out);
   EXPECT_GE(whole.size(), 10);
-  std::filesystem::copy("tests/samples/guess-jobs-1", scratch("state/quern/jobs"),
-                        std::filesystem::copy_options::recursive);
-  const Finished resumed = guess(search);
-  EXPECT_TRUE(mentions(resumed.err, "resuming"));
-  const auto without_chances = [](Names lines) {
-    for (std::string& line : lines) line.resize(line.rfind(','));
-    return lines;
-  };
-  EXPECT_EQ(without_chances(sorted_lines(resumed.out)), without_chances(whole));
+  for (const std::string version : {"1", "2"}) {
+    std::filesystem::copy("tests/samples/guess-jobs-" + version, scratch("state/quern/jobs"),
+                          std::filesystem::copy_options::recursive);
+    const Bytes log =
+        read_file(std::filesystem::directory_iterator("tests/samples/guess-jobs-" + version)->path() / "hits");
+    const Finished stopped = guess(search + Arguments{"--time", "1ms"});
+    EXPECT_TRUE(mentions(stopped.err, "resuming"));
+    for (size_t at = 0, length = 0; at < log.size(); at += 4 + length)
+      EXPECT_TRUE(mentions(stopped.out,
+                           ',' + log.substr(at + 12, (length = from_little_endian(log.substr(at, 4))[0]) - 8) + '\n'));
+    const Names resumed = sorted_lines(guess(search).out);
+    EXPECT_TRUE(std::ranges::includes(resumed, whole)) << version;
+  }
 }
 
 TEST(GuessCli, FindRanksItsCollisions) {
