@@ -8,9 +8,10 @@ set(usr ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
 file(GLOB_RECURSE binaries ${usr}/libquern.so.*.*.*)
 file(GLOB programs ${usr}/bin/*)
 file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")
-execute_process(COMMAND dpkg-shlibdeps -O --ignore-missing-info ${programs} ${binaries} # libquern is in no package yet
-                WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY}
+file(MAKE_DIRECTORY ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN) # marks the root, so that libquern counts as our own
+execute_process(COMMAND dpkg-shlibdeps -O ${programs} ${binaries} WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY}
                 OUTPUT_VARIABLE needed OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE complaints RESULT_VARIABLE status)
+file(REMOVE_RECURSE ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN)
 if(NOT status EQUAL 0 OR NOT needed MATCHES "^shlibs:Depends=(.+)")
   message(FATAL_ERROR "dpkg-shlibdeps, of the package dpkg-dev, failed: ${status} ${complaints}")
 endif()

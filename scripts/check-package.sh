@@ -37,7 +37,7 @@ if [ "${1:-}" = full ]; then
   trees+=("$work/unpacked/usr")
   depends=$(dpkg-deb --field deb/quern_*.deb Depends)
   for needed in libc6 libstdc++6 libarchive libargon2 libcrypt1 libsodium libfmt libgcrypt20 libgmp10 libnettle zlib1g git \
-    libflac libsndfile1 libtag; do
+    libprimesieve libflac libsndfile1 libtag; do
     [[ ", $depends" = *", $needed"* ]] || fail "the package does not depend on $needed: $depends"
   done
   [[ $depends != *mpi* && $depends != *opencl* ]] || fail "the package depends on what is optional: $depends"
