@@ -16,6 +16,7 @@
 #include "quern/saved.h"
 #include "quern/search.h"
 #include "quern/table.h"
+#include "quern/tf.h"
 
 namespace quern::v1 {
 

@@ -1,10 +1,11 @@
 // A GIMPS folder: each device takes lines from it, in a thread of its own.
 #include <atomic>
 #include <limits>
-
 #include <list>
+
 #include "api/gimps_line.h"
 #include "base/background.h"
+#include "gimps/line_work.h"
 
 namespace quern::detail {
 namespace {
@@ -21,18 +22,21 @@ class WorkShift {
   WorkShift(const v1::GimpsRequest& request, const v1::RunOptions& options)
       : request_{request.settings,
                  request.waits,
-                 in_turn(request.on_result),
+                 [this, tell = in_turn(request.on_result)](const std::string& line) {
+                   // AutoPrimeNet may have registered the line while it ran.
+                   if (line.find("\"aid\":") != std::string::npos) warn_of_autoprimenet();
+                   tell(line);
+                 },
                  {in_turn(request.test_events.on_status), in_turn(request.test_events.on_end)},
-                 {in_turn(request.pm1_events.on_status), in_turn(request.pm1_events.on_end)}},
+                 {in_turn(request.pm1_events.on_status), in_turn(request.pm1_events.on_end)},
+                 {in_turn(request.tf_events.on_status), in_turn(request.tf_events.on_end)}},
         run_(options, outcome_),
         folder_(request.settings.folder.empty() ? "." : request.settings.folder,
                 {in_turn(run_.note()), in_turn(run_.warn()), [this] { return should_stop(); }}) {}
 
   v1::Outcome run() {
     run_.guard([&] {
-      if (!folder_.exists() && (!request_.waits || !std::filesystem::is_directory(folder_.path())))
-        throw Error("there is no work file {}, nor a worktodo-0.txt; name its folder with --dir, or use --wait",
-                    name_of(folder_.path() / "worktodo.txt"));
+      if (!request_.waits || !std::filesystem::is_directory(folder_.path())) folder_.require_work();
       const Devices devices = run_.open_devices(request_.settings.devices);
       const double start = Clock().now();
       deadline_ = start + run_.options().seconds.value_or(deadline_);
@@ -48,10 +52,7 @@ class WorkShift {
 
       outcome_.ending = ending_;
       outcome_.progress.seconds = Clock().now() - start;
-      if (ending_ == v1::Ending::finished)
-        run_.note()(
-            (folder_.has_lines() ? "other processes have all the work that is left in " : "there is no more work in ") +
-            name_of(folder_.path()));
+      if (ending_ == v1::Ending::finished) run_.note()(why_all_is_done());
     });
     return std::move(outcome_);
   }
@@ -85,6 +86,24 @@ class WorkShift {
     return [label = has_company_ ? id + ": " : "", told = in_turn(tell)](const auto& text) { told(label + text); };
   }
 
+  void warn_of_autoprimenet() {
+    if (has_warned_.exchange(true)) return;
+    in_turn(run_.warn())(
+        "a line has an assignment id, but AutoPrimeNet drops the results of programs that it does not know, quern "
+        "among them, in silence. They stay in the results file; the manual's page gimps.md says how to send them.");
+  }
+
+  std::string why_all_is_done() const {
+    const auto lines = folder_.lines();
+    const auto waits = [&](const auto& line) {
+      return line.second.work && awaited_file(*line.second.work, folder_.path());
+    };
+    if (lines.empty()) return "there is no more work in " + name_of(folder_.path());
+    if (!std::ranges::all_of(lines, waits))
+      return "other processes have all the work that is left in " + name_of(folder_.path());
+    return fmt::format("the lines that are left in {} lack their input; --wait waits for it", name_of(folder_.path()));
+  }
+
   // Its line stays in the file. Only the failure of the last device ends the work.
   void work_or_fail(const runner::MonitoredDevice& device) {
     try {
@@ -111,6 +130,7 @@ class WorkShift {
         ++busy_;
         lock.unlock();
         rests = 0;
+        if (!assignment->line.id.empty()) warn_of_autoprimenet();
         std::unique_ptr<Joined> rest_of_line = use_device(std::move(*assignment), device);
         // One at a time, or quick lines with slow GCDs would pile up.
         if (rest_of_line) std::swap(on_host, rest_of_line);
@@ -170,6 +190,7 @@ class WorkShift {
   double deadline_ = std::numeric_limits<double>::infinity();
   std::atomic<v1::Ending> ending_ = v1::Ending::finished;
   std::atomic<size_t> working_ = 0, busy_ = 0;  // devices, and lines
+  std::atomic<bool> has_warned_ = false;
   bool has_company_ = false;
 };
 

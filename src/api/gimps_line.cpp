@@ -1,8 +1,11 @@
 #include "api/gimps_line.h"
 
+#include <random>
+
 #include "api/prime.h"
+#include "api/tf.h"
 #include "base/text.h"
-#include "gimps/results.h"
+#include "gimps/line_work.h"
 #include "gimps/work_progress.h"
 #include "runner/job_store.h"
 
@@ -27,7 +30,7 @@ class WorkLineRun {
     options_.on_note(fmt::format("{}: {:.200}", assignment_.file, printable(line_.text)));
     v1::Ending ending = v1::Ending::finished;
     try {
-      ending = line_.kind != gimps::WorkKind::cert && wants_pm1() ? factor(on_device_spared) : square();
+      ending = line_.kind == gimps::WorkKind::tf ? trial_divide() : wants_pm1() ? factor(on_device_spared) : square();
     } catch (const v1::Error& error) {
       // Once its job has been made, a failure is not the line's fault.
       if (!is_to_blame_) throw;
@@ -40,25 +43,22 @@ class WorkLineRun {
   }
 
  private:
-  mersenne::Pm1Request pm1_request() const {
-    return {line_.number.exponent, line_.b1, line_.b2, line_.trial_bits, line_.tests_saved, line_.number.factors};
-  }
-
   bool wants_pm1() const {
-    if (line_.kind == gimps::WorkKind::pm1) return true;
-    if (line_.tests_saved == 0) return false;
-    if (!line_.number.is_plus && (line_.b1 || line_.b2 || mersenne::is_worth_running(pm1_request()))) return true;
-    options_.on_note(line_.number.is_plus ? "P-1 is left out: quern does it only on 2^p-1"
-                                          : "P-1 is left out: it would take more time than it saves");
+    if (starts_with_pm1(line_)) return true;
+    if (line_.tests_saved != 0)
+      options_.on_note(line_.number.is_plus ? "P-1 is left out: quern does it only on 2^p-1"
+                                            : "P-1 is left out: it would take more time than it saves");
     return false;
   }
 
   void begin(const runner::Job& job, PublicRun& run) {
     is_to_blame_ = false;
+    run.settings.seed.reset();
     job_id_ = runner::job_id(job_identity(job, run.settings));
   }
 
-  const std::string& record(const Json& result, gimps::JournalEntry entry) {
+  template <class Result>
+  const std::string& record(const Result& result, gimps::JournalEntry entry) {
     folder_.refresh(assignment_);
     const v1::PrimeSettings& settings = request_.settings;
     entry.result = gimps::signed_result(result, settings.user, settings.computer, assignment_.line.id);
@@ -71,7 +71,7 @@ class WorkLineRun {
     v1::Pm1Outcome outcome;
     PublicRun run(options_, outcome, request_.pm1_events);
     run.guard([&] {
-      const mersenne::Pm1Request wanted = pm1_request();
+      const mersenne::Pm1Request wanted = pm1_request_of(line_);
       mersenne::Pm1Job job(wanted, with_settings({}, request_.settings, run));
       begin(job, run);
       options_.control = [&, control = options_.control] {
@@ -86,26 +86,25 @@ class WorkLineRun {
     return outcome.ending;
   }
 
-  std::string cert_file() const { return fmt::format("M{}.cert", line_.number.exponent); }
-
-  mersenne::PrimeTest certification() const {
-    const u32 p = line_.number.exponent;
-    const Path path = folder_.path() / cert_file();
-    const Bytes bytes = read_file(path);
-    if (bytes.size() != mersenne::residue_size(p))
-      throw Error("{} has {} bytes, not {}", name_of(path), bytes.size(), mersenne::residue_size(p));
-    Big start = bigmul::reduce(mersenne::from_residue_bytes(bytes), p);
-    if (start == 0) throw Error("{} holds a residue of zero", name_of(path));
-    return mersenne::certification_of(p, std::move(start), line_.squarings);
+  v1::Ending trial_divide() {
+    v1::TfOutcome outcome;
+    PublicRun run(options_, outcome, request_.tf_events);
+    run.guard([&] {
+      const tf::WitnessRule rule(tf_range_of(line_));
+      is_to_blame_ = false;  // --arithmetic may not reach so far
+      tf::TfJob job(rule, {tf::form_named(request_.settings.arithmetic, line_.high_bits)});
+      begin(job, run);
+      run_tf(job, devices_, folder_.path(), run, outcome,
+             [&](const gimps::TfResult& result) { outcome.result = record(result, {}); });
+    });
+    return outcome.ending;
   }
 
-  mersenne::PrimeTest primality_test() {
-    const bool is_prp = line_.kind == gimps::WorkKind::prp;
-    mersenne::PrimeTest test{.exponent = line_.number.exponent,
-                             .kind = is_prp ? mersenne::TestKind::prp : mersenne::TestKind::lucas_lehmer,
-                             .is_plus = line_.number.is_plus,
-                             .factors = line_.number.factors,
-                             .residue_type = line_.residue_type};
+  mersenne::PrimeTest squarings() {
+    mersenne::PrimeTest test = squarings_of(line_, folder_.path());
+    // A double check counts only if its shift differs from the first test's. A test that resumes keeps its own.
+    if (std::random_device entropy; line_.kind == gimps::WorkKind::lucas_lehmer)
+      test.shift = std::uniform_int_distribution<u32>(1, test.exponent - 1)(entropy);
     if (test.can_have_proof() && request_.settings.proof_power != 0u) {
       test.proof = {request_.settings.proof_power, folder_.path() / "proof"};
       if (auto& power = test.proof->power) power = std::min(*power, mersenne::highest_proof_power_for(test.exponent));
@@ -119,7 +118,7 @@ class WorkLineRun {
     PublicRun run(options_, outcome, request_.test_events);
     run.guard([&] {
       const bool is_cert = line_.kind == gimps::WorkKind::cert;
-      mersenne::PrimeJob job(with_settings(is_cert ? certification() : primality_test(), request_.settings, run));
+      mersenne::PrimeJob job(with_settings(squarings(), request_.settings, run));
       begin(job, run);
       if (assignment_.is_for_prpll() && !is_cert && !line_.number.is_plus)
         options_.on_progress = [&, next = 0.0](const v1::Progress& progress) mutable {
@@ -129,7 +128,7 @@ class WorkLineRun {
         };
       run_test(job, devices_, run, outcome, [&] {
         const std::optional<mersenne::Verdict>& verdict = job.verdict();
-        outcome.result = is_cert ? record(gimps::cert_result(job), {.files_to_delete = {cert_file()}})
+        outcome.result = is_cert ? record(gimps::cert_result(job), {.files_to_delete = {cert_file_of(line_)}})
                                  : record(gimps::test_result(job.test(), *verdict),
                                           {.proof = verdict->proof ? verdict->proof->path.filename() : ""});
       });

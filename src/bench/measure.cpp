@@ -69,6 +69,7 @@ runner::Result run_silently(runner::Job& job, const runner::MonitoredDevice& mon
 }
 
 std::optional<Ceiling> ceiling_for(const Workload& work, const WatchedDevice& device, const gpu::CardLimits& card) {
+  if (work.has_own_kernels) return std::nullopt;
   if (work.traffic != 0) return ceiling_of_traffic(work.traffic, work.data_bytes, card);
   const Instructions each = min_instructions(device.busiest_kernel().staged);
   return ceiling_of({each.logic * work.passes, each.all * work.passes}, card);
@@ -80,7 +81,7 @@ std::optional<Ceiling> ceiling_for(const Workload& work, const WatchedDevice& de
 void compile_ahead(const std::vector<Workload>& workloads, const std::shared_ptr<device::Device>& device) {
   in_parallel(workloads.size(), [&](size_t k) {
     const Executor executor;
-    if (workloads[k].traffic == 0)
+    if (workloads[k].traffic == 0 && !workloads[k].has_own_kernels)
       run_silently(*workloads[k].make_job(0), {std::make_shared<RehearsalDevice>(device)}, {});
   });
 }

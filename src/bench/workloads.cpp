@@ -24,13 +24,14 @@
 #include "search/iterated_hash.h"
 #include "search/near_job.h"
 #include "slow/slow_job.h"
+#include "tf/tf_job.h"
 
 namespace quern::bench {
 namespace {
 
-constexpr std::array<std::string_view, 14> part_names = {
+constexpr std::array<std::string_view, 16> part_names = {
     "find-pattern", "find-targets", "find-rules", "near-sentences", "near-pattern",   "chain",        "pow",
-    "git",          "table-make",   "table-find", "prime-test",     "prime-wagstaff", "prime-stage1", "prime-stage2"};
+    "git",          "table-make",   "table-find", "prime-test",     "prime-wagstaff", "prime-stage1", "prime-stage2", "tf", "tf-integer"};
 
 std::shared_ptr<keyspace::Space> eight_characters() {
   return keyspace::make_space({{keyspace::parse_pattern("?a?{8}", {})}});
@@ -212,6 +213,21 @@ void add_primes(const gpu::DeviceInfo& device, std::vector<Workload>& all) {
       std::tuple(2.5, 1 / std::log(b2 / 2), 3 * bytes);
 }
 
+// With the faster arithmetic, and with that of cards which have few FP64 units.
+void add_trial_factoring(std::vector<Workload>& all) {
+  const tf::WitnessRule rule({136'279'841, 74, 75});
+  const double credit_a_position = rule.range().ghz_days() / tf::TfJob(rule).size().get_d();
+  for (const std::optional<tf::Form> form : {std::optional<tf::Form>(), {tf::Form::integer}})
+    all.push_back({.part = form ? "tf-integer" : "tf",
+                   .subject = "2^136279841-1",
+                   .make_job = [=](double) { return std::make_unique<tf::TfJob>(rule, tf::TfOptions{form}); },
+                   .default_seconds = 1,
+                   .timing = Timing::steady,
+                   .unit = "GHz-days",
+                   .units_a_position = credit_a_position,
+                   .has_own_kernels = true});
+}
+
 std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chosen, device::Device& device,
                                     u64 max_memory) {
   // The chosen hash if it suits, and otherwise the usual ones.
@@ -247,6 +263,7 @@ std::vector<Workload> all_workloads(const std::optional<hash::Expression>& chose
     add_proofs_of_work(hash, all);
   for (const hash::Expression& hash : hashes(is_wide, {"md5"})) add_tables(hash, device.info(), all);
   if (!chosen && (device.gpu() == nullptr || device.gpu()->limits().has_doubles)) add_primes(device.info(), all);
+  if (!chosen) add_trial_factoring(all);
   return all;
 }
 

@@ -24,6 +24,7 @@ struct Workload {
   // For its ceiling: the passes of its kernel's loop that a unit takes, or the bytes that it moves and works on.
   u32 passes = 1;
   u64 traffic = 0, data_bytes = 0;
+  bool has_own_kernels = false;  // which are not made from the IR, and have no ceiling
 };
 
 // A part is chosen by its name, or by that up to a hyphen; without any, all are. Throws if there is no such part.

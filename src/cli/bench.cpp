@@ -11,6 +11,7 @@ namespace {
 
 std::string bench_line(const std::string& device, const bench::Workload& work, const bench::Measurement& measured) {
   const auto in_units = [&](double rate) {
+    if (work.unit == "GHz-days") return fmt::format("{:.0f} GHz-days a day", 86400 * rate);
     return with_si_prefix(rate) +
            (work.unit == "hashes" ? "H/s" : fmt::format("{}{}/s", rate < 999.5 ? "" : " ", work.unit));
   };

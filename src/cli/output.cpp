@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <fcntl.h>
+#include <fmt/chrono.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ void write_pending(Stream& stream) {
   if (stream.failure) std::rethrow_exception(stream.failure);
 }
 
-std::atomic<bool> live_line_is_shown = false;
+std::atomic<bool> live_line_is_shown = false, tells_the_time = false;
 
 void write_error_stream(std::string_view text) {
   static Stream stream(STDERR_FILENO, "standard error");
@@ -101,9 +102,14 @@ void commit_results() {
 
 bool results_were_lost() { return results().failure != nullptr; }
 
+std::string local_time(std::time_t time) { return fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::localtime(time)); }
+
+TimesOfDay::TimesOfDay() { tells_the_time = true; }
+TimesOfDay::~TimesOfDay() { tells_the_time = false; }
+
 void tell(std::string_view line) {
   clear_live_line();
-  write_error_stream(for_a_terminal(line) + '\n');
+  write_error_stream((tells_the_time ? local_time(std::time(nullptr)) + ' ' : "") + for_a_terminal(line) + '\n');
 }
 
 bool has_live_line() { return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"; }

@@ -1,6 +1,7 @@
 // Results go to standard output, and everything else to standard error.
 #pragma once
 
+#include <ctime>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,16 @@ void flush_results();
 void commit_results();
 // Whether any of these has failed.
 bool results_were_lost();
+
+// Such as "2026-12-25 11:00:00".
+std::string local_time(std::time_t time);
+
+// While one of these lasts, what is told starts with the date and the time of day.
+struct TimesOfDay {
+  TimesOfDay();
+  TimesOfDay(const TimesOfDay&) = delete;
+  ~TimesOfDay();
+};
 
 void tell(std::string_view line);
 inline void warn(const std::string& warning) { tell("quern: warning: " + warning); }

@@ -75,4 +75,27 @@ Summary summarize_pm1(const Pm1Outcome& outcome) {
   return summary;
 }
 
+Summary summarize_tf(const TfOutcome& outcome) {
+  const Progress& progress = outcome.progress;
+  const double daily = outcome.ghz_days * 86400 / std::max(Big(progress.space).get_d(), 1.0);
+  Summary summary{.is_search = false};
+  summary.totals = fmt::format("{:.2f}%, {} witnesses, {:.0f} GHz-days a day", 100 * progress.fraction,
+                               outcome.witnesses, daily * progress.rate);
+  summary.status = (progress.is_paused ? "paused: " : "") + summary.totals;
+  if (!outcome.factors.empty()) summary.status += fmt::format(", found {}", fmt::join(outcome.factors, ", "));
+  if (std::isfinite(progress.seconds_left)) summary.status += ", " + describe_seconds(progress.seconds_left) + " left";
+  for (const DeviceStatus& device : progress.devices)
+    summary.status += fmt::format(" | {} {:.0f}{}", device.id, daily * device.rate, describe_reading(device));
+  summary.keys.integer("exponent", outcome.exponent).integer("bitlo", outcome.low_bits);
+  summary.keys.integer("bithi", outcome.high_bits).integer("witnesses", outcome.witnesses);
+  summary.keys.number("ghz_days_a_day", daily * progress.rate);
+  if (!outcome.result.empty())
+    summary.last_word =
+        outcome.factors.empty()
+            ? fmt::format("2^{}-1 has no factor {}from 2^{} to 2^{}", outcome.exponent,
+                          outcome.is_whole ? "" : "in this part of the range ", outcome.low_bits, outcome.high_bits)
+            : fmt::format("2^{}-1 is a multiple of {}", outcome.exponent, fmt::join(outcome.factors, ", "));
+  return summary;
+}
+
 }  // namespace quern::cli

@@ -2,18 +2,28 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.h"
 
 namespace quern::gimps {
 
-WorkFile::WorkFile(Path path) : path_(std::move(path)) {
-  if (!std::filesystem::exists(path_)) return;
-  const std::string text = read_text(path_);
-  for_each_line(text, [&](std::string_view line, size_t) {
-    const bool has_crlf = text.compare(size_t(line.data() - text.data()) + line.size(), 2, "\r\n") == 0;
-    Entry& entry = entries_.emplace_back(Entry{std::string(line), has_crlf ? "\r\n" : "\n"});
+WorkFile::WorkFile(Path path) : path_(std::move(path)) { read_again(); }
+
+void WorkFile::read_again() {
+  std::string text = std::filesystem::exists(path_) ? read_text(path_) : "";
+  if (!has_changed_ && text == text_) return;
+  text_ = std::move(text);
+  has_changed_ = false;
+  const std::deque<Entry> before = std::exchange(entries_, {});
+  std::unordered_map<std::string_view, const Entry*> known;
+  for (const Entry& entry : before) known.emplace(entry.text, &entry);
+  for_each_line(text_, [&](std::string_view line, size_t) {
+    const auto same = known.find(line);
+    Entry& entry = entries_.emplace_back(same != known.end() ? *same->second : Entry{std::string(line), ""});
+    entry.ending = text_.compare(size_t(line.data() - text_.data()) + line.size(), 2, "\r\n") == 0 ? "\r\n" : "\n";
+    if (same != known.end()) return;
     try {
       entry.work = parse_work_line(line);
     } catch (const BadLine& error) {
@@ -41,13 +51,17 @@ void WorkFile::replace(Entry& entry, const std::string& text) {
   has_changed_ = true;
 }
 
+std::deque<WorkFile::Entry>::iterator WorkFile::place_of(const Entry& entry) {
+  return std::ranges::find_if(entries_, [&](const Entry& one) { return &one == &entry; });
+}
+
 void WorkFile::remove(Entry& entry) {
-  entries_.erase(entries_.begin() + (&entry - entries_.data()));
+  entries_.erase(place_of(entry));
   has_changed_ = true;
 }
 
 void WorkFile::comment_out(Entry& entry, const std::string& reason, const Warn& warn) {
-  warn(fmt::format("{}, line {}: {}; the line is now a comment", name_of(path_), &entry - entries_.data() + 1, reason));
+  warn(fmt::format("{}, line {}: {}; the line is now a comment", name_of(path_), place_of(entry) - entries_.begin() + 1, reason));
   replace(entry, fmt::format("# {}  # {}", trim_spaces(entry.text), reason.substr(0, reason.find_first_of("\r\n"))));
 }
 
@@ -60,10 +74,11 @@ void WorkFile::append(const WorkFile& other) {
 }
 
 void WorkFile::save() {
-  if (!std::exchange(has_changed_, false)) return;
-  std::string text;
-  for (const Entry& entry : entries_) text += entry.text + entry.ending;
-  replace_file(std::filesystem::weakly_canonical(path_), text, by_umask);
+  if (!has_changed_) return;
+  text_.clear();
+  for (const Entry& entry : entries_) text_.append(entry.text).append(entry.ending);
+  replace_file(std::filesystem::weakly_canonical(path_), text_, by_umask);
+  has_changed_ = false;
 }
 
 }  // namespace quern::gimps

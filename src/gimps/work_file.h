@@ -1,6 +1,8 @@
 // A work file, which other programs and people change too. Whoever changes it must hold its lock.
 #pragma once
 
+#include <deque>
+
 #include "base/lines.h"
 #include "gimps/work_line.h"
 
@@ -16,8 +18,10 @@ class WorkFile {
 
   // Reads it, if it exists.
   explicit WorkFile(Path path);
+  // Parses only the lines that are new, so that a long file costs little more a line than a short one.
+  void read_again();
 
-  std::vector<Entry>& entries() { return entries_; }
+  std::deque<Entry>& entries() { return entries_; }
   bool has_only_comments() const;
   // A line that asks for the same, and if possible has the same id. It may have any id if `any_id`, or if ours has
   // none.
@@ -32,8 +36,11 @@ class WorkFile {
   void save();
 
  private:
+  std::deque<Entry>::iterator place_of(const Entry& entry);
+
   Path path_;
-  std::vector<Entry> entries_;
+  std::string text_;  // as it was last read or saved
+  std::deque<Entry> entries_;
   bool has_changed_ = false;
 };
 

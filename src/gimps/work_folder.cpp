@@ -6,6 +6,7 @@
 
 #include "base/record.h"
 #include "base/text.h"
+#include "gimps/line_work.h"
 #include "gimps/results.h"
 #include "gimps/work_progress.h"
 
@@ -24,6 +25,8 @@ const std::string& plain_name(const std::string& name) {
     throw Error("a receipt names '{:.100}', which is no file of this folder", printable(name));
   return name;
 }
+
+bool is_cert(const WorkFile::Entry& entry) { return entry.work && entry.work->kind == WorkKind::cert; }
 
 }  // namespace
 
@@ -59,9 +62,34 @@ bool WorkFolder::exists() const {
   return !work_files().empty();
 }
 
+void WorkFolder::require_work() const {
+  if (!exists())
+    throw Error("there is no work file {}, nor a worktodo-0.txt; name its folder with --dir, or use --wait",
+                name_of(path_ / "worktodo.txt"));
+}
+
+WorkFolder::OpenFile WorkFolder::open(const std::string& file) const {
+  std::unique_lock lock(mutex_);
+  const auto [known, is_new] = files_.try_emplace(file, path_ / file);
+  if (!is_new) known->second.read_again();
+  return {std::move(lock), known->second};
+}
+
+std::vector<std::pair<std::string, WorkFile::Entry>> WorkFolder::lines() const {
+  std::vector<std::pair<std::string, WorkFile::Entry>> all;
+  for (const std::string& file : work_files()) {
+    WorkFile work(path_ / file);
+    for (const Path& addition : additions_to(file)) work.append(WorkFile(addition));
+    std::stable_partition(work.entries().begin(), work.entries().end(), is_cert);
+    for (const WorkFile::Entry& entry : work.entries())
+      if (entry.work || entry.problem) all.emplace_back(file, entry);
+  }
+  return all;
+}
+
 bool WorkFolder::has_lines() const {
   return !std::ranges::all_of(work_files(),
-                              [&](const auto& file) { return WorkFile(path_ / file).has_only_comments(); });
+                              [&](const auto& file) { return open(file)->has_only_comments(); });
 }
 
 std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {
@@ -91,37 +119,43 @@ std::optional<Assignment> WorkFolder::take(u32 worker) {
 }
 
 // It never waits for one lock while it holds the other, since another program may take them in the other order.
-void WorkFolder::add(const Path& addition, const Path& file) {
+void WorkFolder::add(const Path& addition, const std::string& file) {
   for (;; locks_.take(addition)) {
-    const auto lock = locks_.take(file), other = locks_.try_take(addition);
+    const auto lock = locks_.take(path_ / file), other = locks_.try_take(addition);
     if (!other) continue;
-    WorkFile work(file);
-    work.append(WorkFile(addition));
-    work.save();
+    const OpenFile work = open(file);
+    work->append(WorkFile(addition));
+    work->save();
     std::filesystem::remove(addition);
     return;
   }
 }
 
 std::optional<Assignment> WorkFolder::take_from(const std::string& file) {
-  for (const Path& addition : additions_to(file)) add(addition, path_ / file);
-  if (WorkFile(path_ / file).has_only_comments()) return std::nullopt;
+  for (const Path& addition : additions_to(file)) add(addition, file);
+  if (open(file)->has_only_comments()) return std::nullopt;
   const auto lock = locks_.take(path_ / file);
-  WorkFile work(path_ / file);
-  for (WorkFile::Entry& entry : work.entries())
-    if (entry.problem) work.comment_out(entry, std::string(*entry.problem), hooks_.warn);
-  work.save();
+  const OpenFile work = open(file);
+  for (WorkFile::Entry& entry : work->entries())
+    if (entry.problem) work->comment_out(entry, std::string(*entry.problem), hooks_.warn);
+  work->save();
   for (const bool only_certs : {true, false})
-    for (const WorkFile::Entry& entry : work.entries())
-      if (entry.work && (!only_certs || entry.work->kind == WorkKind::cert))
-        if (auto held = claim(entry.work->number.exponent)) return Assignment{file, *entry.work, std::move(held)};
+    for (const WorkFile::Entry& entry : work->entries()) {
+      if (only_certs ? !is_cert(entry) : !entry.work) continue;
+      if (const std::optional<std::string> input = awaited_file(*entry.work, path_)) {
+        if (awaited_.insert(*input).second)
+          hooks_.note(fmt::format("{}: a Cert line waits until all of {} has come", file, *input));
+      } else if (auto held = claim(entry.work->number.exponent)) {
+        return Assignment{file, *entry.work, std::move(held)};
+      }
+    }
   return std::nullopt;
 }
 
 void WorkFolder::refresh(Assignment& assignment) const {
   try {
-    WorkFile work(path_ / assignment.file);
-    if (const WorkFile::Entry* entry = work.find(assignment.line, true)) assignment.line = *entry->work;
+    const OpenFile work = open(assignment.file);
+    if (const WorkFile::Entry* entry = work->find(assignment.line, true)) assignment.line = *entry->work;
   } catch (const std::runtime_error&) {
     // The result must be recorded even so.
   }
@@ -129,10 +163,10 @@ void WorkFolder::refresh(Assignment& assignment) const {
 
 void WorkFolder::refuse(const Assignment& assignment, const std::string& reason) {
   const auto lock = locks_.take(path_ / assignment.file);
-  WorkFile work(path_ / assignment.file);
-  for (WorkFile::Entry& entry : work.entries())
-    if (entry.work && entry.work->text == assignment.line.text) work.comment_out(entry, reason, hooks_.warn);
-  work.save();
+  const OpenFile work = open(assignment.file);
+  for (WorkFile::Entry& entry : work->entries())
+    if (entry.work && entry.work->text == assignment.line.text) work->comment_out(entry, reason, hooks_.warn);
+  work->save();
 }
 
 void WorkFolder::record(const Assignment& assignment, const JournalEntry& entry) const {
@@ -187,14 +221,14 @@ void WorkFolder::deliver(u32 exponent, bool is_again) {
   }
   {
     const auto lock = locks_.take(path_ / file);
-    WorkFile work(path_ / file);
-    if (WorkFile::Entry* entry = work.find(*line, false)) {
+    const OpenFile work = open(file);
+    if (WorkFile::Entry* entry = work->find(*line, false)) {
       if (journal.one("goes-on") == "0")
-        work.remove(*entry);
+        work->remove(*entry);
       else if (entry->work->tests_saved != 0)
-        work.replace(*entry, std::string(entry->work->text_after_pm1));
+        work->replace(*entry, std::string(entry->work->text_after_pm1));
     }
-    work.save();
+    work->save();
   }
   for (const std::string& name : journal.all("litter")) std::filesystem::remove_all(path_ / plain_name(name), error);
   remove_progress(path_, exponent);

@@ -6,6 +6,8 @@
 #include <deque>
 
 #include "base/text.h"
+#include "mersenne/bounds.h"
+#include "tf/range.h"
 
 namespace quern::gimps {
 namespace {
@@ -40,7 +42,6 @@ class WorkLineParser {
     if (equals == std::string_view::npos) throw Error("it is not a work line, which starts like PRP=");
     const std::string_view spelled = trim_spaces(rest.substr(0, equals));
     const std::string keyword = ascii_lower(spelled);
-    if (keyword == "factor") throw Error("quern does no trial factoring");
     if (keyword == "ecm" || keyword == "ecm2") throw Error("quern does no ECM");
     split_fields(rest.substr(equals + 1));
     if (keyword == "prp" || keyword == "prpdc")
@@ -53,6 +54,8 @@ class WorkLineParser {
       take_pminus1();
     else if (keyword == "cert")
       take_cert();
+    else if (keyword == "factor")
+      take_factor();
     else
       throw Error("quern does not know the keyword '{:.40}'", printable(spelled));
     if (!fields_.empty()) throw Error("it has a field too many: '{:.40}'", printable(fields_.front()));
@@ -166,6 +169,16 @@ class WorkLineParser {
       throw Error("the count of squarings must be from 1 to the exponent, not {}", line_.squarings);
   }
 
+  // The old form has no upper end, and means the usual depth.
+  void take_factor() {
+    line_.kind = WorkKind::tf;
+    const u32 p = line_.number.exponent = mersenne::parse_exponent(take("the exponent"), false, tf::max_exponent);
+    const auto take_power = [&](std::string_view name) { return u32(std::min<u64>(take_whole(name), ~u32(0))); };
+    line_.low_bits = take_power("the lower power of two");
+    line_.high_bits = fields_.empty() ? u32(mersenne::trial_bits_of({p})) : take_power("the upper power of two");
+    tf::Range{p, line_.low_bits, line_.high_bits}.check();
+  }
+
   void check_number() const {
     if (line_.number.is_plus && line_.kind != WorkKind::prp) throw Error("quern does only the PRP test on 2^p+1");
     if (line_.kind == WorkKind::lucas_lehmer && !line_.number.factors.empty())
@@ -183,7 +196,7 @@ class WorkLineParser {
 bool WorkLine::asks_the_same_as(const WorkLine& other) const {
   return kind == other.kind && number.exponent == other.number.exponent && number.is_plus == other.number.is_plus &&
          number.divisor() == other.number.divisor() && residue_type == other.residue_type &&
-         squarings == other.squarings && (kind != WorkKind::pm1 || (b1 == other.b1 && b2 == other.b2));
+         squarings == other.squarings && low_bits == other.low_bits && high_bits == other.high_bits && (kind != WorkKind::pm1 || (b1 == other.b1 && b2 == other.b2));
 }
 
 std::optional<WorkLine> parse_work_line(std::string_view text) {

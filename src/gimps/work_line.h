@@ -5,7 +5,7 @@
 
 namespace quern::gimps {
 
-enum class WorkKind { prp, lucas_lehmer, pm1, cert };
+enum class WorkKind { prp, lucas_lehmer, pm1, cert, tf };
 
 struct WorkLine {
   std::string text{};
@@ -14,6 +14,7 @@ struct WorkLine {
   mersenne::Number number{};
   u32 residue_type = 5;
   u64 squarings = 0;  // of a Cert line
+  u32 low_bits = 0, high_bits = 0;  // of a Factor line
 
   // For P-1. A test wants it first if it would save any tests.
   std::optional<double> trial_bits{};

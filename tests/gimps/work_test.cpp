@@ -39,7 +39,7 @@ std::string summary_of_results(const std::string& name = "results.txt") {
 std::string summary_of_line(const std::string& text) {
   const gimps::WorkLine line = gimps::parse_work_line(text).value();
   return fmt::format("{} {} id={:.4} type={} bits={} saved={} b={},{}",
-                     std::array{"prp", "ll", "pm1", "cert"}[size_t(line.kind)], line.number.name(), line.id,
+                     std::array{"prp", "ll", "pm1", "cert", "tf"}[size_t(line.kind)], line.number.name(), line.id,
                      line.residue_type, line.trial_bits.value_or(-1), line.tests_saved, line.b1.value_or(0),
                      line.b2.value_or(0));
 }
@@ -57,6 +57,7 @@ const std::vector<std::pair<std::string, std::string>> good_work_lines = {
     {"Pfactor=86001449,75,0", "pm1 2^86001449-1 id= type=5 bits=75 saved=2 b=0,0"},
     {"B1=500000,B2=15000000;PFactor=86001449", "pm1 2^86001449-1 id= type=5 bits=-1 saved=1 b=500000,15000000"},
     {"Pminus1=1,2,11,-1,1e4,260000,75,20000,\"23\"", "pm1 (2^11-1)/23 id= type=5 bits=75 saved=1 b=10000,260000"},
+    {"Factor=" + work_id + ",4294967291,70,71", "tf 2^4294967291-1 id=0123 type=5 bits=-1 saved=0 b=0,0"},
     {"CERT=" + work_id + ",1,2,100003,-1,391", "cert 2^100003-1 id=0123 type=5 bits=-1 saved=0 b=0,0"}};
 
 TEST(PrimeWorkLine, EverySpellingIsRead) {
@@ -68,7 +69,8 @@ TEST(PrimeWorkLine, EverySpellingIsRead) {
 
 TEST(PrimeWorkLine, ABadOneSaysWhy) {
   for (const auto& [text, cause] :
-       std::vector<std::pair<std::string, std::string>>{{"Factor=N/A,86000063,35,36", "no trial factoring"},
+       std::vector<std::pair<std::string, std::string>>{{"Factor=N/A,86000063,36,36", "nothing to do"},
+                                                        {"Factor=86000063,70,96", "up to 2^95"},
                                                         {"ECM2=1,2,1277,-1,50000", "no ECM"},
                                                         {"Advanced=11", "keyword 'Advanced'"},
                                                         {"hello", "not a work line"},
@@ -118,12 +120,12 @@ TEST(PrimeWork, DoesEveryKindOfLineAndCommentsOutTheRest) {
   write_scratch("worktodo.add", "PRP=4423");
   const Finished run = do_work({"--user", "a \"b\\", "--computer", "Zoë", "--json"});
   EXPECT_EQ(run.exit_code, 0) << run.err;
-  EXPECT_EQ(
-      summary_of_results(),
-      "127 Cert -; 9949 PRP-3 C; 521 LL P; 1063 PRP-3 P; 101 PRP-3 P; 569 P-1 F; 569 P-1 F; 607 P-1 NF; 607 LL P; "
-      "1277 P-1 NF; 4423 PRP-3 P; ");
+  EXPECT_EQ(summary_of_results(),
+            "127 Cert -; 9949 PRP-3 C; 86000063 TF F; 521 LL P; 1063 PRP-3 P; 101 PRP-3 P; 569 P-1 F; 569 P-1 F; 607 "
+            "P-1 NF; 607 LL P; "
+            "1277 P-1 NF; 4423 PRP-3 P; ");
   const std::vector<nlohmann::json> results = work_results();
-  ASSERT_EQ(results.size(), 11);
+  ASSERT_EQ(results.size(), 12);
   Bytes digest = gcrypt_digest(gcrypt_algorithm("SHA3-256"), "\xe1\xf5\x05" + Bytes(13, '\0'));  // 5^8
   std::ranges::reverse(digest);
   EXPECT_EQ(results[0]["sha3-hash"], to_hex(digest));
@@ -131,23 +133,90 @@ TEST(PrimeWork, DoesEveryKindOfLineAndCommentsOutTheRest) {
   EXPECT_EQ(results[1]["residue-type"], 4);
   EXPECT_EQ(results[1]["user"], "a \"b\\");
   EXPECT_EQ(results[1]["computer"], "Zoë");
-  EXPECT_TRUE(mentions(results[5]["factors"].dump(), "\"55470673\""));
-  EXPECT_EQ(results[10]["proof"]["md5"],
+  EXPECT_TRUE(mentions(results[6]["factors"].dump(), "\"55470673\""));
+  EXPECT_EQ(results[11]["proof"]["md5"],
             to_hex(gcrypt_digest(gcrypt_algorithm("MD5"), read_file(scratch("proof/4423-3.proof")))));
 
   const std::vector<std::string> left = lines_of(read_file(scratch("worktodo.txt")));
-  ASSERT_EQ(left.size(), 5);
+  ASSERT_EQ(left.size(), 4);
   EXPECT_EQ(left[0], "[Worker #1]");
   EXPECT_TRUE(mentions(left[1], "# PRP=N/A,1,2,10001,-1  # the exponent 10001 is not prime"));
-  EXPECT_TRUE(mentions(left[2], "no trial factoring"));
-  EXPECT_TRUE(mentions(left[3], "7 is not a factor"));
-  EXPECT_TRUE(mentions(left[4], "M131.cert"));
+  EXPECT_TRUE(mentions(left[2], "7 is not a factor"));
+  EXPECT_EQ(left[3], "Cert=1,2,131,-1,3");
+  EXPECT_TRUE(mentions(run.err, "lack their input"));
+  EXPECT_TRUE(mentions(run.err, "warning: a line has an assignment id"));
+  EXPECT_TRUE(is_in_scratch("proof/86000063-35-36.tf"));
   for (const char* gone : {"M127.cert", "worktodo.add", "worktodo.txt.lck", "results.txt.lck"})
     EXPECT_FALSE(is_in_scratch(gone)) << gone;
   const std::vector<std::string> events = lines_of(run.out);
-  ASSERT_EQ(events.size(), 12);
+  ASSERT_EQ(events.size(), 13);
   EXPECT_EQ(nlohmann::json::parse(events[1])["event"], "result");
   EXPECT_EQ(nlohmann::json::parse(events.back())["status"], "finished");
+}
+
+TEST(PrimeWork, KeepsTheLevelsOfOneExponentApart) {
+  write_scratch("worktodo.txt", "Factor=N/A,113,1,12\nFactor=113,12,14\nFactor=113,14\n");
+  const Finished run = do_work();
+  EXPECT_EQ(summary_of_results(), "113 TF F; 113 TF NF; 113 TF F; ");
+  EXPECT_EQ(work_results().at(2)["bithi"], 16);
+  EXPECT_EQ(read_file(scratch("worktodo.txt")), "");
+  for (const std::string& line : lines_of(run.err))
+    EXPECT_TRUE(std::regex_match(line.substr(0, 20), std::regex(R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d )"))) << line;
+}
+
+TEST(PrimeWork, ALineWaitsForItsInput) {
+  write_scratch("worktodo.txt", "Cert=1,2,127,-1,3\nTest=127\n");
+  write_scratch("M127.cert", "\5");
+  Process process(work_command({"--wait"}));
+  ASSERT_TRUE(eventually([&] { return !process.out().empty(); }));
+  replace_file(scratch("M127.cert"), '\5' + Bytes(15, '\0'));
+  ASSERT_TRUE(eventually([&] { return lines_of(process.out()).size() == 2; }));
+  EXPECT_EQ(summary_of_results(), "127 LL P; 127 Cert -; ");
+}
+
+TEST(PrimeWork, ShiftsEachLucasLehmerTestAtRandom) {
+  write_scratch("worktodo.txt", "DoubleCheck=2207\nDoubleCheck=2207\nDoubleCheck=2207\nDoubleCheck=2207\n");
+  do_work();
+  const Arguments by_itself = {"prime", "2207", "--ll", "--device", "cpu"};
+  const nlohmann::json plain = nlohmann::json::parse(quern(by_itself).out);
+  EXPECT_EQ(nlohmann::json::parse(quern(by_itself + Arguments{"--shift", "77"}).out)["shift-count"], 77);
+  std::set<u64> shifts;
+  for (const nlohmann::json& result : work_results()) {
+    EXPECT_EQ(result["res64"], plain["res64"]);
+    shifts.insert(result["shift-count"].get<u64>());
+  }
+  EXPECT_GT(shifts.size(), 1);
+  EXPECT_FALSE(shifts.contains(0));
+}
+
+TEST(PrimeWork, ALineThatResumesKeepsItsShift) {
+  for (const std::string shift : {"0", "1234"}) {
+    const Arguments test = {"prime", "11213", "--ll", "--shift", shift, "--device", "cpu", "--dir", scratch("")};
+    ASSERT_EQ(quern(test + Arguments{"--time", "5ms", "--slice", "1ms", "--duty", "10%"}).exit_code, 4);
+    write_scratch("worktodo.txt", "Test=11213\n");
+    EXPECT_TRUE(mentions(do_work().err, "resuming"));
+    EXPECT_EQ(work_results().back()["shift-count"], std::stoi(shift));
+  }
+}
+
+TEST(PrimeWork, StatusGivesEachLinesEndAndChangesNothing) {
+  const std::string lines = "Factor=60009419,55,56\nFactor=60009419,56,57\nPRP=10\nCert=1,2,127,-1,3\n# no line\n";
+  write_scratch("worktodo.txt", lines);
+  ASSERT_EQ(do_work({"--time", "300ms", "--slice", "1ms", "--duty", "5%"}).exit_code, 4);
+  write_scratch("worktodo.txt", lines);
+  write_scratch("worktodo.add", "Test=1279\n");
+  const Finished run = do_work({"--status", "--json"});
+  std::vector<nlohmann::json> events;
+  for (const std::string& line : lines_of(run.out)) events.push_back(nlohmann::json::parse(line));
+  ASSERT_EQ(events.size(), 6) << run.out << run.err;
+  EXPECT_EQ(events[0]["waits_for"], "M127.cert");
+  const double done = events[1]["percent"].get<double>() / 100, first = events[1]["seconds_left"];
+  EXPECT_GT(done, 0);
+  EXPECT_NEAR(events[2]["seconds_left"].get<double>() / first, (3 - done) / (1 - done), 0.05);
+  EXPECT_TRUE(mentions(events[3]["problem"], "not prime"));
+  EXPECT_GE(events[4]["seconds_left"], events[2]["seconds_left"]);
+  EXPECT_EQ(read_file(scratch("worktodo.txt")), lines);
+  EXPECT_TRUE(is_in_scratch("worktodo.add") && !is_in_scratch("results.txt"));
 }
 
 // The GCD takes about a second, and the second line a millisecond.
