@@ -56,7 +56,7 @@ class FlippingArithmetic final : public Arithmetic {
   std::map<Register, Big> held_;  // with the slots, from the top down
 };
 
-// The factor shows only at 2099.
+// The factor shows at 2099 and its multiples.
 Pm1Result run_with(Flip& flip, u64 b2, u32 check_ratio) {
   static const std::shared_ptr<device::Device> cpu = device::open_device(device::choose_devices("cpu").devices[0]);
   Pm1Job job({4133, 23, b2}, {.stage_2_check_ratio = check_ratio},
@@ -67,30 +67,39 @@ Pm1Result run_with(Flip& flip, u64 b2, u32 check_ratio) {
   return job.result().value();
 }
 
+bool has_factor(const Pm1Result& result) { return std::ranges::count(result.factors, Big("11173615097")) == 1; }
+
 // A flip that is not caught must be in the accumulator, or cost nothing.
 void try_flips(bool is_in_memory, u32 count, u64 b2, u32 check_ratio) {
   Flip none;
   ASSERT_EQ(run_with(none, b2, check_ratio).errors, 0u);
   std::mt19937_64 random(22);
-  u32 caught = 0, in_accumulator = 0, lost = 0;
+  u32 caught = 0, in_accumulator = 0;
   for (u32 round = 0; round < count; ++round) {
     Flip flip{is_in_memory, random() % none.operations, random(), random()};
     const Pm1Result result = run_with(flip, b2, check_ratio);
-    const bool is_found = std::ranges::count(result.factors, Big("11173615097")) == 1;
-    EXPECT_TRUE(is_found || flip.has_hit_accumulator) << "operation " << flip.at;
+    EXPECT_TRUE(has_factor(result) || flip.has_hit_accumulator) << "operation " << flip.at;
     EXPECT_LE(result.errors, 1u);
     caught += u32(result.errors);
     in_accumulator += u32(flip.has_hit_accumulator);
-    lost += u32(!is_found);
   }
-  fmt::print("of {} flips, {} were caught and {} hit the accumulator; {} lost the factor\n", count, caught,
-             in_accumulator, lost);
+  fmt::print("of {} flips, {} were caught and {} hit the accumulator\n", count, caught, in_accumulator);
   EXPECT_GT(caught, (count - in_accumulator) * 3 / 4);
-  EXPECT_LT(lost, count / 5);
 }
 
-TEST(Pm1Flips, AreCaughtOrLoseLittle) {
-  for (const bool is_in_memory : {false, true}) try_flips(is_in_memory, 20, 20'000, 1);
+TEST(Pm1Flips, AreCaughtOutsideTheAccumulator) {
+  for (const bool is_in_memory : {false, true}) try_flips(is_in_memory, 20, 4100, 1);
+}
+
+TEST(Pm1Flips, InTheAccumulatorLoseOnlyThePrimesSinceTheLastCheck) {
+  Flip none;
+  run_with(none, 4100, 1);
+  std::string losses;
+  for (u64 part = 0; part < 20; ++part) {
+    Flip flip{.is_in_memory = true, .at = none.operations * part / 20};
+    losses += has_factor(run_with(flip, 4100, 1)) ? '.' : 'x';
+  }
+  EXPECT_TRUE(losses.starts_with("....") && mentions(losses, "x") && losses.ends_with("....")) << losses;
 }
 
 // The manual's figures.
