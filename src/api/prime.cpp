@@ -24,10 +24,7 @@ Devices devices_for(u32 exponent, const v1::PrimeSettings& settings, PublicRun& 
 
 // Weeks of work must not depend on a terminal that has long been closed.
 void keep_result(const std::string& line, const v1::PrimeSettings& settings) {
-  if (settings.folder.empty()) return;
-  make_folder(settings.folder);
-  const Path results = settings.folder / "results.txt";
-  if (!gimps::has_result(results, line, false)) gimps::append_result(results, line);
+  if (!settings.folder.empty()) gimps::keep_result(settings.folder, line);
 }
 
 void publish_proof(const mersenne::MadeProof& proof, PublicRun& run) {
