@@ -1,5 +1,7 @@
 #include "cli/prime_summary.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "base/text.h"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -7,9 +9,10 @@ namespace quern::cli {
 namespace {
 
 std::string describe_witnesses(const WitnessVerdict& verdict) {
-  return fmt::format("{}: {}; {} witnesses, where {:.0f} are expected; {} of {} classes done again", verdict.range,
-                     verdict.factors.empty() ? "no factor" : fmt::format("factors {}", fmt::join(verdict.factors, ", ")),
-                     verdict.witnesses, verdict.expected_witnesses, verdict.classes_redone, verdict.classes);
+  return fmt::format(
+      "{}: {}; {} witnesses, where {:.0f} are expected; {} of {} classes done again", verdict.range,
+      verdict.factors.empty() ? "no factor" : fmt::format("factors {}", fmt::join(verdict.factors, ", ")),
+      verdict.witnesses, verdict.expected_witnesses, verdict.classes_redone, verdict.classes);
 }
 
 Json witnesses_event(const WitnessVerdict& verdict) {
@@ -51,7 +54,8 @@ class VerifyCommand final : public PrimeCommand {
 
   void check_proof(const Path& path) {
     verify_proof(path, settings_,
-                 events<PrimeOutcome>(summarize_test, [&](const PrimeOutcome& own) { print_verdict(path, own); }), run_);
+                 events<PrimeOutcome>(summarize_test, [&](const PrimeOutcome& own) { print_verdict(path, own); }),
+                 run_);
   }
 
   void check_witnesses() {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <array>
 #include <bit>
 #include <deque>
@@ -31,7 +33,8 @@ struct HostBatch {
     for (u32 word = 0; word < struck.size();) {
       size_t count = 0;
       for (; word < struck.size() && count + 64 <= left.size(); ++word)
-        for (u64 bits = ~struck[word]; bits != 0; bits &= bits - 1) left[count++] = 64 * word + u32(std::countr_zero(bits));
+        for (u64 bits = ~struck[word]; bits != 0; bits &= bits - 1)
+          left[count++] = 64 * word + u32(std::countr_zero(bits));
       // Earlier rows fill the last vector.
       powers(candidates, {left.data(), round_up(count, host_lanes)}, residues.data());
       for (size_t i = 0; i < count; ++i)

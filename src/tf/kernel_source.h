@@ -1,7 +1,7 @@
 // The text and the arguments of the kernel in tile.cl.
 #pragma once
 
-#include <compare>
+#include <tuple>
 
 #include "gpu/gpu.h"
 #include "tf/tester.h"
@@ -12,7 +12,9 @@ namespace quern::tf {
 struct KernelKind {
   KernelKind(Form chosen, u32 level_bits, std::optional<u32> special_exponent);
 
-  auto operator<=>(const KernelKind&) const = default;
+  bool operator<(const KernelKind& other) const {
+    return std::tie(form, limbs, exponent, bits) < std::tie(other.form, other.limbs, other.exponent, other.bits);
+  }
 
   Form form;
   u32 limbs;

@@ -1,5 +1,7 @@
 #include "tf/tf_job.h"
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 
 namespace quern::tf {

@@ -1,4 +1,5 @@
 // `prime --tf`, and `prime verify` on its witnesses.
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <csignal>
@@ -11,7 +12,9 @@
 namespace quern::test {
 namespace {
 
-Arguments tf_command(const Arguments& more) { return Arguments{"prime", "--device", "cpu", "--dir", scratch("")} + more; }
+Arguments tf_command(const Arguments& more) {
+  return Arguments{"prime", "--device", "cpu", "--dir", scratch("")} + more;
+}
 Finished verify_files(const Arguments& more) { return quern(Arguments{"prime", "verify", "--device", "cpu"} + more); }
 
 const Arguments level_52 = {"60009419", "--tf", "52", "--factored", "51"};
@@ -88,8 +91,11 @@ TEST(TfCommand, ShardsMakeUpTheWhole) {
 
 TEST(TfCommand, RanksShareARange) {
   if (!is_installed("mpirun") || !exists(built("libquern-mpi.so"))) GTEST_SKIP() << "MPI is not installed";
-  const Arguments ranks = {"mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-n", "2"};
-  const Finished run = Process(ranks + quern_command(tf_command(level_52 + Arguments{"--mpi", "--duty", "20%"}))).wait();
+  const Arguments ranks = {
+      "mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-n",
+      "2"};
+  const Finished run =
+      Process(ranks + quern_command(tf_command(level_52 + Arguments{"--mpi", "--duty", "20%"}))).wait();
   EXPECT_EQ(lines_of(run.out).size(), 1) << run.err;
   EXPECT_EQ(read_file(scratch("proof/60009419-51-52.tf")), read_file(sample_witnesses));
 }
@@ -141,8 +147,9 @@ TEST(TfVerify, RejectsAForgedWitness) {
   std::string text = sample_without([](const Big&) { return true; });
   EXPECT_TRUE(mentions(rejection_of(text.replace(text.find("\nT=") + 3, 0, "6")), "rejected"));
   text = sample_without([](const Big&) { return true; });
-  EXPECT_TRUE(mentions(rejection_of(text.replace(text.find("\nT=") + 3, text.find("\nCOUNT") - text.find("\nT=") - 3, "40")),
-                       "calls for"));
+  EXPECT_TRUE(
+      mentions(rejection_of(text.replace(text.find("\nT=") + 3, text.find("\nCOUNT") - text.find("\nT=") - 3, "40")),
+               "calls for"));
 }
 
 TEST(TfVerify, RejectsSkippedClasses) {
