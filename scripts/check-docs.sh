@@ -16,6 +16,7 @@ set -euo pipefail
 [ $# -ge 1 ] || { echo "usage: $0 QUERN [PAGE...]" >&2 && exit 2; }
 root=$(dirname "$(readlink -f "$0")")/..
 QUERN=$(readlink -e "$1") || { echo "there is no program $1" >&2 && exit 2; }
+encoder=$(readlink -f "$(dirname "$1")")/quern-flac
 shift
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -35,6 +36,7 @@ touch "$CUT_LOG"
 exit $(($? == 4 ? 0 : $?))
 END
 chmod +x "$scratch/bin/quern"
+[ ! -x "$encoder" ] || ln -s "$encoder" "$scratch/bin"
 export PATH=$scratch/bin:$PATH
 
 # The scratch folder is the home too, so nothing of the user's is read or changed.

@@ -4,9 +4,11 @@
 
 #include <map>
 
+#include "audio_target.h"
 #include "file_targets.h"
 #include "list_target.h"
 #include "text_targets.h"
+#include "witness_target.h"
 
 namespace quern::fuzz {
 
@@ -16,7 +18,8 @@ inline const std::map<std::string, void (*)(Input)> all_targets = {
     {"sources", sources},         {"rules", rules},
     {"targets", targets},         {"work", work_lines},
     {"checkpoints", checkpoints}, {"tables", tables},
-    {"proofs", proofs},           {"lists", lists}};
+    {"proofs", proofs},           {"lists", lists},
+    {"witnesses", witnesses},     {"audio", audio}};
 
 // The Error that the input gets, or "". The target's files go into a folder of its name in `scratch`.
 inline std::string objection(const std::string& target, std::string_view input, const Path& scratch) {
