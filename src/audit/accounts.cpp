@@ -33,6 +33,11 @@ bool may_be_a_hash(std::string_view field) {
   return field.size() > 100 || field.find_first_of("${*") == 0 || (field.size() >= 16 && from_hex(field));
 }
 
+std::string without_user(const std::string& problem, const Bytes& user) {
+  const std::string start = fmt::format("for {:.60}, ", printable(user));
+  return problem.substr(problem.starts_with(start) ? start.size() : 0);
+}
+
 class AccountReader {
  public:
   AccountReader(const targets::ProblemRequest& request, const Warn& warn) : request_(request), warn_(warn) {}
@@ -80,10 +85,7 @@ class AccountReader {
     if (line.lack != Lack::nothing)
       account.state = line.lack == Lack::password ? Account::State::empty : Account::State::locked;
     else if (is_unread)
-      describe_unread(account,
-                      line.problem.substr(user && line.problem.starts_with("for ")
-                                              ? std::min(line.problem.find(", it"), line.problem.size() - 2) + 2
-                                              : 0));
+      describe_unread(account, user ? without_user(line.problem, *user) : line.problem);
     else
       add_hash(account, std::move(line));
     const std::string key = fmt::format("{} {} {} {}", int(account.state), account.set, account.target, account.user);

@@ -115,9 +115,9 @@ void Attack::add_operand(const std::string& operand) {
       warn_(fmt::format("{0} is taken as text; for the words of that file, write --words {0} '?w'", name_of(operand)));
     return add_products(masks_.read(operand, is_file_of_masks, is_file_of_masks && request_.hex_charset));
   }
+  const bool may_be_text = request_.typos != 0 || operand.find('?') != std::string::npos;
   const bool is_mask =
-      request_.mode ? request_.mode == 3
-                    : is_file_of_masks || (!exists(status_of(operand)) && operand.find('?') != std::string::npos);
+      request_.mode ? request_.mode == 3 : is_file_of_masks || (may_be_text && !exists(status_of(operand)));
   add_products(is_mask ? masks(operand) : lists(operand, left_rule_));
 }
 

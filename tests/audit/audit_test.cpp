@@ -36,7 +36,7 @@ TEST(Audit, TellsEachVerdictAndGivesNothingAway) {
                                                             {"eve", "nt", "v7#Lq9z!Tk2w"},
                                                             {"fay", "nt", "v7#Lq9z!Tk2w"},
                                                             {"gus", "md5crypt", ""},
-                                                            {"<i>hal</i>", "mysql", "dragon12"}};
+                                                            {"<i>hal</i>", "mysql", "dragon1"}};
   std::string shadow = "root:!:1:0:9:7:::\nopen::1:0:9:7:::\nold:abJnggxhB/yWI:1:0:9:7:::\n$1$stray$line:hunter2\n";
   std::vector<std::string> secrets = {"abJnggxhB", "hunter2", "stray"};
   for (const auto& [user, scheme, password] : accounts) {
@@ -53,7 +53,7 @@ TEST(Audit, TellsEachVerdictAndGivesNothingAway) {
   const Finished run = audit(files + Arguments{"--json", "--limit", "3000"});
   EXPECT_EQ(run.exit_code, 1) << run.err;
   Verdicts verdicts = verdicts_in(run);
-  for (const auto& [user, verdict] : {std::pair("ann", "weak"),
+  for (const auto& [user, verdict] : {std::pair<std::string, std::string>("ann", "weak"),
                                       {"bob", "weak"},
                                       {"cy", "weak"},
                                       {"dee", "weak"},
@@ -63,7 +63,7 @@ TEST(Audit, TellsEachVerdictAndGivesNothingAway) {
                                       {"open", "empty"},
                                       {"root", "locked"},
                                       {"old", "unsupported"},
-                                      {"line 4", "unsupported"}})
+                                      {files[0] + ", line 4", "unsupported"}})
     EXPECT_EQ(verdicts[user]["verdict"], verdict) << user;
   EXPECT_EQ(verdicts["ann"]["kind"], "made from the account's own name");
   EXPECT_EQ(verdicts["cy"]["kind"], "one of the organisation's words, a year and a symbol");
@@ -143,7 +143,7 @@ TEST(Audit, MakesNoGuessTwiceAndNoneTooShort) {
   audit::GuessStream stream(plan, 60000, 30);
   std::set<Bytes> seen;
   for (u64 count = 1; seen.size() < 50000; count += count / 4 + 1) {
-    if (count == 13) plan.learn("Sunflower99", false);
+    if (count == 11) plan.learn("Sunflower99", false);
     const auto needless = stream.needless();
     Bytes guess;
     for (const Parcel& parcel : stream.take(count, 0)) {

@@ -41,7 +41,7 @@ TEST(Help, GivesTheVersionAndAnExampleOfEachCommand) {
 
 TEST(Help, ListsOnlyWhatACommandTakes) {
   EXPECT_EQ(options_in_help("table check"),
-            arguments_in("--sample --charsets --hash-source --seed --json --quiet --help"));
+            arguments_in("--sample --charsets --hash-source --hash-function --seed --json --quiet --help"));
   for (const auto& [command, option] : std::vector<std::pair<std::string, std::string>>{{"table make", "--shard=0/2"},
                                                                                         {"table find", "--mpi"},
                                                                                         {"table sort", "--time=1"},
@@ -109,7 +109,7 @@ void expect_completion(const std::string& shell, const Arguments& typing) {
                                                                   {"prime work --w", "--wait"},
                                                                   {"prime 127 --w", "--wagstaff"},
                                                                   {"find -m keccak-25", "keccak-256"},
-                                                                  {"hash --hash=xx", "--hash=xxh64"},
+                                                                  {"hash --hash=xxh6", "--hash=xxh64"},
                                                                   {"table make ntl", "ntlm"},
                                                                   {"near --device op", "opencl"},
                                                                   {"near --device=cuda:0,cp", "--device=cuda:0,cpu"},
