@@ -1,10 +1,11 @@
 #include <algorithm>
-
 #include <cmath>
+
 #include "api/candidates.h"
 #include "api/hash.h"
 #include "api/result_store.h"
 #include "base/in_parallel.h"
+#include "device/cpu.h"
 #include "guess/ranking.h"
 #include "search/find_job.h"
 #include "slow/slow_job.h"
@@ -116,6 +117,13 @@ class Finder {
     return std::make_unique<slow::SlowJob>(problem_.targets, classes_, space, options);
   }
 
+  Devices open_devices(const keyspace::Attack& attack, const keyspace::Space& space, double core_seconds_each) {
+    const double seconds = double(at_most(space.size(), ~u64(0))) * core_seconds_each /
+                           device::describe_cpu(device::chosen_isa()).compute_units;
+    const bool is_quick = attack.can_be_read_again() && prefers_cpu(search_.devices, run_.options(), seconds);
+    return run_.open_devices(is_quick ? "cpu" : search_.devices);
+  }
+
   void search() {
     keyspace::AttackRequest wanted = request_of(search_, run_);
     wanted.may_pipe = !run_.options().shard && !run_.options().mpi;
@@ -125,7 +133,8 @@ class Finder {
       const auto job = job_over(*attack);
       if (search_.all && !ranks()) warn_of_a_flood(job->size());
       open_store(attack->space()->size());
-      return run(*job, *attack, run_.open_devices(search_.devices), [&] {
+      constexpr double seconds_a_costly_hash = 4e-7;  // on a core, such as a nested SHA-512 after a rule
+      return run(*job, *attack, open_devices(*attack, job->space(), seconds_a_costly_hash * targets().groups()), [&] {
         if (job->uses_mitm()) outcome_.hashed = job->hashed().get_str();
       });
     }
@@ -135,7 +144,9 @@ class Finder {
     const auto attack =
         open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*slow_job_over(one.space())); });
     open_store(attack->space()->size());
-    const Devices devices = run_.open_devices(search_.devices);
+    double seconds_each = 0;
+    for (const auto& one : classes_) seconds_each += one->seconds * double(one->groups.size());
+    const Devices devices = open_devices(*attack, *attack->space(), seconds_each);
     // Ranks must agree on the job, whatever their devices.
     std::vector<std::shared_ptr<device::Device>> judges;
     for (const runner::MonitoredDevice& one : run_.options().mpi ? Devices() : devices) judges.push_back(one.device);

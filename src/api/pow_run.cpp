@@ -8,9 +8,6 @@
 namespace quern::detail {
 namespace {
 
-// Opening a card and loading a cached kernel, on an H100.
-constexpr double gpu_start_seconds = 0.35;
-
 std::string forecast(const pow::PowJob& job, const Devices& devices) {
   double rate = 0;
   for (const runner::MonitoredDevice& one : devices) rate += job.expected_rate(one.device->info());
@@ -37,8 +34,7 @@ void run_pow_job(pow::PowJob& job, const std::string& devices, PublicRun& run, v
   const double tries = streams ? size : std::min(size, job.expected_tries());
   const auto seconds_on = [&job, tries](const gpu::DeviceInfo& device) { return tries / job.expected_rate(device); };
   run.settings.throttle.expected_seconds = seconds_on;
-  const bool is_quick = devices.empty() && !run.options().mpi &&
-                        seconds_on(device::describe_cpu(device::chosen_isa())) < gpu_start_seconds;
+  const bool is_quick = prefers_cpu(devices, run.options(), seconds_on(device::describe_cpu(device::chosen_isa())));
   if (is_quick) run.settings.jobs_folder.reset();  // waiting for the disk would be much of its time
   if (streams) job.deliver_to([&](std::span<const pow::PowHit> hits) { std::ranges::for_each(hits, announce); });
 

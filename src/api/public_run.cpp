@@ -99,6 +99,11 @@ void PublicRun::catch_signals() {
   if (options_.stop_on_signals && !signals_) signals_.emplace();
 }
 
+bool prefers_cpu(std::string_view devices, const v1::RunOptions& options, double cpu_seconds) {
+  constexpr double seconds_to_open_and_compile = 0.5;  // an H100, and a small kernel
+  return devices.empty() && !options.mpi && !options.max_celsius && cpu_seconds < seconds_to_open_and_compile;
+}
+
 Devices PublicRun::open_devices(std::string_view list) {
   catch_signals();
   Devices devices;

@@ -20,6 +20,9 @@ struct Stages {
   std::function<bool()> finish = [] { return true; };
 };
 
+// Whether work that is left to us would be done on the CPU before a GPU had begun.
+bool prefers_cpu(std::string_view devices, const v1::RunOptions& options, double cpu_seconds);
+
 class PublicRun final : public runner::Listener {
  public:
   // Checks the options.

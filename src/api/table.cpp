@@ -50,11 +50,9 @@ u64 sort_memory(const v1::RunOptions& options) {
 
 std::string table_devices(const std::string& asked, const v1::RunOptions& options, const rainbow::Keyspace& keyspace,
                           double steps) {
-  constexpr double seconds_to_open_and_compile = 0.5;  // on an H100
   if (options.shard) throw Error("tables have no shards; give each machine a part, or some of the targets or tables");
-  if (!asked.empty() || options.mpi) return asked;
   const double on_cpu = steps / expected_steps_a_second(keyspace, device::describe_cpu(device::chosen_isa()));
-  return on_cpu < seconds_to_open_and_compile ? "cpu" : "";
+  return prefers_cpu(asked, options, on_cpu) ? "cpu" : asked;
 }
 
 }  // namespace quern::detail

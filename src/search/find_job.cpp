@@ -19,15 +19,27 @@ EnumerationOrder FindJob::order(const keyspace::Mask& mask) const {
   return uses_mitm() ? in_text_order(mask) : one_word_first(mask, expression());
 }
 
+mitm::Costs FindJob::costs_on(const gpu::DeviceInfo& device) const {
+  return costs_(device, memory_budget(), all_ ? targets_->size() : targets_->size() - solved());
+}
+
+double FindJob::fewest_for_a_table(const mitm::Costs& costs) const {
+  return 2 * (costs.setup + costs.entry * targets_->size()) / costs.candidate;
+}
+
+u64 FindJob::largest_to_batch(const gpu::DeviceInfo& device) const {
+  return uses_mitm() ? u64(std::min(fewest_for_a_table(costs_on(device)), 1e18)) : ~u64(0);
+}
+
 // A table is sized for the work that is likely left: enough to hit each target by chance, or far more than has failed.
 std::optional<MitmPlan> FindJob::mitm_plan(const keyspace::PlacedMask& placed, const Big& index,
                                            const gpu::DeviceInfo& device) const {
   if (!uses_mitm() || goal_met() || placed.mask.splice) return std::nullopt;
   const Big left = placed.first + placed.mask.count - index;
   const Big ahead = all_ ? left : std::min(left, std::max(Big(Big(4) << targets_->min_bits()), Big(64 * index)));
-  const mitm::Costs costs = costs_(device, memory_budget(), all_ ? targets_->size() : targets_->size() - solved());
+  const mitm::Costs costs = costs_on(device);
   const double candidates = std::min(ahead, Big(Big(1) << 512)).get_d();
-  if (candidates * costs.candidate < 2 * (costs.setup + costs.entry * targets_->size())) return std::nullopt;
+  if (candidates < fewest_for_a_table(costs)) return std::nullopt;
 
   mitm::Sought sought{expression(), targets_->salt(0), {}, mitm::word_of_digest(targets_->mask(0))};
   Words open;

@@ -26,8 +26,12 @@ class FindJob final : public runner::SweepOf<targets::FindHit, TargetSearch> {
   runner::AnyHit judge(const Pass& pass, u32 salt, Bytes candidate, Bytes digest, const Big& position) const override;
   std::optional<MitmPlan> mitm_plan(const keyspace::PlacedMask& placed, const Big& index,
                                     const gpu::DeviceInfo& device) const override;
+  u64 largest_to_batch(const gpu::DeviceInfo& device) const override;
 
  private:
+  mitm::Costs costs_on(const gpu::DeviceInfo& device) const;
+  double fewest_for_a_table(const mitm::Costs& costs) const;
+
   CostModel costs_;
 };
 

@@ -93,6 +93,35 @@ std::optional<Planner::Stretch> Planner::stretch_at(const Interval& positions) {
   return Stretch{layout_, cell - place.begin, (end + endings - 1) / endings, mitm_search, {lead, end}};
 }
 
+Planner::Batches Planner::batches_at(const Interval& positions, u64 max_cells) {
+  using keyspace::MaskBatch;
+  constexpr size_t max_masks = 4096, max_batches = 128, launches = 4;
+  const Interval indices = job_.locate(positions.begin);
+  const Big room = std::min({positions.size(), indices.size(), Big(Big(max_cells) * launches)});
+  const u64 largest = std::min(max_cells / 2, job_.largest_to_batch(device_->info()));
+  Batches batches;
+  std::map<Bytes, MaskBatch*> open;
+  size_t masks = 0;
+  for (; masks < max_masks && batches.all.size() < max_batches && batches.size < room; ++masks) {
+    const Big index = indices.begin + batches.size;
+    if (!job_.space().is_at_hand(index)) break;
+    const keyspace::PlacedMask placed = masks == 0 ? cached_plan_at(index)->placed : job_.space().mask_at(index);
+    const keyspace::Mask& mask = placed.mask;
+    if (placed.first != index || mask.count > largest || batches.size + mask.count > room || !MaskBatch::suits(mask))
+      break;
+    MaskBatch*& batch = open[MaskBatch::key_of(mask)];
+    while (batch == nullptr || !batch->try_to_add(placed, max_cells)) batch = &batches.all.emplace_back();
+    batches.size += mask.count;
+  }
+  return masks > 1 ? std::move(batches) : Batches();
+}
+
+std::shared_ptr<const Layout> Planner::layout_of(const keyspace::MaskBatch& batch) const {
+  keyspace::PlacedMask placed = batch.merged();
+  EnumerationOrder order = job_.order(placed.mask);
+  return std::make_shared<MaskLayout>(std::move(placed), std::move(order), job_.expression());
+}
+
 bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key& key) {
   if (difficulties_.size() > 1024) difficulties_.clear();  // memory must not grow with the number of shapes
   Difficulty& difficulty = difficulties_[key];
@@ -124,7 +153,7 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
   auto compiled = kernel_for(general);
   // A hash from source has a kernel for each length, and lists go from length to length. So the next are made at once.
   const bool is_one_length = general.candidate.shortest == general.candidate.longest;
-  if (is_new && is_one_length && device_->info().is_gpu && std::exchange(last_role_, role) == role) {
+  if (is_new && is_one_length && std::exchange(last_role_, role) == role) {
     Shape next = general;
     for (unsigned more = 1; more < std::min(16u, std::thread::hardware_concurrency()); ++more) {
       next.candidate.shortest = ++next.candidate.longest;

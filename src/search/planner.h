@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "keyspace/mask_batch.h"
 #include "search/layout.h"
 #include "search/mitm_search.h"
 
@@ -46,12 +47,21 @@ class Planner {
     LaunchRange range(u64 max_cells) const { return layout->range_at(offset, at_most(size, max_cells)); }
   };
 
+  // Whole masks that follow each other in a job's positions.
+  struct Batches {
+    std::deque<keyspace::MaskBatch> all;
+    Big size = 0;
+  };
+
   Planner(SearchJob& job, std::shared_ptr<device::Device> device);
 
   u64 memory_bytes() const { return std::min(device_->info().plannable_bytes(), job_.memory_budget()); }
 
   // From the start of these positions. Nothing while its words are being read, or its table is being made.
   std::optional<Stretch> stretch_at(const Interval& positions);
+  // Likewise, with work for a few launches of `max_cells`. None unless several small masks start there.
+  Batches batches_at(const Interval& positions, u64 max_cells);
+  std::shared_ptr<const Layout> layout_of(const keyspace::MaskBatch& batch) const;
 
   // Null while it compiles. A mask gets a kernel of its own once its shape has work enough to repay one, and the
   // general kernel serves it meanwhile, if that is there.

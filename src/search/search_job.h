@@ -67,6 +67,9 @@ class SearchJob : public runner::Sweep {
     return std::nullopt;
   }
 
+  // The candidates of the largest mask that may share a launch with others, whose hits then come in any order.
+  virtual u64 largest_to_batch(const gpu::DeviceInfo& /*device*/) const { return 0; }
+
   // The states that were computed, forwards or backwards. A worker's state carries the count from run to run.
   const Big& hashed() const { return hashed_; }
   void add_hashed(u64 count) { hashed_ += count; }

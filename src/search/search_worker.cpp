@@ -1,4 +1,5 @@
-// A unit of work is a range of candidates. It takes a launch for each pass, or several if the pass has many salts.
+// A unit of work is a range of one mask's candidates, or some batches of small masks. Each range takes a launch for
+// each pass, or several if the pass has many salts.
 #include <algorithm>
 #include <utility>
 
@@ -22,10 +23,15 @@ struct Unit {
   u32 next_salt = 0;
   std::vector<runner::AnyHit> hits{};
   bool overflowed = false;
+
+  // For batches: those that are left, the size of their ranges, and the cells of this one's that are left.
+  std::deque<keyspace::MaskBatch> batches{};
+  u64 range_cells = 0, cells_left = 0;
 };
 
 struct UnitLaunch {
   std::shared_ptr<Unit> unit;
+  std::shared_ptr<const Layout> layout;
   const Pass* pass;
   std::shared_ptr<const Compiled> compiled;
   std::shared_ptr<const Goal> goal;
@@ -35,7 +41,7 @@ struct UnitLaunch {
   // After each change to the tile or the goal.
   void prepare() {
     launch = {.kernel = compiled->kernel};
-    unit->layout->fill(launch, tile, pass->salts);
+    layout->fill(launch, tile, pass->salts);
     goal->aim(launch);
   }
 };
@@ -95,9 +101,30 @@ class SearchWorker final : public runner::Worker {
     const Big endings = mitm_search ? mitm_search->mitm_table().endings : 1;
     Interval& candidates = unit_->candidates;
 
-    unit_->range = stretch->range(std::min(std::max(group, (cells + group / 2) / group * group), max_cells_));
+    const u64 wanted = std::min(std::max(group, (cells + group / 2) / group * group), max_cells_);
+    if (auto batches = mitm_search ? Planner::Batches() : planner_.batches_at(offer, wanted); batches.size != 0) {
+      unit_->positions = {offer.begin, offer.begin + batches.size};
+      std::tie(unit_->batches, unit_->range_cells) = std::pair(std::move(batches.all), wanted);
+      if (!take_next_range(*unit_) || !next_launch(0)) unit_.reset();
+      return unit_ != nullptr;
+    }
+    unit_->range = stretch->range(wanted);
     candidates.end = std::min(candidates.end, Big(endings * unit_->range.area.cells()));
     unit_->positions = {offer.begin, offer.begin + candidates.size()};
+    return true;
+  }
+
+  bool take_next_range(Unit& unit) {
+    if (unit.cells_left == 0) {
+      if (unit.batches.empty()) return false;
+      unit.layout = planner_.layout_of(unit.batches.front());
+      unit.batches.pop_front();
+      unit.cells_left = unit.layout->place().size().get_ui();
+    }
+    unit.range = unit.layout->range_at(unit.layout->place().size() - unit.cells_left,
+                                       std::min(unit.cells_left, unit.range_cells));
+    unit.cells_left -= unit.range.area.cells();
+    std::tie(unit.next_pass, unit.compiled) = std::pair(0, nullptr);
     return true;
   }
 
@@ -106,7 +133,7 @@ class SearchWorker final : public runner::Worker {
     const Pass& pass = (*unit_->passes)[unit_->next_pass];
     if (!unit_->compiled) unit_->compiled = planner_.search_kernel(*unit_->layout, pass);
     if (!unit_->compiled) return std::nullopt;
-    UnitLaunch part{unit_, &pass, unit_->compiled, pass.goal, {unit_->range, unit_->next_salt}};
+    UnitLaunch part{unit_, unit_->layout, &pass, unit_->compiled, pass.goal, {unit_->range, unit_->next_salt}};
     const device::Rectangle& area = unit_->range.area;
     const u64 left = std::min<u64>(
         {pass.salts.size() - unit_->next_salt, (1u << 30) / area.columns, unit_->max_cells / area.cells()});
@@ -129,7 +156,7 @@ class SearchWorker final : public runner::Worker {
     unit_->next_salt += part->tile.salts;
     if (unit_->next_salt == part->pass->salts.size())
       std::tie(unit_->next_pass, unit_->next_salt, unit_->compiled) = std::tuple(unit_->next_pass + 1, 0, nullptr);
-    const bool is_last = unit_->next_pass == unit_->passes->size();
+    const bool is_last = unit_->next_pass == unit_->passes->size() && !take_next_range(*unit_);
     if (is_last) unit_.reset();
 
     const device::Launch& launch = part->launch;
@@ -164,9 +191,8 @@ class SearchWorker final : public runner::Worker {
     cut(area.first_column, area.columns, 16);
     cut(tile.first_salt, tile.salts, 2);
     auto [candidate, salt] =
-        part.unit->layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
-    part.goal =
-        part.goal->met_by(part.unit->layout->expression().reference(candidate, part.pass->salts[salt]), random_);
+        part.layout->cell(tile, area.first_row + below(area.rows), below(u64(area.columns) * tile.salts));
+    part.goal = part.goal->met_by(part.layout->expression().reference(candidate, part.pass->salts[salt]), random_);
     part.prepare();
     const auto then = [=, this, planted = candidate](const device::Outcome& outcome, runner::Completion& completion) {
       const std::vector<Reported> reported = compute_again(part, outcome.reports);
@@ -190,7 +216,7 @@ class SearchWorker final : public runner::Worker {
   static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
     std::vector<Reported> checked;
     for (const device::Report& report : reports) {
-      const Layout& layout = *part.unit->layout;
+      const Layout& layout = *part.layout;
       auto [candidate, salt] = layout.cell(part.tile, report.row, report.column);
       Bytes digest = layout.expression().reference(candidate, part.pass->salts[salt]);
       const std::optional<u32> score = part.goal->score_of(digest);
@@ -203,7 +229,7 @@ class SearchWorker final : public runner::Worker {
 
   void confirm(const UnitLaunch& part, std::vector<Reported> reported, runner::Completion& completion) {
     Unit& unit = *part.unit;
-    const device::Rectangle& area = unit.range.area;
+    const device::Rectangle& area = part.tile.range.area;
     std::vector<MitmSearch::Match> matches;
     for (Reported& one : reported) {
       if (unit.mitm_search && unit.mitm_search->is_met_by(one.digest))

@@ -123,7 +123,7 @@ TEST(Guess, PatternsSteerItAndSiblingsFollow) {
   EXPECT_EQ(guess(search).out, "");
   const Finished run = guess(search + Arguments{"?(vo|fx)_Zxqvelk_?w"});
   EXPECT_EQ(sorted_lines(run.out), sorted_lines(read_file(write_rows("expected", hidden))));
-  EXPECT_EQ(guess(search + Arguments{"?w_Zxqvelk_?w", "--limit", "100000000"}).exit_code, 0);
+  EXPECT_TRUE(mentions(guess(search + Arguments{"?w_Zxqvelk_?w"}).out, ",sfx_Zxqvelk_lod_02\n"));
   EXPECT_EQ(read_file(scratch("out")), run.out);
   EXPECT_TRUE(mentions(guess(search + Arguments{"vo_Zxqvelk"}).err, "has no ?w"));
 }

@@ -62,6 +62,28 @@ TEST_P(EveryBackend, AppliesRulesAndUtf16AsTheHostDoes) {
   expect_as_brute_force(targets, spec, device);
 }
 
+TEST_P(EveryBackend, LetsSmallMasksShareALaunch) {
+  std::mt19937 random(26);
+  AttackSpec spec;
+  for (int i = 0; i < 200; ++i) {
+    const std::array parts = {"?d", "x", "?(a|é|bc)", "?(|0|00)", "-"};
+    std::string pattern = i % 20 == 0 ? "?h?d?d?d" : "";
+    for (size_t k = random() % (i % 20 == 0 ? 2 : 5); k > 0; --k) pattern += parts[random() % parts.size()];
+    spec.patterns.push_back(parse_pattern(pattern + (i % 20 == 0 ? "-a-long-ending" : "y"), {}));
+  }
+  const auto targets = targets_for("md5(x + salt)");
+  for (const char* salt : {":a", ":b", ":long"}) targets->add("0" + std::string(31, '_') + salt);
+  FindJob job(targets, make_space(spec), true);
+  Recorder recorder;
+  const Result result = run(job, {device}, recorder, {.throttle = {.slice = 1}});
+  Found found;
+  for (const Recorder::Hit& hit : recorder.hits) found.emplace(hit.target, hit.candidate);
+  EXPECT_TRUE(found == by_brute_force(*targets, spec));
+  u64 launches = 0;
+  for (const auto& [name, kernel] : result.profiles[0].kernels) launches += name.ends_with("audit") ? 0 : kernel.calls;
+  EXPECT_LT(launches, 400);  // each mask alone would take two
+}
+
 TEST(Find, LoopsOverALongFixedEnding) {
   for (const char* hash : {"md5", "sha384", "sha3-256"}) {
     for (const size_t length : {2039u, 2040u, 2048u, 2176u}) {
