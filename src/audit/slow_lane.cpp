@@ -48,7 +48,7 @@ class SlowLane final : public Lane, public slow::PairSearch {
         accounts_by_class_(classes().size() + 1),
         accounts_by_target_(setting_.targets->size()),
         general_guesses_(classes().size() + 1),
-        wishes_(classes().size(), 1),
+        wishes_(classes().size(), 16),
         personal_guesses_(setting_.targets->groups()) {
     for (size_t k = 0; k < classes().size(); ++k) {
       const slow::CostClass& own = *classes()[k];
@@ -180,7 +180,7 @@ class SlowLane final : public Lane, public slow::PairSearch {
     for (const size_t own : tier.classes)
       count = std::max<u64>(count, wishes_[own] / std::max<size_t>(open_salts(own)->size(), 1));
     count =
-        std::min({count, 8 * tier.guesses + 16, setting_.max_guesses - std::min(setting_.max_guesses, tier.guesses)});
+        std::min({count, 32 * tier.guesses + 16, setting_.max_guesses - std::min(setting_.max_guesses, tier.guesses)});
     const PersonalGuesses& personal = setting_.plan.personal();
     const double chance = tier.stream.chance();
     tier.is_over = count == 0 || (chance == 0 && tier.personal_done == personal.size());
@@ -227,9 +227,7 @@ class SlowLane final : public Lane, public slow::PairSearch {
   void issue(Tier& tier) {
     const std::shared_ptr<Block> block = tier.blocks.front();
     const u64 open = block->own_salts ? 1 : open_salts(block->cost_class)->size(), wish = wishes_[block->cost_class];
-    // Until a worker has said what fills its device, one guess for all salts.
-    const u64 wanted =
-        wish == 1 && tier.issued == 0 ? std::min<u64>(block->salts, 16) : wish * block->salts / std::max<u64>(open, 1);
+    const u64 wanted = wish * block->salts / std::max<u64>(open, 1);
     const u64 left = block->pairs() - block->issued, pairs = open == 0 || left < 3 * wanted / 2 ? left : wanted;
     block->issued += pairs;
     tier.issued += double(pairs) * double(open) / double(block->salts);

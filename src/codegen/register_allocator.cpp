@@ -1,6 +1,7 @@
 #include "codegen/register_allocator.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace quern::codegen {

@@ -3,6 +3,8 @@
 // are tried as soon as its chance warrants.
 #pragma once
 
+#include <unordered_map>
+
 #include "guess/ranking.h"
 #include "guess/stock.h"
 

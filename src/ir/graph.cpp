@@ -7,22 +7,27 @@
 
 namespace quern::ir {
 
-size_t Graph::NodeHash::operator()(const Node& node) const {
+Id& Graph::slot_for(const Node& node) {
+  constexpr u64 golden = 0x9e3779b97f4a7c15;
   u64 hash = node.detail + (u64(node.op) << 56) + (u64(node.width) << 48);
-  for (const Id id : node.in) hash = std::rotl(hash * 0x9e3779b97f4a7c15, 29) + id;
-  return hash;
+  for (const Id id : node.in) hash = std::rotl(hash * golden, 29) + id;
+  for (size_t at = hash * golden >> 32;; ++at)
+    if (Id& slot = slots_[at & (slots_.size() - 1)]; slot == no_id || entries_[slot].node == node) return slot;
 }
 
 Id Graph::add(const Node& node) {
-  const auto [place, is_new] = known_.try_emplace(node, size());
-  if (is_new) {
-    u32 deepest = 0;
-    for (const Id operand : node.operands()) deepest = std::max(deepest, depth(operand) + 1);
-    const Id loop = derive_loop(node);
-    const auto axes = u8((derive_axes(node) & ~axis::loop) | (loop != no_id ? axis::loop : 0));
-    entries_.push_back({node, axes, loop, deepest, derive_possible_bits(node) & ones(node.width)});
+  if (2 * entries_.size() >= slots_.size()) {
+    slots_.assign(std::max<size_t>(256, 4 * slots_.size()), no_id);
+    for (Id id = 0; id < size(); ++id) slot_for(entries_[id].node) = id;
   }
-  return place->second;
+  Id& slot = slot_for(node);
+  if (slot != no_id) return slot;
+  u32 deepest = 0;
+  for (const Id operand : node.operands()) deepest = std::max(deepest, depth(operand) + 1);
+  const Id loop = derive_loop(node);
+  const auto axes = u8((derive_axes(node) & ~axis::loop) | (loop != no_id ? axis::loop : 0));
+  entries_.push_back({node, axes, loop, deepest, derive_possible_bits(node) & ones(node.width)});
+  return slot = size() - 1;
 }
 
 Id Graph::add(Op op, std::initializer_list<Id> operands, u64 detail) {

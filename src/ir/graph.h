@@ -7,7 +7,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "base/types.h"
@@ -119,16 +118,15 @@ class Graph {
     u32 depth;
     u64 possible_bits;
   };
-  struct NodeHash {
-    size_t operator()(const Node& node) const;
-  };
 
+  Id& slot_for(const Node& node);
   Id derive_loop(const Node& node) const;
   u8 derive_axes(const Node& node) const;
   u64 derive_possible_bits(const Node& node) const;
 
   std::vector<Entry> entries_;
-  std::unordered_map<Node, Id, NodeHash> known_;
+  // A table of the nodes, with open addressing: compilers on many threads would otherwise queue up for the allocator.
+  std::vector<Id> slots_;
 };
 
 // C code that fills each cell's scratch table, for work on bytes that a graph would be slow at.

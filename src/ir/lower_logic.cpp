@@ -1,6 +1,7 @@
 // Logic on up to three words is fused into one truth table. A device that cannot apply a table gets the table's
 // shortest formula instead, so a hash can keep its specification's spelling.
 #include <algorithm>
+#include <unordered_map>
 
 #include "ir/passes.h"
 #include "ir/rewrite.h"

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double cooling_celsius = 5;
 constexpr size_t max_pending_launches = 13;  // short ones are not paced, and each keeps its tables
+constexpr double least_between_audits = 0.01;
 
 double default_slice(const gpu::DeviceInfo& device, const ThrottleOptions& throttle) {
   const double longest = device.has_watchdog ? 0.01 : 0.05;
@@ -118,15 +119,18 @@ void Dispatcher::feed(double now, IntervalSet& pool, bool resting) {
     window_start_ = now;
   }
   while (pending_.size() < max_pending_launches) {
-    // Hits are shown only once they count, so they call for an audit at once.
-    const bool due =
-        resting || pool.empty() || !provisional_.hits.empty() || now - last_audit_ >= throttle_.audit_every;
+    // Hits are shown only once they count, so they call for an audit soon.
+    const double patience = std::min(throttle_.audit_every, provisional_.hits.empty() ? 1e9 : least_between_audits);
+    const bool due = resting || pool.empty() || now - last_audit_ >= patience;
     if (unaudited_ && due) {
       worker_->request_audit();
       unaudited_ = false;
       last_audit_ = now;
     }
-    const auto paced = std::ranges::count_if(pending_, [](const PendingLaunch& launch) { return launch.cost != 0; });
+    // Two small launches would be over before the host had made the next.
+    const auto paced = std::ranges::count_if(pending_, [&](const PendingLaunch& launch) {
+      return launch.cost > (launch.is_independent && throttle_.duty == 1 ? pacer_.budget() / 16 : 0);
+    });
     const bool has_room = paced < (throttle_.duty < 1 ? 1 : 2) && now >= rest_until_ && !resting;
     const Interval offer = has_room ? pool.first() : Interval{};
     wants_to_launch_ = has_room && (!offer.empty() || worker_->busy());

@@ -37,8 +37,9 @@ inline Poll done_on_host(Completion completion) {
 
 struct PendingLaunch {
   Poll poll;
-  u64 cost = 0;   // in the unit of the budget; 0 for a launch that is not paced, such as an audit
-  Big taken = 0;  // positions, from the start of the offer
+  u64 cost = 0;                 // in the unit of the budget; 0 for a launch that is not paced, such as an audit
+  Big taken = 0;                // positions, from the start of the offer
+  bool is_independent = false;  // it shares no memory that it writes, so any number of such may be pending
 };
 
 // No call may wait for the device. Failures are DeviceErrors.

@@ -174,7 +174,7 @@ class SearchWorker final : public runner::Worker {
       (unit.overflowed ? completion.undone : completion.done) = unit.positions;
       if (!unit.overflowed) completion.hits = std::move(unit.hits);
     };
-    return runner::PendingLaunch{submit(*device_, launch, part->compiled->name, then), cost_of(launch), taken};
+    return runner::PendingLaunch{submit(*device_, launch, part->compiled->name, then), cost_of(launch), taken, true};
   }
 
   // Runs the same kernel on a random corner of some real work, with a goal that one of its cells meets.
