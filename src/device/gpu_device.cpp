@@ -212,7 +212,8 @@ class GpuDevice final : public Device {
     const u32 resident = kernel.function->resident_threads != 0 ? kernel.function->resident_threads : 1024;
     const u32 wanted = waves * info().compute_units * (info().is_gpu ? std::max(1u, resident / kernel.threads) : 1);
     const u32 tile = kernel.shape.tile_columns;
-    return round_up(divide_up(columns, divide_up(wanted, row_groups)), tile);
+    const bool is_small = info().is_gpu && u64(row_groups) * divide_up(columns, tile) < info().compute_units;
+    return round_up(divide_up(columns, divide_up(wanted, row_groups)), is_small ? std::min(tile, 32u) : tile);
   }
 
   Outcome read_output(const gpu::GpuBuffer& out) {
