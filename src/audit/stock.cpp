@@ -130,7 +130,7 @@ std::vector<Product> Stock::plain_words() {
   with_capitals.add(top(walks.ranked(), 3000), 0.01);
   words.add(top(walks.ranked(), 3000), 0.01);
   FrameSet whole = set_of({{"", 1}});
-  whole.add(common_.ranked(), 1);
+  whole.add(common_.ranked(), 2.5);  // what has been counted goes before what is only supposed
   whole.add(walks.ranked(), 0.008);
   small_words = shelver_.shelve(words.ranked());
   capital_words = shelve(std::move(with_capitals));
