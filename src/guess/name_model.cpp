@@ -92,7 +92,7 @@ std::vector<Piece> with_english_compounds(std::string_view name, const std::vect
 }
 
 // Each takes some hundred bytes.
-constexpr size_t max_in_company = 100000;
+constexpr size_t max_in_company = 100000, max_in_all_contexts = 120000;
 
 // The words of the patterns are likely elsewhere too.
 StringList with_words_of(const Patterns& patterns, const Splitter& split, StringList words) {
@@ -115,7 +115,7 @@ NameModel::NameModel(Knowledge knowledge, bool ignores_case)
   for (size_t i = 0; i < count; ++i) {
     const std::string_view name = knowledge.names[i * 2654435761 % count];
     if (count - i <= std::min<size_t>(count / 2, 6000)) add_samples(name, samples);
-    learn(name);
+    learn(name, count - i <= max_in_all_contexts);
   }
   mixer_.fit(samples);
 }
@@ -133,11 +133,17 @@ void NameModel::for_each_frame(std::string_view name, std::span<const Piece> pie
   }
 }
 
-bool NameModel::learn(std::string_view name) {
+// Otherwise, only its words, its frames and its order from the left.
+bool NameModel::learn(std::string_view name, bool in_all_contexts) {
   if (!seen_.add(key_of(name, ignores_case_))) return false;
   names_.add(name);
   const Reading reading(name, split(name), ignores_case_);
   for (size_t token = 0; token < reading.tokens.size(); ++token) {
+    if (!in_all_contexts) {
+      in_order_[0].add(reading.history(token, false), reading.symbol(token));
+      if (token % 2 == 1 && seen_.add(mixed(reading.symbol(token), 1))) vocabulary_.learn(reading.tokens[token]);
+      continue;
+    }
     for (const bool right : {false, true}) {
       in_order_[right].add(reading.history(token, right), reading.symbol(token));
       if (token % 2 == 0) continue;
@@ -151,7 +157,7 @@ bool NameModel::learn(std::string_view name) {
 }
 
 void NameModel::learn_find(std::string_view name) {
-  if (!learn(name)) return;
+  if (!learn(name, true)) return;
   const Reading reading(name, split(name), ignores_case_);
   for (size_t token = 0; token < reading.tokens.size(); ++token)
     for (const bool right : {false, true}) in_finds_[right].add(reading.history(token, right), reading.symbol(token));

@@ -74,7 +74,7 @@ class NameModel {
   class Reading;
   struct Token;
 
-  bool learn(std::string_view name);
+  bool learn(std::string_view name, bool in_all_contexts);
   void learn_company(const Reading& reading);
   Mixer::Opinions opinions_of(const Reading& reading, size_t token, bool from_right, double alone) const;
   void add_samples(std::string_view name, std::vector<std::pair<Mixer::Opinions, double>>& samples) const;
