@@ -117,10 +117,12 @@ void Ranking::trim(Target& target) const {
   size_t kept = 0;
   for (Entry& entry : entries) {
     Entry* const twin = kept != 0 && entries[kept - 1].key == entry.key ? &entries[kept - 1] : nullptr;
-    if (twin == nullptr && &entries[kept++] != &entry) entries[kept - 1] = std::move(entry);
-    if (twin == nullptr || twin->is_learnt || weighted(entry) <= weighted(*twin)) continue;
-    entry.followed_at = twin->followed_at;
-    *twin = std::move(entry);
+    if (twin == nullptr) {
+      if (&entries[kept++] != &entry) entries[kept - 1] = std::move(entry);
+    } else if (!twin->is_learnt && weighted(entry) > weighted(*twin)) {
+      entry.followed_at = twin->followed_at;
+      *twin = std::move(entry);
+    }
   }
   entries.erase(entries.begin() + std::ptrdiff_t(kept), entries.end());
   if (entries.size() <= max_kept_) return;

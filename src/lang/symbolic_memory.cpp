@@ -156,7 +156,7 @@ Value SymbolicMemory::load(Value address, unsigned bits) const {
       const Value at = byte == 0 ? offset : offset + byte;
       Value part = with_width(element(object, shift == 0 ? at : at >> shift), 8u << shift);
       if (shift != 0) part = with_width(part >> with_width(at << 3, part.width()), 8);
-      add(with_width(part, bits) << u64(8 * byte));
+      add(with_width(part, bits) << 8 * u64(byte));
     }
   });
   return all.value_or(number(0, bits));
@@ -171,7 +171,7 @@ void SymbolicMemory::store(Value address, Value value) {
       return change(object, *index, [&](Value) { return value; });
     for (unsigned byte = 0; 8 * byte < value.width(); ++byte) {
       const Value at = offset + byte, amount = with_width(at << 3, bits);
-      const Value part = with_width(with_width(value >> u64(8 * byte), 8), bits);
+      const Value part = with_width(with_width(value >> 8 * u64(byte), 8), bits);
       change(object, at >> shift, [&](Value before) {
         return shift == 0 ? part : (with_width(before, bits) & ~(part.like(0xff) << amount)) | part << amount;
       });

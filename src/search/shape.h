@@ -18,7 +18,7 @@ struct Shape {
   struct Bounds {
     size_t shortest = 0, longest = 0;
 
-    auto operator<=>(const Bounds&) const = default;
+    auto operator<=>(const Bounds&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
   };
 
   Bounds candidate, salt, wide_salt;
