@@ -1,5 +1,8 @@
 #include "base/lines.h"
 
+#include <array>
+#include <cstring>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "base/text_stream.h"
@@ -30,6 +33,26 @@ std::string read_text(const Path& path, Edition edition) {
   if (text.find('\0') != Bytes::npos) refuse_zero_bytes(name_of(path));
   if (edition == Edition::first) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+u64 places_of(char byte, std::string_view text) {
+  static_assert(std::endian::native == std::endian::little);
+  using Sixteen [[gnu::vector_size(16)]] = char;
+  u64 places = 0;
+  if (text.size() < 64) {
+    for (size_t i = 0; i < text.size(); ++i) places |= u64(text[i] == byte) << i;
+    return places;
+  }
+#pragma GCC unroll 4
+  for (size_t at = 0; at < 64; at += 16) {
+    Sixteen bytes;
+    std::memcpy(&bytes, &text[at], sizeof bytes);
+    // Each match keeps its own bit, and the product adds those up in its top byte.
+    const auto halves = std::bit_cast<std::array<u64, 2>>(bytes == byte);
+    const auto bits_of = [](u64 half) { return (half & 0x8040201008040201) * 0x0101010101010101 >> 56; };
+    places |= (bits_of(halves[0]) | bits_of(halves[1]) << 8) << at;
+  }
+  return places;
 }
 
 std::vector<std::string> lines_of(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,17 +19,24 @@ bool is_file_on_disk(const Path& path);
 // The whole of a file of at most 1 GiB, which must have no zero byte.
 std::string read_text(const Path& path, Edition edition = Edition::current);
 
+// A bit for each place where a byte is, in a text of up to 64. For short lines this beats a search for each end.
+u64 places_of(char byte, std::string_view text);
+
 // Visits each line, without its ending. Lines count from 1. A CR inside a line is part of it, unless there is no LF.
 template <class Visit>
 void for_each_line(std::string_view text, Visit visit) {
   const char ending = text.find('\n') != std::string_view::npos ? '\n' : '\r';
-  for (size_t at = 0, number = 1; at < text.size(); ++number) {
-    const size_t end = std::min(text.find(ending, at), text.size());
-    std::string_view line(text.data() + at, end - at);
+  size_t start = 0, number = 0;
+  const auto end_line = [&](size_t end) {
+    std::string_view line(text.data() + start, end - start);
     while (!line.empty() && line.back() == '\r') line.remove_suffix(1);
-    visit(line, number);
-    at = end + 1;
-  }
+    visit(line, ++number);
+    start = end + 1;
+  };
+  for (size_t at = 0; at < text.size(); at += 64)
+    for (u64 ends = places_of(ending, text.substr(at, 64)); ends != 0; ends &= ends - 1)
+      end_line(at + size_t(std::countr_zero(ends)));
+  if (start < text.size()) end_line(text.size());
 }
 
 std::vector<std::string> lines_of(std::string_view text);

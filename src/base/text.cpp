@@ -4,32 +4,41 @@
 #include <nettle/base64.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <cmath>
+#include <cstring>
 
 namespace quern {
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const char byte : bytes) {
-    hex += digits[u8(byte) >> 4];
-    hex += digits[u8(byte) & 15];
+  std::string hex(2 * bytes.size(), '0');
+  for (char* next = hex.data(); const char byte : bytes) {
+    *next++ = digits[u8(byte) >> 4];
+    *next++ = digits[u8(byte) & 15];
   }
   return hex;
 }
 
-std::optional<Bytes> from_hex(std::string_view digits) {
-  if (digits.size() % 2 != 0) return std::nullopt;
-  Bytes bytes;
-  for (size_t i = 0; i < digits.size(); i += 2) {
-    u8 byte = 0;
-    const char* pair = digits.data() + i;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
-    bytes += char(byte);
+// Without a branch, which random digits would mispredict.
+bool from_hex(std::string_view digits, char* bytes) {
+  static constexpr auto values = [] {
+    std::array<u32, 256> all{};
+    for (u32 c = 0; c < all.size(); ++c) all[c] = c - '0' < 10 ? c - '0' : (c | 32) - 'a' < 6 ? c % 16 + 9 : 256;
+    return all;
+  }();
+  u32 seen = 0;
+  for (size_t i = 0; i < digits.size() / 2; ++i) {
+    const u32 byte = values[u8(digits[2 * i])] << 4 | values[u8(digits[2 * i + 1])];
+    bytes[i] = char(byte);
+    seen |= byte;
   }
-  return bytes;
+  return seen < 256 && digits.size() % 2 == 0;
+}
+
+std::optional<Bytes> from_hex(std::string_view digits) {
+  Bytes bytes(digits.size() / 2, '\0');
+  return from_hex(digits, bytes.data()) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::string to_base64(std::string_view bytes) {
@@ -110,9 +119,10 @@ Bytes to_utf16le(std::string_view text) {
 }
 
 bool is_ascii(std::string_view text) {
-  char all = 0;
-  for (const char byte : text) all |= byte;
-  return u8(all) < 0x80;
+  u64 all = 0;
+  for (u64 eight = 0; text.size() >= 8; text.remove_prefix(8), all |= eight) std::memcpy(&eight, text.data(), 8);
+  for (const char byte : text) all |= u8(byte);
+  return (all & 0x8080808080808080) == 0;
 }
 
 namespace {
@@ -128,7 +138,7 @@ size_t plain_length(std::string_view bytes) {
 
 bool is_plain_line(std::string_view bytes) {
   for (size_t length = 0; !bytes.empty(); bytes.remove_prefix(length))
-    if ((length = plain_length(bytes)) == 0) return false;
+    if ((length = u8(bytes[0] - ' ') < 95 ? 1 : plain_length(bytes)) == 0) return false;
   return true;
 }
 

@@ -11,6 +11,8 @@ namespace quern {
 
 std::string to_hex(std::string_view bytes);
 std::optional<Bytes> from_hex(std::string_view digits);
+// Into `bytes`, which has room for half as many. If it fails they are undefined.
+bool from_hex(std::string_view digits, char* bytes);
 
 std::string to_base64(std::string_view bytes);
 // With or without its padding.

@@ -7,11 +7,16 @@
 #include <utility>
 
 namespace quern {
+namespace {
+
+constexpr size_t piece_bytes = 256 << 10;
+
+}  // namespace
 
 TextStream::TextStream(const Path& path, Edition edition, bool checks_gzip)
     : file_(path, O_RDONLY),
       edition_(edition),
-      unpacker_([this] { return file_.read_some(256 << 10); }, name_of(path), edition, checks_gzip) {}
+      unpacker_([this] { return file_.read_some(piece_bytes); }, name_of(path), edition, checks_gzip) {}
 
 bool TextStream::is_plain_utf8() const {
   return !is_archive() && unpacker_.compressions().empty() && (!decoder_ || decoder_->wide_encoding() == nullptr);
@@ -60,8 +65,11 @@ Bytes TextStream::next_lines(size_t size) {
     return !file_.is_regular() && unread_.find('\n') != Bytes::npos &&
            (left <= 0 || !file_.has_input_within(int(left)));
   };
-  while (unread_.size() <= size && !has_waited_enough())
+  while (unread_.size() <= size && !has_waited_enough()) {
     if (!fill()) return std::exchange(unread_, {});
+    // Growing by doubling would copy all that is read.
+    if (unread_.size() > piece_bytes) unread_.reserve(std::min<size_t>(size, 16 << 20) + 2 * piece_bytes);
+  }
 
   Bytes lines = std::exchange(unread_, {});
   size_t end = lines.rfind('\n', size - 1) + 1;

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "base/huge_pages.h"
+#include "base/in_parallel.h"
 #include "ir/passes.h"
 #include "search/shape.h"
 
@@ -59,13 +62,28 @@ Words earliest_halves(const hash::Hash& hash) {
   return order;
 }
 
+constexpr size_t batch_size = 64;
+
+// Calls `work` with the first number and the size of each batch below `count`, on several threads if there are many.
+template <class Work>
+void in_batches(size_t count, const Work& work) {
+  constexpr size_t share = 1024 * batch_size;
+  in_parallel(
+      divide_up(count, share),
+      [&](size_t k) {
+        for (size_t first = k * share; first < std::min(count, (k + 1) * share); first += batch_size)
+          work(first, std::min(batch_size, count - first));
+      },
+      count > share ? host_threads() : 1);
+}
+
 // Three sums are made of some 64 bits of a digest. Two bits of one word of a Bloom filter stop all but one false
 // positive in 200. The others look for the third sum in two slots of a cuckoo table. Those that were stopped look in
 // slot 0 instead, which is in every cache, so the kernel needs no branch and only one load goes far.
 class OneOf final : public Goal {
  public:
-  OneOf(const hash::Hash& hash, std::span<const std::string_view> digests, std::string_view mask)
-      : hash_(hash), mask_(halves_of(mask)) {
+  OneOf(const hash::Hash& hash, size_t count, const DigestAt& digest_at, std::string_view mask) : hash_(hash) {
+    while (4 * mask_.size() < hash.digest_bytes) mask_.push_back(half_of(mask, mask_.size()));
     Words order = earliest_halves(hash);
     std::ranges::stable_sort(order, std::greater(), [&](u32 half) { return std::popcount(mask_[half]); });
     int bits = 0;
@@ -75,8 +93,8 @@ class OneOf final : public Goal {
       bits += std::popcount(mask_[half]);
       is_partial_ |= mask_[half] != ~0u;
     }
-    std::mt19937 random(digests.size());
-    for (size_t slots = 5 * digests.size() / 2 + 16; !try_to_build(digests, slots, random);) slots += slots / 8;
+    std::mt19937 random(count);
+    for (size_t slots = 5 * count / 2 + 16; !try_to_build(count, digest_at, slots, random);) slots += slots / 8;
   }
 
   std::string kernel_key() const override {
@@ -87,7 +105,8 @@ class OneOf final : public Goal {
     size_t inputs = 0;
     const auto next_input = [&] { return input(program.graph, inputs++); };
     const ir::Value slots = next_input(), filter_words = next_input();
-    const auto [first, second, print] = sums_of(digest.halves(), slots.like(0), next_input);
+    const auto half_at = [halves = digest.halves()](u32 half) { return halves[half]; };
+    const auto [first, second, print] = sums_of(half_at, slots.like(0), next_input);
     const ir::Value filter = load(table::goal, slots + mul_high(first, filter_words));
     const ir::Value passes = (filter >> first) & (filter >> (second >> 27)) & 1, reach = passes * slots;
     const auto holds_it = [&, wanted = print](ir::Value sum) {
@@ -103,22 +122,27 @@ class OneOf final : public Goal {
   }
 
   std::shared_ptr<const Goal> met_by(const Bytes& digest, std::mt19937_64&) const override {
-    return one_of(hash_, std::array{std::string_view(digest)}, hash_.to_bytes(mask_));
+    return one_of(
+        hash_, 1, [&](size_t) { return std::string_view(digest); }, hash_.to_bytes(mask_));
   }
 
  private:
-  Words halves_of(std::string_view bytes) const {
-    Bytes whole(bytes);
-    whole.resize(hash_.digest_bytes);
-    return hash_.to_halves(whole);
+  u32 half_of(std::string_view bytes, size_t half) const {
+    const size_t end = std::min(bytes.size(), hash_.digest_bytes);
+    u32 word = 0;
+    if (4 * half + 4 <= end)
+      std::memcpy(&word, &bytes[4 * half], 4);
+    else if (4 * half < end)
+      std::memcpy(&word, &bytes[4 * half], end % 4);
+    return hash_.byte_order == std::endian::big ? __builtin_bswap32(word) : word;
   }
 
   // Each half that is used has four inputs: its mask, and its factor in each sum.
-  template <class W, class NextInput>
-  std::array<W, 3> sums_of(const std::vector<W>& halves, W zero, NextInput next_input) const {
+  template <class W, class HalfAt, class NextInput>
+  std::array<W, 3> sums_of(const HalfAt& half_at, W zero, NextInput next_input) const {
     std::array<W, 3> sums = {zero, zero, zero};
     for (size_t i = 0; i < used_.size(); ++i) {
-      W key = halves[used_[i]];
+      W key = half_at(used_[i]);
       const W mask = next_input();
       if (is_partial_) {  // products lose the top bits of a sum, so a few bits there must be spread
         key = ir::rotl(key & mask, int(11 * i));
@@ -129,28 +153,63 @@ class OneOf final : public Goal {
     return sums;
   }
 
-  bool try_to_build(std::span<const std::string_view> digests, size_t slots, std::mt19937& random) {
-    const size_t filter_words = digests.size() + 1024;
+  struct Entry {
+    u32 slot, other_slot, print, filter_word, filter_bits;
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  Entry entry_of(std::string_view digest) const {
+    const auto [first, second, print] =
+        sums_of([&](u32 half) { return half_of(digest, half); }, 0u, [at = &inputs_[2]]() mutable { return *at++; });
+    const auto scaled = [](u64 sum, u32 size) { return u32(sum * size >> 32); };
+    const u32 slots = inputs_[0];
+    return {scaled(first, slots), scaled(second, slots), print, slots + scaled(first, inputs_[1]),
+            1u << first % 32 | 1u << (second >> 27)};
+  }
+
+  // Several threads may do this at once. For now, a slot holds a digest's number plus one.
+  bool try_to_place(u32 number, Entry entry, const DigestAt& digest_at) {
+    const auto word = [&](u32 at) { return std::atomic_ref((*table_)[at]); };
+    word(entry.filter_word) |= entry.filter_bits;
+    u32 slot = word(entry.slot) == 0 ? entry.slot : entry.other_slot, held = number + 1;
+    for (size_t moves = 0; moves < 1000; ++moves) {
+      if ((held = word(slot).exchange(held)) == 0) return true;
+      const Entry evicted = entry_of(digest_at(held - 1));
+      if (std::exchange(entry, evicted) == evicted) return true;
+      slot ^= entry.slot ^ entry.other_slot;
+    }
+    return false;
+  }
+
+  // In batches, so that the cache fetches all that a batch needs at once.
+  bool try_to_build(size_t count, const DigestAt& digest_at, size_t slots, std::mt19937& random) {
+    const size_t filter_words = count + 1024;
     inputs_ = {u32(slots), u32(filter_words)};
     for (const u32 half : used_)
       inputs_.insert(inputs_.end(), {mask_[half], u32(random() | 1), u32(random() | 1), u32(random() | 1)});
-    Words& table = *table_ = Words(slots + filter_words);
-    constexpr u32 vacant = ~0u;
-    Words other_slot(slots, vacant);
-    const auto scaled = [](u32 sum, size_t size) { return u32(sum * size >> 32); };
-    for (const std::string_view digest : digests) {
-      auto [first, second, print] =
-          sums_of(halves_of(digest), 0u, [at = inputs_.begin() + 2]() mutable { return *at++; });
-      table[slots + scaled(first, filter_words)] |= 1u << first % 32 | 1u << (second >> 27);
-      u32 slot = scaled(first, slots), other = scaled(second, slots);
-      const auto is_there = [&](u32 at, u32 or_at) { return other_slot[at] == or_at; };
-      if ((is_there(slot, other) && table[slot] == print) || (is_there(other, slot) && table[other] == print)) continue;
-      for (size_t moves = 0; slot != vacant; ++moves) {
-        if (moves == 1000) return false;
-        std::swap(print, table[slot]);
-        other = std::exchange(slot, std::exchange(other_slot[slot], other));
+    Words& table = *table_ = Words();
+    table = zeros_in_huge_pages(slots + filter_words);
+
+    std::atomic<bool> is_stuck = false;
+    in_batches(count, [&](size_t first, size_t size) {
+      std::array<Entry, batch_size> entries;
+      for (size_t i = 0; i < size; ++i) {
+        const Entry& entry = entries[i] = entry_of(digest_at(first + i));
+        for (const u32 at : {entry.slot, entry.other_slot, entry.filter_word}) __builtin_prefetch(&table[at]);
       }
-    }
+      for (size_t i = 0; i < size && !is_stuck; ++i)
+        if (!try_to_place(u32(first + i), entries[i], digest_at)) is_stuck = true;
+    });
+    if (is_stuck) return false;
+    in_batches(slots, [&](size_t first, size_t size) {
+      std::array<u32*, batch_size> taken;
+      std::array<std::string_view, batch_size> digests;
+      size_t found = 0;
+      for (u32& slot : std::span(table).subspan(first, size)) found += size_t(*(taken[found] = &slot) != 0);
+      for (size_t i = 0; i < found; ++i) __builtin_prefetch((digests[i] = digest_at(*taken[i] - 1)).data());
+      for (size_t i = 0; i < found; ++i) *taken[i] = entry_of(digests[i]).print;
+    });
     return true;
   }
 
@@ -167,9 +226,9 @@ std::shared_ptr<const Goal> equal_to(const hash::Hash& hash, Bytes digest) {
   return std::make_shared<EqualTo>(hash, std::move(digest));
 }
 
-std::shared_ptr<const Goal> one_of(const hash::Hash& hash, std::span<const std::string_view> digests,
+std::shared_ptr<const Goal> one_of(const hash::Hash& hash, size_t count, const DigestAt& digest_at,
                                    std::string_view mask) {
-  return std::make_shared<OneOf>(hash, digests, mask);
+  return std::make_shared<OneOf>(hash, count, digest_at, mask);
 }
 
 }  // namespace quern::search

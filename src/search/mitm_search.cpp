@@ -34,10 +34,9 @@ MitmSearch::MitmSearch(mitm::MitmTable mitm_table, std::shared_ptr<const targets
       all_(all) {
   Bytes keys;
   for (const u64 key : mitm_table_.keys) keys += mitm::digest_of_word(key);
-  std::vector<std::string_view> digests(mitm_table_.keys.size());
-  for (size_t i = 0; i < digests.size(); ++i) digests[i] = std::string_view(keys).substr(8 * i, 8);
-  passes_ = std::make_shared<std::vector<Pass>>(
-      1, Pass{one_of(expression_.outer(), digests, mitm::digest_of_word(mitm_table_.key_mask))});
+  const auto key_at = [&](size_t i) { return std::string_view(keys).substr(8 * i, 8); };
+  passes_ = std::make_shared<std::vector<Pass>>(1, Pass{one_of(expression_.outer(), mitm_table_.keys.size(), key_at,
+                                                               mitm::digest_of_word(mitm_table_.key_mask))});
 }
 
 bool MitmSearch::is_met_by(std::string_view digest) const {

@@ -15,7 +15,7 @@ TargetSearch::TargetSearch(std::shared_ptr<const targets::Targets> targets, std:
       is_solved_(targets_->size()),
       open_in_group_(targets_->groups()),
       open_groups_(targets_->groups()) {
-  for (u32 target = 0; target < targets_->size(); ++target) ++open_in_group_[targets_->group_of(target)];
+  for (u32 group = 0; group < open_groups_; ++group) open_in_group_[group] = targets_->size_of(group);
 }
 
 bool TargetSearch::mark_solved(u32 target) {
@@ -27,7 +27,7 @@ bool TargetSearch::mark_solved(u32 target) {
 }
 
 // A solved target costs only its reports, but a solved salt its share of the work. Making the passes anew takes
-// about a second for ten million targets.
+// up to a second for ten million targets.
 Passes TargetSearch::passes() {
   const u32 open = targets_->size() - solved_;
   const bool is_stale = 2 * u64(open) <= targets_in_passes_ || 16 * u64(open_groups_) <= 15 * u64(groups_in_passes_);
@@ -57,16 +57,17 @@ Passes TargetSearch::make_passes() const {
     (*passes)[place->second].tags.push_back(group);
   }
 
-  std::vector<std::vector<std::string_view>> digests(passes->size());
-  for (u32 target = 0; target < targets_->size(); ++target)
-    if (!is_solved_[target] || takes_all)
-      digests[pass_of[targets_->group_of(target)]].push_back(targets_->digest(target));
+  std::vector<Words> members(passes->size());
+  const bool has_every_target = passes->size() == 1 && (takes_all || solved_ == 0);  // and so needs no list of them
+  for (u32 target = 0; target < targets_->size() && !has_every_target; ++target)
+    if (!is_solved_[target] || takes_all) members[pass_of[targets_->group_of(target)]].push_back(target);
   for (size_t i = 0; i < passes->size(); ++i) {
     Pass& pass = (*passes)[i];
+    const size_t count = has_every_target ? targets_->size() : members[i].size();
+    const auto digest_at = [&](size_t k) { return targets_->digest(has_every_target ? u32(k) : members[i][k]); };
     const std::string_view bit_mask = targets_->mask(pass.tags[0]);
-    const bool is_one_digest = digests[i].size() == 1 && targets::is_whole(bit_mask);
-    pass.goal = is_one_digest ? equal_to(expression().outer(), Bytes(digests[i][0]))
-                              : one_of(expression().outer(), digests[i], bit_mask);
+    pass.goal = count == 1 && targets::is_whole(bit_mask) ? equal_to(expression().outer(), Bytes(digest_at(0)))
+                                                          : one_of(expression().outer(), count, digest_at, bit_mask);
   }
   std::ranges::stable_sort(*passes, std::greater(), [](const Pass& pass) { return pass.salts.size(); });
   return passes;

@@ -35,6 +35,35 @@ ListFormat format_of_targets(const Targets& targets, bool has_names) {
   return format_of(targets, has_rows ? Holds::targets_and_names : Holds::targets);
 }
 
+// Lists of millions are nearly always of these, which need no parser, and are added many at a time.
+class BareDigests {
+ public:
+  BareDigests(Targets& targets, const Path& path)
+      : targets_(targets),
+        width_(takes_bare_digests(targets.expression(), targets.syntax()) ? targets.expression().digest_bytes() : 0),
+        batch_(4096 * width_, '\0') {
+    if (std::error_code unknown; is_file_on_disk(path))
+      expected_ = std::min<u64>(std::filesystem::file_size(path, unknown) / (2 * width_ + 1), 1 << 25);
+  }
+
+  bool take(const Row& row) {
+    if (width_ == 0 || row.target.size() != 2 * width_ || row.account.user || row.is_from_ldif ||
+        !from_hex(row.target, &batch_[used_]))
+      return false;
+    if ((used_ += width_) == batch_.size()) flush(std::exchange(expected_, 0));
+    return true;
+  }
+
+  void flush(size_t expected = 0) {
+    if (used_ != 0) targets_.add_bare({batch_.data(), std::exchange(used_, 0)}, expected);
+  }
+
+ private:
+  Targets& targets_;
+  size_t width_, used_ = 0, expected_ = 0;
+  Bytes batch_;
+};
+
 class ProblemReader {
  public:
   ProblemReader(const ProblemRequest& request, const TargetSyntax& syntax, const Warn& warn)
@@ -133,10 +162,14 @@ class ProblemReader {
 
   void read_list(const Path& path, const ListFormat& format, const Warn& warn) {
     counts_ = {};
+    BareDigests bare(*targets_, path);
     const size_t bad = for_each_row(path, format, warn, [&](const Row& row) {
       if (!row.name.empty()) return add_name(row);
-      if (format.holds != Holds::names) add_target(row);
+      if (format.holds == Holds::names || bare.take(row)) return;
+      bare.flush();
+      add_target(row);
     });
+    bare.flush();
     if (counts_.wrong > counts_.in_hex + counts_.in_decimal)
       warn_(fmt::format("most names in {} do not give their hashes with {}; see `quern hash --identify`", name_of(path),
                         request_.hash.name()));

@@ -202,6 +202,11 @@ TargetLine parse_target(std::string_view line, const hash::Expression& expressio
   return Parser(expression, syntax).parse(line);
 }
 
+bool takes_bare_digests(const hash::Expression& expression, const TargetSyntax& syntax) {
+  return !expression.needs_salt() && expression.mode().form.empty() && !syntax.username && !syntax.decimal &&
+         syntax.mask.empty() && hex_digits.find(syntax.separator) == npos;
+}
+
 std::string spell_digits(std::string digits, const hash::Salt& salt, const hash::Expression& expression,
                          const TargetSyntax& syntax, std::string (*quote)(std::string_view)) {
   const hash::Mode& mode = expression.mode();

@@ -34,6 +34,9 @@ struct TargetLine {
 
 TargetLine parse_target(std::string_view line, const hash::Expression& expression, const TargetSyntax& syntax);
 
+// Whether a digest's hex digits, with nothing around them, are a whole target with no salt.
+bool takes_bare_digests(const hash::Expression& expression, const TargetSyntax& syntax);
+
 // "digits", "digits:salt" or the mode's own form. A salt that is text goes through `quote`.
 std::string spell_digits(std::string digits, const hash::Salt& salt, const hash::Expression& expression,
                          const TargetSyntax& syntax, std::string (*quote)(std::string_view));

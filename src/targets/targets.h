@@ -20,20 +20,23 @@ class Targets {
   // Throws a BadLine if it is not a target.
   void add(std::string_view line) { add(parse_line(line, expression_, syntax_)); }
   u32 add(const TargetLine& parsed);
+  // Whole digests with no salt and no account, end to end. `expected` is how many more there may be.
+  void add_bare(std::string_view digests, size_t expected);
 
   // Stored hashes that are all of one fast hash, as targets of that.
   std::optional<Targets> with_plain_hash() const;
 
   const hash::Expression& expression() const { return expression_; }
   const TargetSyntax& syntax() const { return syntax_; }
-  u32 size() const { return u32(targets_.list().size()); }
+  u32 size() const { return targets_.size(); }
   Bytes fingerprint() const;
 
   // Targets of one group share their salt, and groups of one kind their mask, scheme and costs.
-  u32 groups() const { return u32(groups_.list().size()); }
-  u32 group_of(u32 target) const { return number_in(targets_.list()[target]); }
-  u32 kind_of(u32 group) const { return number_in(groups_.list()[group]); }
-  std::string_view digest(u32 target) const { return targets_.list()[target].substr(4); }
+  u32 groups() const { return groups_.size(); }
+  u32 size_of(u32 group) const { return group_sizes_[group]; }
+  u32 group_of(u32 target) const { return targets_.tag(target); }
+  u32 kind_of(u32 group) const { return groups_.tag(group); }
+  std::string_view digest(u32 target) const { return targets_[target]; }
   std::string_view mask(u32 group) const { return models_[kind_of(group)].bytes; }
   hash::Salt salt(u32 group) const;
 
@@ -59,20 +62,22 @@ class Targets {
   double chance_of_a_hit() const;
 
  private:
-  static u32 number_in(std::string_view key);
   Bytes key_of_kind(const TargetLine& line) const;
+  u32 add_group(const TargetLine& line);
   Account account_at(u32 number) const;
-  size_t bits_of(u32 group) const;
+  size_t bits_of(u32 group) const { return kind_bits_[kind_of(group)]; }
 
   hash::Expression expression_;
   TargetSyntax syntax_;
-  // Each is a number and then bytes: the first cost and the mask, a kind and a salt, a group and a digest.
+  // Masks tagged with their first cost, salts with their kind, and digests with their group.
   StringSet kinds_, groups_, targets_;
+  Words group_sizes_;
+  mutable Bytes fingerprint_;       // once it is known
   std::vector<hash::Salt> models_;  // by kind, with its mask in the place of a salt
-  Words partial_kinds_;
+  Words kind_bits_, partial_kinds_;
   std::unordered_multimap<Bytes, u32> groups_by_lower_key_;  // those with capitals, where their case does not count
-  StringList labels_;                    // by target; a stored hash has none if its first account spells it so
-  StringSet accounts_;                   // a target's number, a spelling, and if there is a user, a line break and that
+  StringList labels_;   // by target; a stored hash has none if its first account spells it so
+  StringSet accounts_;  // a spelling, and a line break and the user if there is one; tagged with the target
   Words last_account_, account_before_;  // a list for each target, of numbers plus one
 };
 
