@@ -50,7 +50,8 @@ class Emitter {
     code_.address_slot = new_slot();
     place_values();
     code_.memory_slot = code_.frame_words;
-    spill_start_ = code_.frame_words += staged.program.memory_words * code_.slot_words();
+    require(!staged.program.prologue || staged.program.memory_words == 0, "a scratch table takes the memory's place");
+    spill_start_ = code_.frame_words += memory_words() * code_.slot_words();
   }
 
   MachineCode run() {
@@ -78,6 +79,9 @@ class Emitter {
                                    slot_size = bound - 3, first_address = bound - 16;
   static constexpr VirtualRegister as_broadcast = 0x10, as_next = 0x20, as_offset = 0x40, as_address = 0x80;
 
+  u32 memory_words() const {
+    return staged_.program.prologue ? staged_.program.prologue->scratch_words : staged_.program.memory_words;
+  }
   u32 new_slot() { return std::exchange(code_.frame_words, code_.frame_words + code_.slot_words()); }
   u32 word_of(u32 slot, u32 stream) const { return slot + stream * assembler_.lanes(); }
 
@@ -224,7 +228,7 @@ class Emitter {
     for (u32 stream = 0; !node.operands().empty() && stream < streams_; ++stream) {
       if (node.op == ir::Op::carried)
         load(value(id, stream), slots_[result_of_.at(id)], stream);
-      else if (node.uses_memory())
+      else if (node.uses_memory() || (node.op == ir::Op::load && node.detail == ir::scratch_table))
         add_access(id, stream);
       else
         add_operation(id, stream);
@@ -251,13 +255,13 @@ class Emitter {
     const ir::Node node = graph_[id];
     const VirtualRegister own = value(id, stream);
     if (const auto index = graph_.constant_value(node.in[0])) {
-      require(*index < staged_.program.memory_words, "a program goes beyond its memory");
+      require(*index < memory_words(), "a program goes beyond its memory");
       const u32 slot = code_.memory_slot + u32(*index) * code_.slot_words();
-      return node.op == ir::Op::fetch ? load(own, slot, stream) : store(slot, stream, value(node.in[1], stream));
+      return node.op != ir::Op::store ? load(own, slot, stream) : store(slot, stream, value(node.in[1], stream));
     }
     compute({.op = ir::Op::mul}, own | as_offset, {value(node.in[0], stream), slot_size});
     compute({.op = ir::Op::add}, own | as_address, {own | as_offset, first_address + stream});
-    if (node.op == ir::Op::fetch) return compute(node, own, {own | as_address});
+    if (node.op != ir::Op::store) return compute({.op = ir::Op::fetch}, own, {own | as_address});
     pending_.push_back({{}, {own | as_address, value(node.in[1], stream)}, [this, node](Register, const Operands& in) {
                           assembler_.compute(node, 0, in);
                         }});

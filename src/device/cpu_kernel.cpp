@@ -10,8 +10,6 @@
 #include "base/text.h"
 #include "codegen/gpu_source.h"
 #include "ir/interpreter.h"
-#include "ir/rewrite.h"
-#include "ir/value.h"
 
 namespace quern::device {
 
@@ -67,27 +65,48 @@ Executable load_here(const Bytes& code) {
 
 namespace {
 
-// Each lane needs a scratch table. They lie end to end, and a row takes the one that its last bits name.
-constexpr u32 scratch_tables = 128;
+// The scratch tables of the rows in a vector's lanes. Spare lanes repeat the last row.
+class LaneScratch {
+ public:
+  LaneScratch(const ir::Prologue& prologue, const codegen::MachineCode& code, const ir::TableViews& tables, u32 first,
+              u32 rows)
+      : prologue_(prologue),
+        tables_(tables),
+        lanes_(code.slot_words()),
+        copies_(code.lane_words),
+        scratch_(size_t(lanes_) * prologue.scratch_words) {
+    for (u32 lane = 0; lane < lanes_; ++lane)
+      prologue.for_row.on_host(table_of(lane), tables, first + std::min(lane / copies_, rows - 1));
+    if (prologue.for_lanes) all_lanes_ = prologue.for_lanes(scratch_, tables);
+  }
 
-ir::Program with_scratch_by_row(const ir::Program& program) {
-  ir::Rewriter rewriter(program);
-  return rewriter.run([&](ir::Id, const ir::Node& node) {
-    ir::Graph& graph = rewriter.after();
-    if (node.op != ir::Op::load || node.detail != ir::scratch_table) return graph.add(node);
-    const ir::Value start = (row_index(graph) & (scratch_tables - 1)) * program.prologue->scratch_words;
-    return load(ir::scratch_table, start + ir::Value(graph, node.in[0])).id();
-  });
-}
+  void make_column(u32 column, u32* slots) {
+    if (all_lanes_ && all_lanes_(column, slots)) return;
+    for (u32 lane = 0; lane < lanes_; lane += copies_) prologue_.for_column.on_host(table_of(lane), tables_, column);
+    for (u32 lane = 0; lane < lanes_; ++lane) {
+      const u32* const table = table_of(lane & -copies_);
+      for (size_t k = 0, words = prologue_.scratch_words, step = lanes_; k < words; ++k)
+        slots[k * step + lane] = table[k];
+    }
+  }
+
+ private:
+  u32* table_of(size_t lane) { return &scratch_[lane * prologue_.scratch_words]; }
+
+  const ir::Prologue& prologue_;
+  const ir::TableViews& tables_;
+  u32 lanes_, copies_;
+  Words scratch_;
+  ir::Prologue::AllLanes all_lanes_;
+};
 
 class VectorKernel final : public CpuKernel {
  public:
   VectorKernel(const ir::Program& program, codegen::Isa isa, const Loader& loader)
-      : CpuKernel(stage(optimize(with_scratch_by_row(program), target_of(isa)))),
+      : CpuKernel(stage(optimize(program, target_of(isa)))),
         code_(emit_machine_code(staged, isa)),
         execute_(loader(code_.bytes)) {
     rows_at_once = code_.lanes;
-    require(code_.lanes <= scratch_tables, "lanes would share a scratch table");
   }
 
   void run(CpuLaunch& launch, const Rectangle& piece) const override {
@@ -100,24 +119,18 @@ class VectorKernel final : public CpuKernel {
     MachineCall call{
         0, std::span(storage).subspan(skew, code_.frame_words), uniforms, {}, launch.launch().table_views(), 0};
     const ir::Program& program = staged.program;
-    Words scratch(program.prologue ? scratch_tables * program.prologue->scratch_words : 0);
-    call.tables[ir::scratch_table] = scratch;
     std::iota(&call.frame[code_.address_slot], &call.frame[code_.address_slot] + code_.slot_words(), code_.memory_slot);
 
     const Words tile = compute_columns(call, piece);
     const size_t stride = code_.column_export_slots.size();
     for (u32 done = 0; done < piece.rows; done += code_.lanes) {
       const u32 first = piece.first_row + done, rows = std::min(code_.lanes, piece.rows - done);
-      const auto scratch_of = [&](u32 row) {
-        return &scratch[size_t(row % scratch_tables) * program.prologue->scratch_words];
-      };
-      for (u32 row = first; program.prologue && row != first + rows; ++row)
-        program.prologue->for_row.on_host(scratch_of(row), call.tables, row);
+      std::optional<LaneScratch> scratch;
+      if (program.prologue) scratch.emplace(*program.prologue, code_, call.tables, first, rows);
       compute_rows(call, launch, first, rows);
       call.function = code_.cell_function;
       for (u32 i = 0; program.has_cells() && i < piece.columns; ++i) {
-        for (u32 row = first; program.prologue && row != first + rows; ++row)
-          program.prologue->for_column.on_host(scratch_of(row), call.tables, piece.first_column + i);
+        if (scratch) scratch->make_column(piece.first_column + i, &call.frame[code_.memory_slot]);
         uniforms[0] = launch.bound();
         call.columns = std::span(tile).subspan(i * stride);
         call.count = program.prologue || program.state_by_cell ? 1 : piece.columns - i;

@@ -141,6 +141,11 @@ struct Prologue {
   std::string source;
   u32 scratch_words = 0;
   Step for_row, for_column;  // the first runs once, before all the columns of its row
+
+  // A shortcut for SIMD lanes. It is given their scratch tables, end to end, as `for_row` has left them. What it
+  // returns writes those of a column with word k of lane i at k * lanes + i, or else says that `for_column` must.
+  using AllLanes = std::function<bool(u32 column, u32* words)>;
+  std::function<AllLanes(std::span<const u32> scratch, const TableViews& tables)> for_lanes{};
 };
 
 struct Native;

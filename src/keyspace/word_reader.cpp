@@ -7,6 +7,7 @@
 
 #include "base/background.h"
 #include "base/gcrypt.h"
+#include "base/in_parallel.h"
 #include "base/lines.h"
 #include "base/text.h"
 #include "base/text_stream.h"
@@ -17,15 +18,32 @@ namespace {
 
 // Chunks are part of the enumeration order. This size gives a GPU some 50,000 words of each common length.
 constexpr size_t block_bytes = 4 << 20;
-constexpr size_t blocks_ahead = 3;
 
 class BlockMaker {
  public:
   BlockMaker(const WordSource& source, std::optional<size_t> first_word)
-      : source_(source), first_word_(first_word), has_rule_(!source.rule.identity().empty()) {}
+      : source_(source),
+        first_word_(first_word),
+        has_rule_(!source.rule.identity().empty()),
+        is_plain_(!has_rule_ && !source.hex) {}
 
   void add(std::string_view word) {
     ++block.lines;
+    if (is_plain_ && word.size() - 1 < longest_word && word[0] != '$') return keep(word);
+    add_unusual(word);
+  }
+
+  void reserve(size_t bytes) { words_.reserve(first_word_ ? bytes : 0); }
+
+  Block finish() {
+    if (first_word_) block.chunk = std::make_shared<Chunk>(std::move(words_), *first_word_);
+    return std::move(block);
+  }
+
+  Block block;
+
+ private:
+  void add_unusual(std::string_view word) {
     if (word.empty() && source_.edition == Edition::first) return;
     bool is_readable = true;
     if (source_.hex) {
@@ -44,22 +62,18 @@ class BlockMaker {
       word = changed_;
     }
     if (word.empty() && source_.edition == Edition::current && ++empty_words_ > max_empty_words) return;
+    keep(word);
+  }
+
+  void keep(std::string_view word) {
     ++block.words;
     block.longest = std::max(block.longest, word.size());
     if (first_word_) words_.add(word);
   }
 
-  Block finish() {
-    if (first_word_) block.chunk = std::make_shared<Chunk>(std::move(words_), *first_word_);
-    return std::move(block);
-  }
-
-  Block block;
-
- private:
   const WordSource& source_;
   std::optional<size_t> first_word_;
-  bool has_rule_;
+  bool has_rule_, is_plain_;
   size_t empty_words_ = 0;
   StringList words_;
   Bytes changed_;
@@ -68,6 +82,7 @@ class BlockMaker {
 Block parse(Bytes text, const WordSource& source, std::optional<size_t> first_word) {
   static const int crc = gcrypt_algorithm("CRC32");
   BlockMaker maker(source, first_word);
+  maker.reserve(text.size());
   Block& block = maker.block;
   block.checksum = gcrypt_digest(crc, text);
   if (source.edition == Edition::first) std::ranges::replace(text, '\r', '\n');
@@ -112,6 +127,7 @@ struct WordReader::Queue {
     changed.notify_all();
   }
 
+  const size_t blocks_ahead = std::max<size_t>(3, host_threads());
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Background<Block>> blocks;

@@ -37,6 +37,7 @@ enum {
 
 // The scratch table. Then come `capacity` words each for the candidate and the row's word, and twice that for UTF-16.
 enum { scratch_length, scratch_wide_length, scratch_text };
+FUNCTION u32 scratch_words(u32 capacity, bool widens) { return scratch_text + (widens ? 4 : 2) * capacity; }
 
 FUNCTION void load_word(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* base, u32 row) {
   SCRATCH u32* word = scratch + scratch_text + capacity;
@@ -49,12 +50,17 @@ FUNCTION void load_word(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* pa
   }
 }
 
+FUNCTION GLOBAL const u32* rule_at(GLOBAL const u32* parts, GLOBAL const u32* base, GLOBAL const u32* rules,
+                                   u32 column) {
+  if (column >= base[base_columns]) column %= base[base_columns];
+  return rules + parts[base[base_column_part + part_start] + base[base_first_column] + column];
+}
+
 FUNCTION void make_candidate(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* base,
                              GLOBAL const u32* rules, u32 column) {
   for (u32 k = 0; k < capacity; ++k) scratch[scratch_text + k] = scratch[scratch_text + capacity + k];
-  if (column >= base[base_columns]) column %= base[base_columns];
-  const u32 rule = parts[base[base_column_part + part_start] + base[base_first_column] + column];
-  scratch[scratch_length] = apply_rule(rules + rule, (SCRATCH u8*)(scratch + scratch_text), base[base_length]);
+  scratch[scratch_length] =
+      apply_rule(rule_at(parts, base, rules, column), (SCRATCH u8*)(scratch + scratch_text), base[base_length]);
 }
 
 // The character that starts at `text`, with its number of bytes from bit 24 up. A stray byte is a character.

@@ -1,6 +1,7 @@
 #include "search/shape.h"
 
 #include "search/cell_prologue.h"
+#include "search/lane_rules.h"
 #include "search/splice_layout.h"
 
 namespace quern::search {
@@ -27,11 +28,14 @@ std::shared_ptr<ir::Prologue> make_prologue(u32 capacity, bool widens) {
       ;
   return std::make_shared<ir::Prologue>(
       ir::Prologue{source,
-                   scratch_text + (widens ? 4 : 2) * capacity,
+                   scratch_words(capacity, widens),
                    {fmt::format("load_word({}, index)", arguments), for_row},
                    {fmt::format("make_candidate({}, table{}, index); if ({}) widen_candidate(scratch, {})", arguments,
                                 table::rules, widens, capacity),
-                    for_column}});
+                    for_column},
+                   [=](std::span<const u32> scratch, const ir::TableViews& tables) {
+                     return rules_for_lanes(scratch, tables, capacity, widens);
+                   }});
 }
 
 class Recorder {
