@@ -100,7 +100,7 @@ void fix_start(const keyspace::Range& range, PublicRun& run) {
   if (range.skip != 0 || range.limit) run.settings.seed = run.settings.seed.value_or(0);
 }
 
-void report(v1::Hit hit, const v1::Search& search, v1::SearchOutcome& outcome, PublicRun& run) {
+void report(v1::Hit&& hit, const v1::Search& search, v1::SearchOutcome& outcome, PublicRun& run) {
   if (search.on_hit) run.call([&] { search.on_hit(hit); });
   if (search.collects_hits) outcome.hits.push_back(std::move(hit));
 }

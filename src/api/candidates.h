@@ -24,6 +24,6 @@ void refuse_pattern_options(const v1::Search& search);
 void fix_start(const keyspace::Range& range, PublicRun& run);
 
 // Hands a hit to the caller.
-void report(v1::Hit hit, const v1::Search& search, v1::SearchOutcome& outcome, PublicRun& run);
+void report(v1::Hit&& hit, const v1::Search& search, v1::SearchOutcome& outcome, PublicRun& run);
 
 }  // namespace quern::detail

@@ -68,7 +68,7 @@ class Finder {
   }
 
   void open_store(const Big& candidates) {
-    store_.emplace(request_.results, targets(), candidates, run_, [this](v1::Hit hit) {
+    store_.emplace(request_.results, targets(), candidates, run_, [this](v1::Hit&& hit) {
       if (hit.target < first_lines_.size()) hit.target = first_lines_[hit.target];
       report(std::move(hit), search_, outcome_, run_);
     });

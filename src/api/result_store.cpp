@@ -110,6 +110,7 @@ v1::Hit ResultStore::describe(const targets::FindHit& found, const targets::Acco
   if (!account.spelling.empty()) hit.target_text = account.spelling;
   if (account.user) hit.user = spell_user(*account.user, targets_.syntax());
   const char separator = targets_.syntax().separator;
+  hit.line.reserve(hit.target_text.size() + 1 + hit.text.size());
   for (const Field& field : files_.fields) {
     if (&field != files_.fields.data()) hit.line += separator;
     switch (field) {
@@ -146,13 +147,17 @@ void ResultStore::add(const targets::FindHit& found) {
   add(found, std::move(hit));
 }
 
-void ResultStore::add(const targets::FindHit& found, v1::Hit hit) {
+void ResultStore::add(const targets::FindHit& found, v1::Hit&& hit) {
   if (has_potfile_ && !is_in_potfile_[found.target] && !may_be_luck(found.target))
     for_potfile_.try_emplace(found.target, potfile_line(targets_, found));
   add_unsolved(std::move(hit));
 }
 
-void ResultStore::add_unsolved(v1::Hit target) {
+void ResultStore::add_unsolved(v1::Hit&& target) {
+  if (!outfile_ && for_potfile_.empty() && pending_.empty()) {
+    target.is_stored = has_text_of(u32(target.target));
+    return on_hit_(std::move(target));
+  }
   if (outfile_ && !earlier_lines_.find(timeless(target.line, files_, targets_.syntax().separator)))
     for_outfile_.append(target.line) += '\n';
   pending_.push_back(std::move(target));

@@ -17,7 +17,7 @@ v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& hi
 
 class ResultStore {
  public:
-  using OnHit = std::function<void(v1::Hit)>;
+  using OnHit = std::function<void(v1::Hit&&)>;
 
   // A hit that may well be luck among so many `candidates` is a true collision, but seldom the text that was meant. In
   // a potfile it would hide that text, so such targets do without one.
@@ -33,8 +33,8 @@ class ResultStore {
   // Once for each of its accounts, or once for all where the lines name no users.
   void add(const targets::FindHit& found);
   // For a hit that has been described, and perhaps changed.
-  void add(const targets::FindHit& found, v1::Hit hit);
-  void add_unsolved(v1::Hit target);
+  void add(const targets::FindHit& found, v1::Hit&& hit);
+  void add_unsolved(v1::Hit&& target);
   // Writes the files, and then reports the hits. Each place gets them even if another fails.
   void flush();
 

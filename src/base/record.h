@@ -9,6 +9,9 @@
 
 namespace quern {
 
+// As to_little_endian, without its allocation.
+inline Bytes word_to_bytes(u32 word) { return {char(word), char(word >> 8), char(word >> 16), char(word >> 24)}; }
+
 class Record {
  public:
   Record& add(std::string_view name, std::string_view value);

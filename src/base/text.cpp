@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace quern {
 
@@ -20,20 +22,25 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-// Without a branch, which random digits would mispredict.
+// Sixteen at a time and without a branch, which random digits would mispredict.
 bool from_hex(std::string_view digits, char* bytes) {
-  static constexpr auto values = [] {
-    std::array<u32, 256> all{};
-    for (u32 c = 0; c < all.size(); ++c) all[c] = c - '0' < 10 ? c - '0' : (c | 32) - 'a' < 6 ? c % 16 + 9 : 256;
-    return all;
-  }();
-  u32 seen = 0;
-  for (size_t i = 0; i < digits.size() / 2; ++i) {
-    const u32 byte = values[u8(digits[2 * i])] << 4 | values[u8(digits[2 * i + 1])];
-    bytes[i] = char(byte);
-    seen |= byte;
-  }
-  return seen < 256 && digits.size() % 2 == 0;
+  using Digits [[gnu::vector_size(16)]] = u8;
+  using Pairs [[gnu::vector_size(16)]] = std::uint16_t;
+  using Values [[gnu::vector_size(8)]] = u8;
+  Digits strays{};
+  const auto convert = [&](const char* from, size_t count) {
+    Digits text = Digits{} + '0';
+    std::memcpy(&text, from, count);
+    const auto is_letter = Digits((text | 32) - 'a' < 6);
+    strays |= ~(is_letter | Digits(text - '0' < 10));
+    const auto pairs = Pairs((text & 15) + (is_letter & 9));
+    const Values values = __builtin_convertvector(pairs << 4 | pairs >> 8, Values);
+    std::memcpy(std::exchange(bytes, bytes + count / 2), &values, count / 2);
+  };
+  for (; digits.size() >= sizeof(Digits); digits.remove_prefix(sizeof(Digits))) convert(digits.data(), sizeof(Digits));
+  if (!digits.empty()) convert(digits.data(), digits.size());
+  const auto [low, high] = std::bit_cast<std::array<u64, 2>>(strays);
+  return (low | high) == 0 && digits.size() % 2 == 0;
 }
 
 std::optional<Bytes> from_hex(std::string_view digits) {
@@ -106,6 +113,11 @@ size_t utf8_length(std::string_view text) {
 
 Bytes to_utf16le(std::string_view text) {
   Bytes wide;
+  if (is_ascii(text)) {
+    wide.resize(2 * text.size());
+    for (char* next = wide.data(); const char byte : text) *std::exchange(next, next + 2) = byte;
+    return wide;
+  }
   const auto put = [&](u32 unit) { wide.append({char(unit), char(unit >> 8)}); };
   while (!text.empty()) {
     const size_t length = std::max<size_t>(1, utf8_length(text));

@@ -6,6 +6,9 @@
 int main(int argc, char** argv) {
   // Chunks of words pass from thread to thread, and with a heap for each their memory would pile up.
   mallopt(M_ARENA_MAX, 1);
+  // Each takes megabytes, and fresh pages for each would cost more than reading it.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   quern::cli::guard_standard_streams();
   const quern::Executor executor;
   const int exit_code = quern::cli::run_and_report({argv + 1, argv + argc});

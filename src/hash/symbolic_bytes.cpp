@@ -137,7 +137,8 @@ std::vector<Value> absorb(const SymbolicBytes& text, const Padding& padding, std
   };
 
   const size_t last = (length.longest + padding.trailer_bytes) / padding.block_bytes;
-  if ((length.shortest + padding.trailer_bytes) / padding.block_bytes == last) {
+  const size_t earliest_last = (length.shortest + padding.trailer_bytes) / padding.block_bytes;
+  if (earliest_last == last) {
     for (size_t number = 0; number <= last; ++number) {
       if (text.fixed_ending && number == divide_up(text.fixed_ending->from, padding.block_bytes) &&
           number < length.longest / padding.block_bytes) {
@@ -153,6 +154,20 @@ std::vector<Value> absorb(const SymbolicBytes& text, const Padding& padding, std
   const auto last_of = [&](Value bytes) {
     return ir::quotient_of({bytes + padding.trailer_bytes, ir::ones(31)}, padding.block_bytes);
   };
+  // Blocks that are written out have constant offsets, so their words can be made once for a row or a column.
+  if (length.shortest != 0 && last <= earliest_last + 2 && length.bytes.id() == length.maximum.id()) {
+    for (size_t number = 0; number <= last; ++number) {
+      const Value own = marker.like(number),
+                  is_last = number < earliest_last ? own.like(0) : mask_of(equal(own, last_of(length.bytes)));
+      const auto step = [&](Value, std::vector<Value> carried) {
+        std::vector<Value> block = block_at(own);
+        take(carried, block, is_last);
+        return carried;
+      };
+      state = number <= earliest_last ? step(own, state) : repeat(less(own - 1, last_of(length.bytes)), state, step);
+    }
+    return state;
+  }
   return repeat(last_of(length.maximum) + 1, state, [&](Value number, const std::vector<Value>& before) {
     std::vector<Value> block = block_at(number), after = before;
     take(after, block, mask_of(equal(number, last_of(length.bytes))));

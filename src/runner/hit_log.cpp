@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "base/record.h"
+
 namespace quern::runner {
 namespace {
 
@@ -41,7 +43,7 @@ void HitLog::replay(const LogMark& mark, const std::function<void(const Bytes&)>
 
 void HitLog::append(std::string_view candidate) {
   if (has_gap_) return;
-  pending_ += to_little_endian({u32(candidate.size())});
+  pending_ += word_to_bytes(u32(candidate.size()));
   pending_ += candidate;
   if (pending_.size() < write_from_) return;
   try {

@@ -28,7 +28,14 @@ Shape Layout::shape_for(const Salts& salts, bool is_exact) const {
   if (!is_exact) return {{}, {0, longest}, {0, 2 * longest}, salts.size() > 1};
   // Where it is not used it must not count, or each commit's midstate would make another kernel.
   const size_t wide = expression_.widens_salt() ? salts.wide_length() : 0;
-  return {{}, {salts.length(), salts.length()}, {wide, wide}, salts.size() > 1};
+  Shape shape{{}, {salts.length(), salts.length()}, {wide, wide}, salts.size() > 1};
+  if (!salts.is_one_of_many_lengths || salts.length() == 0 || expression_.constants() != nullptr) return shape;
+  const auto within_a_block = [](size_t length) {
+    return Shape::Bounds{std::max<size_t>(length / 64 * 64, 1), length | 63};
+  };
+  shape.salt = within_a_block(salts.length());
+  if (wide != 0) shape.wide_salt = within_a_block(wide);
+  return shape;
 }
 
 void Layout::fill(device::Launch& launch, const Tile& tile, const Salts& salts) const {

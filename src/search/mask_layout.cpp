@@ -1,6 +1,7 @@
 #include "search/mask_layout.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "keyspace/rules.h"
@@ -17,6 +18,21 @@ constexpr size_t longest_for_a_prologue = 1024;
 bool is_all_ascii(const keyspace::Mask& mask) {
   return is_ascii(mask.base) &&
          std::ranges::all_of(mask.positions, [](const keyspace::Position& one) { return is_ascii(*one.choices); });
+}
+
+// Copies strings of one width to every `step` bytes of a table of zeros. A word list's speed depends on this.
+void spread_out(std::string_view strings, size_t width, std::span<char> table, size_t step) {
+  using Sixteen [[gnu::vector_size(16)]] = char;
+  Sixteen kept{}, bytes{};
+  for (size_t i = 0; i < std::min(width, sizeof kept); ++i) kept[i] = char(~0);
+  size_t from = 0, to = 0;
+  for (; width <= sizeof bytes && from + sizeof bytes <= strings.size() && to + sizeof bytes <= table.size();
+       from += width, to += step) {
+    std::memcpy(&bytes, &strings[from], sizeof bytes);
+    bytes &= kept;
+    std::memcpy(&table[to], &bytes, sizeof bytes);
+  }
+  for (; from < strings.size(); from += width, to += step) strings.copy(&table[to], width, from);
 }
 
 EnumerationOrder without_columns(EnumerationOrder order) {
@@ -59,14 +75,12 @@ void MaskLayout::add_part(const Part& part) {
   size_t made = 1;
   for (const keyspace::Position& position : part.positions) {
     const size_t offset = position.offset - 4 * part.first_word;
+    if (made == 1)
+      spread_out(*position.choices, position.width, {entries + offset, entries + part.size * entry_bytes}, entry_bytes);
     // Backwards, since the entries of digit 0 are what the others start from.
-    for (size_t digit = position.radix(); digit-- > 0;) {
+    for (size_t digit = made == 1 ? 0 : position.radix(); digit-- > 0;) {
       char* const first = entries + digit * made * entry_bytes;
       const std::string_view choice = position.choice(digit);
-      if (made == 1) {
-        std::ranges::copy(choice, first + offset);
-        continue;
-      }
       if (digit != 0) std::copy_n(entries, made * entry_bytes, first);
       for (size_t entry = 0; entry < made; ++entry)
         for (size_t i = 0; i < choice.size(); ++i) first[entry * entry_bytes + offset + i] ^= choice[i];
@@ -107,7 +121,7 @@ std::optional<Shape> MaskLayout::special_shape(const Salts& salts) const {
     }
   }
   // Such a kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  constexpr size_t max_bytes = size_t(12) * 64;
+  const size_t max_bytes = size_t(salts.is_one_of_many_lengths ? 18 : 12) * 64;
   if (has_prologue_) return std::nullopt;
   if (length - first_varying + salts.length() <= max_bytes) return shape;
   if (!expression().is_lone_block_hash() || end_of_varying > first_varying + max_bytes) return std::nullopt;

@@ -99,10 +99,12 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
   // The general kernel is several times slower once it has to loop over blocks.
   const size_t length = key.first.candidate.longest + key.first.salt.longest;
   if (std::exchange(difficulty.last_mask, layout.place().begin) != layout.place().begin) {
-    difficulty.work +=
-        layout.place().size() * pass.salts.size() * (length <= 55 || length >= any_length ? 1 : length / 8);
+    difficulty.salt_lengths.clear();
     ++difficulty.masks;
   }
+  if (difficulty.salt_lengths.insert(pass.salts.length()).second)
+    difficulty.work +=
+        layout.place().size() * pass.salts.size() * (length <= 55 || length >= any_length ? 1 : length / 8);
   const u64 enough = device_->info().specialize_from;
   if (difficulty.work >= enough || kernels_.contains(key)) return true;
   // A shape that keeps coming back, as in a word list, will likely go on doing so. One at a time costs no waiting.

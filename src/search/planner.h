@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "search/layout.h"
 #include "search/mitm_search.h"
@@ -64,6 +65,7 @@ class Planner {
   struct Difficulty {
     Big work = 0, last_mask = -1;
     u64 masks = 0;
+    std::set<size_t> salt_lengths;  // that have been counted for the last mask
   };
 
   // What is known of the mask that `place` is the rest of, up to its horizon.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "base/text.h"
@@ -17,8 +18,11 @@ class Salts {
   }
 
   void add(std::string_view bytes) {
-    for (const Bytes& form : {Bytes(bytes), to_utf16le(bytes)})
-      for (const u32 word : from_little_endian(form)) table_->push_back(word);
+    const size_t start = table_->size();
+    table_->resize(start + words_each());
+    char* const entry = reinterpret_cast<char*>(table_->data() + start);
+    std::ranges::copy(bytes, entry);
+    std::ranges::copy(to_utf16le(bytes), entry + round_up<size_t>(length_, 4));
     ++size_;
   }
 
@@ -33,6 +37,8 @@ class Salts {
     const auto first = table_->begin() + std::ptrdiff_t(i * words_each());
     return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length())};
   }
+
+  bool is_one_of_many_lengths = false;  // in its job, which cannot afford a kernel for each
 
  private:
   size_t length_, wide_length_;

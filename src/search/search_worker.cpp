@@ -189,6 +189,7 @@ class SearchWorker final : public runner::Worker {
 
   static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
     std::vector<Reported> checked;
+    checked.reserve(reports.size());
     for (const device::Report& report : reports) {
       const Layout& layout = *part.unit->layout;
       auto [candidate, salt] = layout.cell(part.tile, report.row, report.column);

@@ -69,6 +69,7 @@ Passes TargetSearch::make_passes() const {
     pass.goal = count == 1 && targets::is_whole(bit_mask) ? equal_to(expression().outer(), Bytes(digest_at(0)))
                                                           : one_of(expression().outer(), count, digest_at, bit_mask);
   }
+  for (Pass& pass : *passes) pass.salts.is_one_of_many_lengths = passes->size() > 16;
   std::ranges::stable_sort(*passes, std::greater(), [](const Pass& pass) { return pass.salts.size(); });
   return passes;
 }

@@ -1,10 +1,11 @@
 #include "targets/find_hit.h"
 
 #include "base/error.h"
+#include "base/record.h"
 
 namespace quern::targets {
 
-Bytes hit_record(const FindHit& hit) { return to_little_endian({hit.target}) + hit.candidate; }
+Bytes hit_record(const FindHit& hit) { return word_to_bytes(hit.target).append(hit.candidate); }
 
 FindHit confirm_hit(const Targets& targets, std::string_view record) {
   const u32 target = record.size() >= 4 ? from_little_endian(record.substr(0, 4))[0] : ~0u;

@@ -215,7 +215,8 @@ std::string spell_digits(std::string digits, const hash::Salt& salt, const hash:
     return spell_stored({std::move(digits), has_text_salt(mode.form) ? quote(bytes) : bytes}, mode.form);
   if (expression.salt_use() == SaltUse::text)
     return digits + syntax.separator + (syntax.hex_salt ? to_hex(bytes) : quote(bytes));
-  return bytes.empty() ? digits : digits + syntax.separator + to_hex(Bytes(bytes.rbegin(), bytes.rend()));
+  if (!bytes.empty()) digits += syntax.separator + to_hex(Bytes(bytes.rbegin(), bytes.rend()));
+  return digits;
 }
 
 std::string spell_target(std::string_view digest, const hash::Salt& salt, const hash::Expression& expression,

@@ -14,24 +14,6 @@ using namespace keyspace;
 using namespace runner;
 using namespace search;
 
-// Any mask gets a kernel of its own.
-class Eager final : public Device {
- public:
-  explicit Eager(std::shared_ptr<Device> real) : real_(std::move(real)), info_(real_->info()) {
-    info_.specialize_from = 0;
-  }
-
-  const DeviceInfo& info() const override { return info_; }
-  std::shared_ptr<const Kernel> compile(const Program& program) override { return real_->compile(program); }
-  std::shared_ptr<State> make_state(u32, u32, const Words&) override { return nullptr; }
-  void submit(Launch launch) override { real_->submit(std::move(launch)); }
-  std::optional<Outcome> poll() override { return real_->poll(); }
-
- private:
-  std::shared_ptr<Device> real_;
-  DeviceInfo info_;
-};
-
 TEST_P(EveryBackend, FindsOneTargetByUndoingSteps) {
   const bool is_slow = GetParam() == "neon" || GetParam() == "interpreter";
   for (const Hash& hash : all_hashes()) {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <set>
 
 #include "base/text.h"
@@ -20,6 +21,29 @@ using namespace search;
 using namespace targets;
 
 using Found = std::multiset<std::pair<u32, Bytes>>;
+
+// Any mask gets a kernel of its own.
+class Eager final : public Device {
+ public:
+  explicit Eager(std::shared_ptr<Device> real) : real_(std::move(real)), info_(real_->info()) {
+    info_.specialize_from = 0;
+  }
+
+  const gpu::DeviceInfo& info() const override { return info_; }
+  std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
+    ++compiled;
+    return real_->compile(program);
+  }
+  std::shared_ptr<State> make_state(u32, u32, const Words&) override { return nullptr; }
+  void submit(Launch launch) override { real_->submit(std::move(launch)); }
+  std::optional<Outcome> poll() override { return real_->poll(); }
+
+  std::atomic<int> compiled = 0;
+
+ private:
+  std::shared_ptr<Device> real_;
+  gpu::DeviceInfo info_;
+};
 
 inline void plant(Targets& targets, const Bytes& text, const Salt& salt = {}) {
   const Expression& hash = targets.expression();
