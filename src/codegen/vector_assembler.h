@@ -43,6 +43,8 @@ class VectorAssembler {
   virtual bool reads_memory(ir::Op /*op*/) const { return false; }
   virtual void compute_with_frame(const ir::Node& /*node*/, Register /*out*/, Register /*in*/, u32 /*frame_word*/) {}
   virtual void compute_with_constant(const ir::Node& /*node*/, Register /*out*/, Register /*in*/, u64 /*value*/) {}
+  // A table load whose index is the same in every lane.
+  virtual void load_for_all_lanes(const ir::Node& node, Register out, Register index) { compute(node, out, {index}); }
   virtual void shift_by_constant(const ir::Node& node, Register out, Register in, unsigned amount) = 0;
 
   // Runs what follows only if the first word is below the second. These nest.

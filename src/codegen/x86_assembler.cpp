@@ -115,6 +115,12 @@ class X86Assembler final : public VectorAssembler {
     with_memory(node, out, in, pooled({low, high, low, high}));
   }
 
+  void load_for_all_lanes(const ir::Node& node, Register out, Register index) override {
+    as_.mov(table, x86::ptr(tables, int(8 * node.detail)));
+    as_.vmovd(x86::eax, x86::xmm(index));
+    as_.vbroadcastss(vector(out), x86::ptr(table, x86::rax, 2, 0, 4));
+  }
+
   void shift_by_constant(const ir::Node& node, Register out, Register in, unsigned amount) override {
     as_.emit(shift_of(node.op, node.width), vector(out), vector(in), amount);
   }
@@ -218,6 +224,12 @@ class X86Assembler final : public VectorAssembler {
   void rotate(const ir::Node& node, const Vec& out, const Vec& a) {
     if (has_avx512_) {
       as_.emit(node.width == 64 ? Inst::kIdVprolq : Inst::kIdVprold, out, a, node.detail);
+      return;
+    }
+    if (node.detail % 8 == 0) {
+      std::array<u8, 16> from{};
+      for (size_t i = 0, size = node.width / 8; i < from.size(); ++i) from[i] = u8(i / size * size + (i - node.detail / 8) % size);
+      as_.vpshufb(out, a, pooled(std::bit_cast<Pattern>(from)));
       return;
     }
     as_.emit(shift_of(ir::Op::shr, node.width), s0_, a, node.width - node.detail);

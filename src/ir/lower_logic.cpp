@@ -110,9 +110,8 @@ Program lower_logic(const Program& program, Logic logic) {
     const auto operand_cone = [&](size_t i, bool open) {
       const Id operand = program.graph[old].in[i];
       const bool same_stage = ((program.graph.axes(operand) ^ program.graph.axes(old)) & ~axis::job) == 0;
-      // Neighbouring rounds share the ANDs of a majority, but one instruction for all of it is still cheaper.
-      const bool is_free =
-          rewriter.used_once(operand) || (logic != Logic::two_input && program.graph[operand].op == Op::bit_and);
+      // Neighbouring rounds share the ANDs of a majority, but it has cheaper forms without them.
+      const bool is_free = rewriter.used_once(operand) || program.graph[operand].op == Op::bit_and;
       if (open && same_stage && is_free && cones.contains(operand)) return cones.at(operand);
       return leaf_cone(graph, node.in[i]);
     };

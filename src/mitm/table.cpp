@@ -25,12 +25,19 @@ bool Completer::complete(Bytes start, u64 state, const Interval& endings) {
   for (const Layer& layer : mitm_table_.layers) spell(layer.positions, 0, text_);
   const std::span nudging(mitm_table_.nudging ? &*mitm_table_.nudging : nullptr, mitm_table_.nudging ? 1 : 0);
   spell(nudging, 0, text_);
+  const auto nudged = [&](u64 nudge) { return (mitm_table_.nudges_add ? state + nudge : state ^ nudge) & mitm_table_.known; };
+  // The nudged states are usually close together, with few of the table's between them.
+  u64 lowest = ~u64(0), highest = 0;
+  for (const u64 nudge : mitm_table_.nudges) {
+    lowest = std::min(lowest, nudged(nudge));
+    highest = std::max(highest, nudged(nudge));
+  }
   const std::vector<u64>& states = mitm_table_.layers[0].states;
+  const auto first = std::ranges::lower_bound(states, lowest), last = std::ranges::upper_bound(states, highest);
   for (size_t digit = 0; digit < mitm_table_.nudges.size(); ++digit) {
-    const u64 nudge = mitm_table_.nudges[digit],
-              nudged = (mitm_table_.nudges_add ? state + nudge : state ^ nudge) & mitm_table_.known;
-    const auto found = std::ranges::lower_bound(states, nudged);
-    if (found == states.end() || *found != nudged) continue;
+    const u64 wanted = nudged(mitm_table_.nudges[digit]);
+    const auto found = std::lower_bound(first, last, wanted);
+    if (found == last || *found != wanted) continue;
     spell(nudging, digit, text_);
     if (!follow(0, size_t(found - states.begin()), endings_from_[0] * digit)) return false;
     spell(nudging, digit, text_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/in_parallel.h"
 #include "codegen/gpu_source.h"
 #include "ir/interpreter.h"
 
@@ -16,7 +17,7 @@ void check_outcome(const device::Launch& launch, device::Outcome& outcome) {
     throw DeviceError("it reported more hits than it had candidates");
   if (outcome.overflowed) return;
   const auto place = [&](const device::Report& one) {
-    return std::tuple(launch.improving ? ~one.score : 0, one.row, one.column);
+    return std::pair(launch.improving ? ~one.score : 0, u64(one.row) << 32 | one.column);
   };
   std::ranges::sort(outcome.reports, {}, place);
   if (std::ranges::adjacent_find(outcome.reports, {}, place) != outcome.reports.end())
@@ -39,6 +40,15 @@ runner::Poll submit(device::Device& device, const device::Launch& launch, std::s
     if (then) then(*outcome, completion);
     return completion;
   };
+}
+
+// More threads would only wait for the allocator.
+void hash_on_host(size_t count, const std::function<void(size_t)>& work) {
+  constexpr size_t share = 2048;
+  const auto do_share = [&](size_t k) {
+    for (size_t i = k * share; i < std::min(count, (k + 1) * share); ++i) work(i);
+  };
+  in_parallel(divide_up(count, share), do_share, count > share ? std::min<size_t>(host_threads(), 4) : 1);
 }
 
 void check_known_answer(bool was_given) {

@@ -12,6 +12,9 @@ using OnOutcome = std::function<void(const device::Outcome&, runner::Completion&
 // `then` fills in the completion. It gets improvements from the worst to the best, and other reports by their cells.
 runner::Poll submit(device::Device& device, const device::Launch& launch, std::string name, OnOutcome then = {});
 
+// Calls `work` with each number below `count`, on several threads if there is a flood of hits to confirm.
+void hash_on_host(size_t count, const std::function<void(size_t)>& work);
+
 // An audit gives the device work whose answer the host knows.
 void check_known_answer(bool was_given);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/sensors.h"
+#include "search/checked_launch.h"
 #include "search/equality.h"
 
 namespace quern::search {
@@ -45,23 +46,31 @@ bool MitmSearch::is_met_by(std::string_view digest) const {
 
 std::vector<runner::AnyHit> MitmSearch::hits_of(std::span<const Match> matches, Interval& candidates,
                                                 size_t maximum) const {
-  std::vector<runner::AnyHit> hits;
-  const hash::Salt salt = targets_->salt(0);
+  std::vector<targets::FindHit> solved;
   Big first;
   mitm::Completer completer(mitm_table_, !all_, [&](const Bytes& candidate, const Big& ending, size_t number) {
-    targets::FindHit hit{candidate, targets_->expression().reference(candidate, salt), open_[number]};
-    const bool is_hit = targets_->find(0, hit.digest) == hit.target;
-    require(is_hit || !mitm_table_.is_exact,
-            "a candidate that meet in the middle has solved for does not meet its target");
-    if (is_hit) hits.emplace_back(std::move(hit));
-    if (hits.size() == maximum) candidates.end = first + ending + 1;
-    return hits.size() < maximum;
+    const bool has_room = solved.size() < maximum || candidate == solved.back().candidate;
+    if (has_room)
+      solved.push_back({candidate, {}, open_[number]});
+    else
+      candidates.end = first + ending;
+    return has_room;
   });
   for (const Match& match : matches) {
     first = mitm_table_.endings * match.cell;
     if (!completer.complete(match.start, mitm::word_of_digest(match.digest),
                             {candidates.begin - first, candidates.end - first}))
       break;
+  }
+
+  const hash::Salt salt = targets_->salt(0);
+  hash_on_host(solved.size(), [&](size_t i) { solved[i].digest = targets_->expression().reference(solved[i].candidate, salt); });
+  std::vector<runner::AnyHit> hits;
+  for (targets::FindHit& hit : solved) {
+    const bool is_hit = targets_->find(0, hit.digest) == hit.target;
+    require(is_hit || !mitm_table_.is_exact,
+            "a candidate that meet in the middle has solved for does not meet its target");
+    if (is_hit) hits.emplace_back(std::move(hit));
   }
   return hits;
 }

@@ -7,6 +7,7 @@
 
 #include "ir/interpreter.h"
 #include "search/mask_layout.h"
+#include "search/sha_prologue.h"
 #include "search/splice_layout.h"
 
 namespace quern::search {
@@ -127,13 +128,13 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
   Difficulty& difficulty = difficulties_[key];
   // The general kernel is several times slower once it has to loop over blocks.
   const size_t length = key.first.candidate.longest + key.first.salt.longest;
+  const size_t weight = length <= 55 || length >= any_length ? 1 : pass.salts.is_one_of_many_lengths ? 7 : length / 8;
   if (std::exchange(difficulty.last_mask, layout.place().begin) != layout.place().begin) {
     difficulty.salt_lengths.clear();
     ++difficulty.masks;
   }
   if (difficulty.salt_lengths.insert(pass.salts.length()).second)
-    difficulty.work +=
-        layout.place().size() * pass.salts.size() * (length <= 55 || length >= any_length ? 1 : length / 8);
+    difficulty.work += layout.place().size() * pass.salts.size() * weight;
   const u64 enough = device_->info().specialize_from;
   if (difficulty.work >= enough || kernels_.contains(key)) return true;
   // A shape that keeps coming back, as in a word list, will likely go on doing so. One at a time costs no waiting.
@@ -149,6 +150,10 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
     });
   };
   const Shape general = layout.general_shape(pass.salts);
+  if (takes_sha_instructions(device_->info(), layout.expression(), general))
+    return kernel(general, role, [&hash = layout.expression().outer(), goal = pass.goal] {
+      return sha_instructions_program(hash, *goal);
+    });
   if (const auto special = layout.special_shape(pass.salts); special && repays_a_kernel(layout, pass, {*special, role}))
     if (auto own = kernel_for(*special); own || !kernels_.contains({general, role})) return own;
   const bool is_new = !kernels_.contains({general, role});

@@ -214,17 +214,17 @@ class SearchWorker final : public runner::Worker {
   }
 
   static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
-    std::vector<Reported> checked;
-    checked.reserve(reports.size());
-    for (const device::Report& report : reports) {
+    std::vector<Reported> checked(reports.size());
+    hash_on_host(reports.size(), [&](size_t i) {
+      const device::Report& report = reports[i];
       const Layout& layout = *part.layout;
       auto [candidate, salt] = layout.cell(part.tile, report.row, report.column);
       Bytes digest = layout.expression().reference(candidate, part.pass->salts[salt]);
       const std::optional<u32> score = part.goal->score_of(digest);
       if (score && *score != report.score)
         throw DeviceError("it gave a candidate the score {}, but the host says {}", report.score, *score);
-      checked.push_back({report, std::move(candidate), std::move(digest), salt, score.has_value()});
-    }
+      checked[i] = {report, std::move(candidate), std::move(digest), salt, score.has_value()};
+    });
     return checked;
   }
 

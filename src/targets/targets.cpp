@@ -79,7 +79,7 @@ hash::Salt Targets::salt(u32 group) const {
 std::optional<u32> Targets::find(u32 group, std::string_view digest) const {
   const std::string_view bits = mask(group);
   if (digest.size() != bits.size()) return std::nullopt;
-  if (partial_kinds_.empty()) return targets_.find(digest, group);
+  if (kind_bits_[kind_of(group)] == 8 * bits.size()) return targets_.find(digest, group);
   Bytes masked(digest);
   std::ranges::transform(digest, bits, masked.begin(), std::bit_and<char>());
   return targets_.find(masked, group);

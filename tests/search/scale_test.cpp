@@ -72,6 +72,23 @@ TEST(ManySaltLengths, ShareKernels) {
   }
 }
 
+// Where the processor has SHA instructions that win, these lengths take them, and the next does not.
+TEST(Sha256OnACpu, FindsEveryCandidateOfEachLength) {
+  for (const char* hash : {"sha224", "sha256"}) {
+    AttackSpec spec{{{list_of({""})}}};
+    for (size_t length = 1; length <= 56; ++length)
+      spec.patterns.push_back(parse_pattern(Bytes(length / 3, 'x') + "?d" + Bytes(length - length / 3 - 1, 'y'), {}));
+    const auto targets = targets_for(hash);
+    for (const Bytes& text : candidates_of(spec)) plant(*targets, text);
+    expect_as_brute_force(targets, spec, cpu());
+
+    const auto few = targets_for(hash);
+    for (const char* text : {"fig-0000000", "fig-0731894", "fig-0999999"}) plant(*few, text);
+    FindJob job(few, space_of("fig-0?d?{6}"));
+    EXPECT_EQ(found_by(job, cpu()), (Found{{0, "fig-0000000"}, {1, "fig-0731894"}, {2, "fig-0999999"}}));
+  }
+}
+
 TEST_P(EveryBackend, AppliesRandomRulesToWordsOfOneLength) {
   const bool is_slow = GetParam() == "neon" || GetParam() == "interpreter" || GetParam() == "opencl";
   std::mt19937 random(26);
