@@ -90,7 +90,8 @@ TEST(Sha256OnACpu, FindsEveryCandidateOfEachLength) {
 }
 
 TEST_P(EveryBackend, AppliesRandomRulesToWordsOfOneLength) {
-  const bool is_slow = GetParam() == "neon" || GetParam() == "interpreter" || GetParam() == "opencl";
+  if (GetParam() == "opencl") GTEST_SKIP() << "PoCL compiles for long, and only the CPU back ends take words together";
+  const bool is_slow = GetParam() == "neon" || GetParam() == "interpreter";
   std::mt19937 random(26);
   const auto pick = [&](std::string_view from) { return from[random() % from.size()]; };
   // Each with the kinds of its arguments: a position or a character.
