@@ -34,9 +34,9 @@ std::vector<ir::Id> interleaved(const ir::Graph& graph, const std::vector<ir::Id
     return start;
   };
   for (auto next = order.begin(); next != order.end(); ++next) {
-    const auto best =
-        std::ranges::min_element(std::ranges::subrange(next, next + std::min(window, order.end() - next)), {},
-                                 [&](ir::Id id) { return std::pair(start_of(id), ~times[id].to_the_end); });
+    const auto best = std::ranges::min_element(next, next + std::min(window, order.end() - next), {}, [&](ir::Id id) {
+      return std::pair(start_of(id), ~times[id].to_the_end);
+    });
     now = start_of(*best);
     times[*best].ready = now + latency(*best);
     now += instructions(*best);

@@ -2,6 +2,9 @@
 #include "base/string_list.h"
 
 #include <charconv>
+#include <map>
+#include <random>
+#include <sstream>
 
 #include "base/gcrypt.h"
 #include "base/text.h"

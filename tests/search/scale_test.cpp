@@ -48,7 +48,7 @@ TEST(LargePotfiles, SolveWholePartialAndSaltedTargets) {
       const std::string word = std::to_string(i);
       std::string line = spell_target(targets->expression().reference(word, {salt}), {salt}, targets->expression(), {});
       text.append(line).append(":").append(i % 20 == 10 ? "wrong" : word) += '\n';
-      if (i % 100 == 0) line.replace(size_t(i / 1000 * 5), 2, "__");
+      if (i % 100 == 0) line.replace(size_t(i) / 1000 * 5, 2, "__");
       if (i % 10 == 0) targets->add(line);
     }
     const std::vector<FindHit> hits = read_potfile(write_scratch("potfile", text), *targets);
