@@ -4,32 +4,48 @@
 #include <nettle/base64.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 namespace quern {
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const char byte : bytes) {
-    hex += digits[u8(byte) >> 4];
-    hex += digits[u8(byte) & 15];
+  std::string hex(2 * bytes.size(), '0');
+  for (char* next = hex.data(); const char byte : bytes) {
+    *next++ = digits[u8(byte) >> 4];
+    *next++ = digits[u8(byte) & 15];
   }
   return hex;
 }
 
+// Sixteen at a time and without a branch, which random digits would mispredict.
+bool from_hex(std::string_view digits, char* bytes) {
+  using Digits [[gnu::vector_size(16)]] = u8;
+  using Pairs [[gnu::vector_size(16)]] = std::uint16_t;
+  using Values [[gnu::vector_size(8)]] = u8;
+  Digits strays{};
+  const auto convert = [&](const char* from, size_t count) {
+    Digits text = Digits{} + '0';
+    std::memcpy(&text, from, count);
+    const auto is_letter = Digits((text | 32) - 'a' < 6);
+    strays |= ~(is_letter | Digits(text - '0' < 10));
+    const auto pairs = Pairs((text & 15) + (is_letter & 9));
+    const Values values = __builtin_convertvector(pairs << 4 | pairs >> 8, Values);
+    std::memcpy(std::exchange(bytes, bytes + count / 2), &values, count / 2);
+  };
+  for (; digits.size() >= sizeof(Digits); digits.remove_prefix(sizeof(Digits))) convert(digits.data(), sizeof(Digits));
+  if (!digits.empty()) convert(digits.data(), digits.size());
+  const auto [low, high] = std::bit_cast<std::array<u64, 2>>(strays);
+  return (low | high) == 0 && digits.size() % 2 == 0;
+}
+
 std::optional<Bytes> from_hex(std::string_view digits) {
-  if (digits.size() % 2 != 0) return std::nullopt;
-  Bytes bytes;
-  for (size_t i = 0; i < digits.size(); i += 2) {
-    u8 byte = 0;
-    const char* pair = digits.data() + i;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
-    bytes += char(byte);
-  }
-  return bytes;
+  Bytes bytes(digits.size() / 2, '\0');
+  return from_hex(digits, bytes.data()) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 std::string to_base64(std::string_view bytes) {
@@ -97,6 +113,11 @@ size_t utf8_length(std::string_view text) {
 
 Bytes to_utf16le(std::string_view text) {
   Bytes wide;
+  if (is_ascii(text)) {
+    wide.resize(2 * text.size());
+    for (char* next = wide.data(); const char byte : text) *std::exchange(next, next + 2) = byte;
+    return wide;
+  }
   const auto put = [&](u32 unit) { wide.append({char(unit), char(unit >> 8)}); };
   while (!text.empty()) {
     const size_t length = std::max<size_t>(1, utf8_length(text));
@@ -110,9 +131,10 @@ Bytes to_utf16le(std::string_view text) {
 }
 
 bool is_ascii(std::string_view text) {
-  char all = 0;
-  for (const char byte : text) all |= byte;
-  return u8(all) < 0x80;
+  u64 all = 0;
+  for (u64 eight = 0; text.size() >= 8; text.remove_prefix(8), all |= eight) std::memcpy(&eight, text.data(), 8);
+  for (const char byte : text) all |= u8(byte);
+  return (all & 0x8080808080808080) == 0;
 }
 
 namespace {
@@ -128,7 +150,7 @@ size_t plain_length(std::string_view bytes) {
 
 bool is_plain_line(std::string_view bytes) {
   for (size_t length = 0; !bytes.empty(); bytes.remove_prefix(length))
-    if ((length = plain_length(bytes)) == 0) return false;
+    if ((length = u8(bytes[0] - ' ') < 95 ? 1 : plain_length(bytes)) == 0) return false;
   return true;
 }
 
