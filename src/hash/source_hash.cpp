@@ -88,16 +88,14 @@ const Hash& hash_from_source(const std::string& file_name, std::string_view as_s
   return keep(std::move(hash));
 }
 
-Hash hash_of(const NameSource& source) {
-  const LazySource source =
-      std::async(std::launch::deferred, [source] { return lang::parse(source.name, source.text()); });
-  Hash hash = hash_of(source.name, source.digest_bytes,
-                      source.is_seeded || source.default_start ? source.digest_bytes : 0, source);
+Hash hash_of(const NameSource& one) {
+  const LazySource source = std::async(std::launch::deferred, [one] { return lang::parse(one.name, one.text()); });
+  Hash hash = hash_of(one.name, one.digest_bytes, one.is_seeded || one.default_start ? one.digest_bytes : 0, source);
   std::tie(hash.is_seeded, hash.is_stepwise, hash.default_start) =
-      std::tie(source.is_seeded, source.is_stepwise, source.default_start);
-  if (!source.is_stepwise) return hash;
+      std::tie(one.is_seeded, one.is_stepwise, one.default_start);
+  if (!one.is_stepwise) return hash;
   hash.constants = nullptr;
-  hash.record = [source, bytes = source.digest_bytes](const SymbolicBytes& text, const Start& start) {
+  hash.record = [source, bytes = one.digest_bytes](const SymbolicBytes& text, const Start& start) {
     return digest_of(record_steps(source.get(), text, start), bytes);
   };
   return hash;

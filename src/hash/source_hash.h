@@ -11,6 +11,6 @@ const Hash& hash_from_source(const std::string& file_name, std::string_view as_s
 
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();
-Hash hash_of(const NameSource& source);
+Hash hash_of(const NameSource& one);
 
 }  // namespace quern::hash
