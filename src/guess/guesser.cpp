@@ -36,7 +36,9 @@ bool Guesser::restock(bool has_run_out) {
   if (guesses_ < restock_at_ && !has_run_out) return false;
   const size_t names = model_.names().size();
   const size_t size = std::min(max_stock_, stock_ ? 4 * stock_size_ : std::max<size_t>(1 << 15, 8 * names));
-  restock_at_ = std::max<u64>(16 * guesses_, u64(size) << 10);
+  // One that is far larger than its list has little left to gain, and its successor takes seconds to make.
+  const bool is_ample = size >= 1 << 19 && size >= 64 * names;
+  restock_at_ = std::max<u64>(16 * guesses_, u64(size) << (is_ample ? 17 : 10));
   if (size == stock_size_ && 50 * (names - names_in_stock_) < names) return false;
   std::tie(stock_size_, names_in_stock_) = std::pair(size, names);
   enumerator_.clear();

@@ -13,11 +13,13 @@ constexpr size_t any_candidate = ways, untried = ways + 1;
 
 // How often each value comes in each byte of a digest. A byte may be far from even, as hash40's length is.
 std::vector<std::array<double, 256>> byte_shares(const targets::Targets& targets, const StringList& names) {
-  const size_t samples = targets.expression().digest_bytes() <= 8 ? std::min<size_t>(names.size(), 4096) : 0;
   std::vector<std::array<double, 256>> shares(targets.expression().digest_bytes());
-  for (size_t i = 0; i < samples; ++i) {
-    const Bytes digest = targets.expression().reference(names[i * names.size() / samples], targets.salt(0));
+  size_t samples = 0;
+  for (size_t i = 0; i < names.size() && shares.size() <= 8; ++i) {
+    if (key_of(names[i]) % divide_up<size_t>(names.size(), 4096) != 0) continue;  // lists are often sorted by digest
+    const Bytes digest = targets.expression().reference(names[i], targets.salt(0));
     for (size_t k = 0; k < shares.size(); ++k) ++shares[k][u8(digest[k])];
+    ++samples;
   }
   for (std::array<double, 256>& counts : shares) {
     const double expected = double(samples) / 256,
@@ -185,12 +187,23 @@ void Ranking::rank(double tried) {
   for (u32 i = 0; i < targets_.size(); ++i) {
     suspects.push_back(
         {std::inner_product(evidence[i].begin(), evidence[i].end(), weights_.begin(), 0.0), targets_[i].luck});
-    for (const Entry& entry : targets_[i].entries) {
-      for (const Trait& trait : entry.appraisal.traits) siblings.push_back({&trait, i, hits});
+    const std::vector<Entry>& entries = targets_[i].entries;
+    const auto learnt = std::ranges::find_if(entries, &Entry::is_learnt);
+    for (const Entry& entry : entries) {
+      // A head that collides with the learnt name's has that name's rest, which the model now knows too well.
+      const bool is_echo = learnt != entries.end() && !entry.is_learnt && !entry.hit.candidate.empty() &&
+                           ascii_lower(learnt->hit.candidate).ends_with(ascii_lower(entry.hit.candidate).back());
+      for (const Trait& trait : std::span(entry.appraisal.traits).first(is_echo ? 0 : entry.appraisal.traits.size()))
+        siblings.push_back({&trait, i, hits});
       ++hits;
     }
   }
-  const Support support = support_of(std::move(siblings), hits, suspects, is_linear_);
+  Support support = support_of(std::move(siblings), hits, suspects, is_linear_);
+  // Where the finds do not take after each other, the missing names are not in families.
+  constexpr double in_families = 0.2;
+  const double trust = std::clamp(share_like_finds() / in_families, 0.01, 1.0);
+  for (std::vector<double>* all : {&support.for_hits, &support.for_untried})
+    for (double& one : *all) one *= trust;
   auto for_hit = support.for_hits.begin();
   for (u32 i = 0; i < targets_.size(); ++i) {
     std::vector<Entry>& entries = targets_[i].entries;
