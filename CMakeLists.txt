@@ -3,6 +3,7 @@ project(quern VERSION 0.1.0 LANGUAGES CXX)
 
 option(QUERN_TESTS "Build the tests" OFF)
 option(QUERN_FLAC "Build quern-flac, which needs libFLAC, libsndfile and TagLib" ${PROJECT_IS_TOP_LEVEL})
+option(QUERN_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 option(QUERN_UNITY "Compile each folder as one file: four times as fast from nothing, but slower after an edit" ON)
 option(QUERN_QUICK "Do not optimise the folders that only connect the others" OFF)
@@ -39,6 +40,10 @@ find_library(NETTLE nettle REQUIRED)
 find_library(PRIMESIEVE primesieve REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+set(ARCHIVE LibArchive::LibArchive)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/lean_libarchive.cmake)
+endif()
 
 # What is inside these headers' namespace is also source for GPUs: see src/base/portable.h.
 foreach(header keyspace/rule_machine search/cell_prologue)
@@ -61,7 +66,7 @@ add_library(quern_settings INTERFACE)
 target_include_directories(quern_settings INTERFACE src include ${PROJECT_BINARY_DIR}/text)
 target_compile_definitions(quern_settings INTERFACE ASMJIT_STATIC QUERN_INSIDE QUERN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quern_settings INTERFACE fmt::fmt Threads::Threads ${ASMJIT} ${GCRYPT} ${GMP} ${NETTLE}
-                      ${ARGON2} ${CRYPT} ${SODIUM} ${PRIMESIEVE} LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                      ${ARGON2} ${CRYPT} ${SODIUM} ${PRIMESIEVE} ${ARCHIVE} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set(QUERN_COMMON_HEADERS <algorithm> <cmath> <deque> <filesystem> <functional> <future> <list> <map> <random> <set> <span>
     <fmt/format.h> <gmpxx.h>)
 
@@ -114,6 +119,10 @@ endif()
 include(cmake/install.cmake)
 if(QUERN_FLAC OR QUERN_TESTS)
   add_subdirectory(flac)
+endif()
+
+if(QUERN_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(QUERN_TESTS)

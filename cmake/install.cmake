@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 option(QUERN_LIBRARY "Build libquern" ON)
 cmake_dependent_option(QUERN_INSTALL "Add the rules that install and package quern" ${PROJECT_IS_TOP_LEVEL}
                        QUERN_LIBRARY OFF)
-if(NOT QUERN_LIBRARY AND NOT QUERN_FLAC AND NOT QUERN_TESTS) # quern-flac needs it
+if(NOT QUERN_LIBRARY AND NOT QUERN_FLAC AND NOT QUERN_PYTHON AND NOT QUERN_TESTS) # they all need it
   return()
 endif()
 

@@ -64,6 +64,7 @@ struct FindRequest {
   bool line_has_chance = false;
 
   Events<FindOutcome> events{};
+  std::vector<std::string> known_names{};  // like those of `known`
 };
 
 // Hit::target is an index into TargetList::lines or, with files, the target's place among the different ones.

@@ -16,7 +16,7 @@ struct GimpsRequest {
   Events<TfOutcome> tf_events{};
 };
 
-// Does the lines of a GIMPS folder. All callbacks come from other threads, one at a time.
+// Does the lines of a GIMPS folder. Callbacks may come from other threads, one at a time.
 Outcome work_for_gimps(const GimpsRequest& request, const RunOptions& options = {});
 
 struct GimpsLineStatus {

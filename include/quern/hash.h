@@ -1,11 +1,13 @@
 // Hash functions.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "quern/error.h"
@@ -17,6 +19,22 @@ struct ParsedHash;
 
 namespace quern::v1 {
 
+// A hash that is a function in another language, for a binding that can trace it. Any thread may call the callbacks.
+// If one throws, the run saves, and ends with an Error that has the same message.
+struct HashFunction {
+  struct Trace {
+    std::string source{};  // in C, as Hash::from_source takes it
+    // Texts of its length, with the function's digests. A source that gives another is an Error.
+    std::vector<std::pair<std::string, std::uint64_t>> samples{};
+  };
+
+  std::string name{};      // for messages
+  std::string identity{};  // which differs between functions, since checkpoints and tables go by it
+  unsigned bits = 32;      // of a digest, up to 64
+  std::function<std::uint64_t(std::string_view text)> compute{};  // confirms each hit
+  std::function<Trace(std::size_t length)> trace{};               // what it does to the texts of one length
+};
+
 // A hash function. Copies are cheap, and any thread may use one.
 class Hash {
  public:
@@ -27,9 +45,11 @@ class Hash {
   // the line and the column. `function` chooses among several.
   static Hash from_source(std::string_view source, const std::string& file_name = "source",
                           const std::string& function = "");
+  static Hash from_function(HashFunction function);
 
   // One spelling for each hash.
   std::string name() const;
+  std::size_t digest_bytes() const;  // 0 if it `is_stored`
   bool needs_salt() const;
   // Whether it is a scheme of stored password hashes, or "auto".
   bool is_stored() const;

@@ -92,7 +92,17 @@ struct RunOptions {
   std::vector<std::string> command{};
   // If it is not empty, a request that makes any other job is an Error.
   std::string job_id{};
+
+  // Called many times a second on the thread that started the run, when that is not asking `control`: while it reads
+  // files, or waits for the threads of `work_for_gimps`. Throw from it to give up.
+  std::function<void()> on_waiting{};
+  // When the work is over, wait only so long for compilers and drivers that are still busy. Then call
+  // `wait_for_background_work` before the program ends.
+  std::optional<double> max_wait_seconds{};
 };
+
+// For what RunOptions::max_wait_seconds has left running.
+void wait_for_background_work();
 
 // Why a run ended. After the first two the job's checkpoint is removed, and after the others the job can go on.
 enum class Ending {

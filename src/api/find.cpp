@@ -38,7 +38,7 @@ class Finder {
 
  private:
   const targets::Targets& targets() const { return *problem_.targets; }
-  bool ranks() const { return !request_.known.empty(); }
+  bool ranks() const { return !request_.known.empty() || !request_.known_names.empty(); }
 
   void check_request() const {
     if (ranks() && !search_.all) throw Error("--known ranks all the hits of each target, so it needs --all");
@@ -58,6 +58,10 @@ class Finder {
     wanted.known = request_.known;
     wanted.has_names = ranks();
     problem_ = read_problem(wanted, run_, outcome_);
+    for (const std::string& name : request_.known_names) {
+      if (name.size() > guess::longest_name) throw Error("a name may have {} bytes", guess::longest_name);
+      problem_.names.add(name);
+    }
     if (request_.removes && problem_.has_system_files)
       throw Error(
           "--remove would delete accounts from a passwd, shadow or LDIF file; --left prints those that are unsolved");

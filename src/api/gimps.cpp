@@ -45,7 +45,9 @@ class WorkShift {
       std::list<Joined> threads;
       for (const runner::MonitoredDevice& one : devices) threads.emplace_back([this, one] { work_or_fail(one); });
       for (const Joined& thread : threads) {
-        while (!thread.wait_for(0.2)) {  // ThreadSanitizer holds a signal back until this thread wakes
+        while (!thread.wait_for(0.1)) {  // ThreadSanitizer holds a signal back until this thread wakes
+          const std::lock_guard lock(calling_);
+          if (run_.options().on_waiting) run_.call(run_.options().on_waiting);
         }
         thread.get();
       }
@@ -153,6 +155,7 @@ class WorkShift {
     v1::RunOptions options = run_.options();
     if (options.seconds) options.seconds = std::max(deadline_ - Clock().now(), 1e-3);
     options.checkpoint_folder = folder_.path();
+    options.on_waiting = nullptr;
     options.job_id.clear();  // a work file decides for itself which of its lines comes next
     options.on_progress = in_turn(options.on_progress);
     options.on_note = labelled(run_.note(), device.device->info().id);

@@ -33,7 +33,15 @@ Hash Hash::from_source(std::string_view source, const std::string& file_name, co
   });
 }
 
+Hash Hash::from_function(HashFunction function) {
+  return detail::at_boundary([&] {
+    const auto hash = std::make_shared<const hash::Hash>(hash::hash_from_traces(std::move(function)));
+    return detail::Access::wrap<Hash>(std::make_shared<detail::ParsedHash>(hash));
+  });
+}
+
 std::string Hash::name() const { return inner_->name(); }
+std::size_t Hash::digest_bytes() const { return is_stored() ? 0 : inner_->digest_bytes(); }
 bool Hash::needs_salt() const { return inner_->needs_salt(); }
 
 bool Hash::is_stored() const { return inner_->is_stored(); }

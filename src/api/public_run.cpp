@@ -34,6 +34,7 @@ PublicRun::PublicRun(const v1::RunOptions& options, v1::Outcome& outcome_so_far)
                .checkpoint_every = options.checkpoint_seconds,
                .fresh = options.fresh},
       outcome(outcome_so_far),
+      executor_(options.max_wait_seconds.value_or(Executor::no_limit)),
       options_(options) {
   check_option("seconds", options.seconds, 0, 1e12);
   check_option("slice_seconds", options.slice_seconds, 1e-3, 1e12);
@@ -50,6 +51,9 @@ PublicRun::PublicRun(const v1::RunOptions& options, v1::Outcome& outcome_so_far)
 }
 
 void PublicRun::guard(const std::function<void()>& action) {
+  const CallerPolling polling([this] {
+    if (options_.on_waiting && !call(options_.on_waiting)) throw Error("the reading was given up");
+  });
   try {
     at_boundary(action);
   } catch (const v1::Error&) {
@@ -125,6 +129,7 @@ void PublicRun::prepare_saving(const runner::Job& job) {
 
 void PublicRun::run(runner::Job& job, const Devices& devices, const Stages& stages) {
   catch_signals();
+  const CallerPolling none(nullptr);  // from here on, a stop must save first
   Clock clock;
   if (!is_leader()) return follow(network(), job, devices, settings.throttle, *this, clock);
   prepare_saving(job);
@@ -242,6 +247,8 @@ void leave_mpi(int exit_code) {
   if (const auto network = std::move(detail::joined_network))
     exit_code != 0 ? network->abort(exit_code) : network->leave();
 }
+
+void wait_for_background_work() { Executor::wait_for_leftovers(); }
 
 std::string version() { return QUERN_VERSION; }
 

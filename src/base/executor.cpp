@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -29,6 +30,12 @@ struct OwnedThreads {
     for (Thread& one : all) one.thread.detach();
   }
 
+  bool join_if_all_ended() {
+    const std::lock_guard lock(mutex);
+    join_ended();
+    return all.empty();
+  }
+
   void join_ended() {
     all.remove_if([](const Thread& one) { return one.has_ended; });
   }
@@ -40,6 +47,16 @@ struct OwnedThreads {
 
 thread_local std::shared_ptr<OwnedThreads> current_owner;
 thread_local std::stop_token current_cancel;
+thread_local std::function<void()> current_poll;
+
+struct Leftovers {
+  std::mutex mutex;
+  std::list<std::shared_ptr<OwnedThreads>> all;
+};
+Leftovers& leftovers() {
+  static auto& kept = *new Leftovers;
+  return kept;
+}
 
 // Work that is started outside any executor is waited for when the program ends.
 std::shared_ptr<OwnedThreads> owner_of_new_work() {
@@ -52,14 +69,34 @@ std::shared_ptr<OwnedThreads> owner_of_new_work() {
 
 }  // namespace
 
-Executor::Executor() : is_outermost_(!current_owner) {
+Executor::Executor(double max_wait_seconds) : is_outermost_(!current_owner), max_wait_seconds_(max_wait_seconds) {
   if (is_outermost_) current_owner = std::make_shared<OwnedThreads>();
 }
 
 Executor::~Executor() {
   if (!is_outermost_) return;
-  current_owner->finish();
+  if (max_wait_seconds_ == no_limit || wait_for(max_wait_seconds_)) {
+    current_owner->finish();
+  } else {
+    const std::lock_guard lock(leftovers().mutex);
+    leftovers().all.remove_if([](const auto& threads) { return threads->join_if_all_ended(); });
+    leftovers().all.push_back(current_owner);
+  }
   current_owner.reset();
+}
+
+void Executor::wait_for_leftovers() {
+  std::unique_lock lock(leftovers().mutex);
+  const auto all = std::exchange(leftovers().all, {});
+  lock.unlock();
+  for (const auto& threads : all) threads->finish();
+}
+
+CallerPolling::CallerPolling(std::function<void()> poll) : before_(std::exchange(current_poll, std::move(poll))) {}
+CallerPolling::~CallerPolling() { current_poll = std::move(before_); }
+
+void poll_caller() {
+  if (current_poll) current_poll();
 }
 
 bool Executor::wait_for(double seconds) const {

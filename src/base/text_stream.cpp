@@ -6,6 +6,8 @@
 #include <chrono>
 #include <utility>
 
+#include "base/executor.h"
+
 namespace quern {
 
 TextStream::TextStream(const Path& path, Edition edition, bool checks_gzip)
@@ -54,6 +56,7 @@ bool TextStream::fill() {
 
 Bytes TextStream::next_lines(size_t size) {
   using namespace std::chrono;
+  poll_caller();
   const auto deadline = steady_clock::now() + 200ms;
   const auto has_waited_enough = [&] {
     const auto left = duration_cast<milliseconds>(deadline - steady_clock::now()).count();

@@ -75,10 +75,11 @@ class JobsCommand final : public Command {
     const Progress& progress = job.progress;
     const std::string command = quote_for_a_shell(job.command);
     object.text("tested", progress.tested).text("space", progress.space).number("seconds", progress.seconds);
-    print(json_ ? object.text("folder", job.started_in.string()).text("command", command).str()
-                : fmt::format("{}  {}  {:6.2f}%  {:>12}  quern {}", job.id, state,
-                              progress.space == "0" ? 0 : 100 * progress.fraction, describe_seconds(progress.seconds),
-                              printable(command)));
+    print(json_
+              ? object.text("folder", job.started_in.string()).text("command", command).str()
+              : fmt::format("{}  {}  {:6.2f}%  {:>12}  {}", job.id, state,
+                            progress.space == "0" ? 0 : 100 * progress.fraction, describe_seconds(progress.seconds),
+                            job.command.empty() ? "(of a program, which resumes it)" : "quern " + printable(command)));
   }
 
   int forget() {
@@ -116,7 +117,7 @@ class ResumeCommand final : public LongCommand {
   int run() override {
     if (!operands().empty()) return resume(jobs_with_id(operands()[0]).back(), arguments);
     std::vector<SavedJob> jobs = jobs_everywhere();
-    std::erase_if(jobs, [](const SavedJob& job) { return job.is_running || job.problem; });
+    std::erase_if(jobs, [](const SavedJob& job) { return job.is_running || job.problem || job.command.empty(); });
     if (jobs.empty()) throw Error("there is no stopped job to resume; `quern jobs` lists all");
     return resume(jobs.back(), arguments);
   }

@@ -51,14 +51,15 @@ struct NvrtcLibrary {
 
 namespace {
 
-// Those that the loader knows, and then the toolkits: the default one, and the others from the newest.
+// Those that are chosen, those that the loader knows, and then the toolkits: the default one, and the others from the
+// newest.
 std::vector<std::string> nvrtc_names() {
   std::vector<std::string> names;
-  if (const std::string chosen = environment("QUERN_LIBNVRTC"); !chosen.empty()) {
-    for (const std::string_view name : split(chosen, ':')) names.emplace_back(name);
-    return names;
-  }
-  names = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
+  const std::string chosen = environment("QUERN_LIBNVRTC");
+  for (const std::string_view name : split(chosen, ':'))
+    if (!name.empty()) names.emplace_back(name);
+  if (!names.empty() && !chosen.ends_with(':')) return names;
+  names.insert(names.end(), {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"});
   for (const char* pattern : {"/usr/local/cuda*/lib64/libnvrtc.so*", "/opt/cuda*/lib64/libnvrtc.so*"}) {
     glob_t found{};
     glob(pattern, GLOB_NOSORT, nullptr, &found);

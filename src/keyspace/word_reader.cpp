@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "base/background.h"
+#include "base/executor.h"
 #include "base/gcrypt.h"
 #include "base/lines.h"
 #include "base/text.h"
@@ -155,6 +156,7 @@ std::optional<Block> WordReader::next_from_caller() {
 }
 
 std::optional<Block> WordReader::next_from_file() {
+  poll_caller();
   std::unique_lock lock(queue_->mutex);
   queue_->changed.wait(lock, [&] { return queue_->is_closed || !queue_->blocks.empty(); });
   if (queue_->blocks.empty() && queue_->failure) std::rethrow_exception(queue_->failure);

@@ -1,0 +1,46 @@
+# Runs when a wheel's files are installed: copies the libraries that the module and the command need into quern/libs.
+# Each gets a name of its own, as a process has only one library of a name, and other modules may need the system's.
+set(package $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/quern)
+set(everywhere "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|python.*))\\.so")
+file(GET_RUNTIME_DEPENDENCIES MODULES ${module} EXECUTABLES ${program} RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES ${everywhere})
+
+function(patch)
+  execute_process(COMMAND ${patchelf} ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+# Debian keeps each package's licence in one file.
+function(copy_licence package_name)
+  if(EXISTS /usr/share/doc/${package_name}/copyright)
+    file(COPY_FILE /usr/share/doc/${package_name}/copyright ${package}/licenses/${package_name})
+  endif()
+endfunction()
+
+file(MAKE_DIRECTORY ${package}/libs ${package}/licenses)
+set(renamings "")
+foreach(library ${libraries})
+  get_filename_component(name ${library} NAME)
+  file(REAL_PATH ${library} file)
+  file(SHA256 ${file} digest)
+  string(SUBSTRING ${digest} 0 8 digest)
+  string(REPLACE ".so" "-${digest}.so" own_name ${name})
+  file(COPY_FILE ${file} ${package}/libs/${own_name})
+  execute_process(COMMAND strip ${package}/libs/${own_name})
+  patch(--set-soname ${own_name} ${package}/libs/${own_name})
+  list(APPEND renamings --replace-needed ${name} ${own_name})
+  execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:]+" owner "${owner}")
+  copy_licence("${owner}")
+endforeach()
+foreach(linked_in libasmjit-dev libarchive-dev scowl python3-zxcvbn john-data)
+  copy_licence(${linked_in})
+endforeach()
+
+get_filename_component(module_name ${module} NAME)
+file(GLOB copies ${package}/libs/*)
+foreach(file ${copies} ${package}/${module_name} ${package}/bin/quern)
+  get_filename_component(folder ${file} DIRECTORY)
+  file(RELATIVE_PATH to_libs ${folder} ${package}/libs)
+  patch(${renamings} ${file})
+  patch(--force-rpath --set-rpath "$ORIGIN/${to_libs}" ${file})
+endforeach()

@@ -1,0 +1,9 @@
+from collections.abc import Callable
+from typing import Any
+
+class Hash: ...
+
+def wait_for_background_work() -> None: ...
+
+# The others take and give plain data: see python/binding/module.cpp.
+def __getattr__(name: str) -> Callable[[Any], Any]: ...
