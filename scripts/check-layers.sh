@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that each folder of src/ includes only those above it in the table of docs/architecture.md, and that the public
-# headers, the examples and quern-flac include none.
+# headers, the examples, quern-flac and the Python module include none.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 mapfile -t layers < <(sed -n '/^| Folder /,/^$/s/^| `\([a-z]*\)` .*/\1/p' docs/architecture.md)
@@ -25,5 +25,5 @@ for i in "${!inner[@]}"; do [[ ${inner[i]} != @(base|cli) ]] || unset 'inner[i]'
 forbid "$(includes_one_of "${inner[@]}")" "commands use only the public headers and base" \
   --exclude=bench.cpp --exclude=selftest.cpp src/cli
 forbid "$(includes_one_of '\.\.' src fmt "${layers[@]}")" "users have only include/quern" include examples
-forbid "$(includes_one_of '\.\.' src "${layers[@]}")" "quern-flac has only include/quern" flac
+forbid "$(includes_one_of '\.\.' src "${layers[@]}")" "quern-flac and the Python module have only include/quern" flac python
 exit $status

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Checks the ways to get quern, from one optimised build: FetchContent from a git URL and `cmake --install`; and with
 # the argument "full", the .deb and the examples too. It leaves the installed command at build-package/prefix/bin/quern,
-# the package in build-package/deb, and the tests in build-package/parent/_deps/quern-build.
+# the package in build-package/deb, and the tests and the Python module in
+# build-package/parent/_deps/quern-build.
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
 root=$(readlink -f "$root")
 work=$root/build-package
 mkdir -p "$work"
 cd "$work"
+python=$("$root/scripts/install-python-tools.sh")/bin/python
 export XDG_CACHE_HOME=$work/cache XDG_STATE_HOME=$work/state XDG_DATA_HOME=$work/state
 export GIT_CONFIG_GLOBAL=/dev/null CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
@@ -26,7 +28,7 @@ snapshot=(git --git-dir="$work/quern.git" --work-tree="$root" -c user.name=quern
 "${snapshot[@]}" add --all "$root"
 "${snapshot[@]}" commit --quiet --allow-empty --message "The working tree"
 quietly cmake -S "$root/cmake/parent" -B parent -DQUERN_URL="file://$work/quern.git" -DQUERN_TAG="$("${snapshot[@]}" rev-parse HEAD)" \
-  -DQUERN_FLAC=ON -DQUERN_INSTALL=ON -DQUERN_TESTS=ON -DQUERN_WERROR=ON
+  -DQUERN_FLAC=ON -DQUERN_INSTALL=ON -DQUERN_TESTS=ON -DQUERN_WERROR=ON -DQUERN_PYTHON=ON -DPython_EXECUTABLE="$python"
 quietly cmake --build parent
 quietly parent/parent
 quietly cmake --install parent --prefix "$work/prefix"

@@ -15,7 +15,7 @@ for folder in ${*:-src/* flac flac/input tests/*/ examples cmake cmake/parent}; 
   if [ "$folder" = examples ]; then # programs, each with its own main
     printf '%s\n' examples/*.cpp
   else
-    [[ $folder = @(cmake|flac)* ]] || echo '#define QUERN_INSIDE' >"$unit"
+    [[ $folder = @(cmake|flac|python)* ]] || echo '#define QUERN_INSIDE' >"$unit"
     printf '#include "%s"\n' "$folder"/*.cpp >>"$unit"
     echo "$unit"
   fi

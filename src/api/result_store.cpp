@@ -87,10 +87,12 @@ void ResultStore::judge_luck(const Big& candidates) {
     if (bits <= 40 || std::ldexp(tries * count, -int(bits)) >= 0.001) max_lucky_bits_ = bits;
   const bool are_all = max_lucky_bits_ == counts.rbegin()->first;
   const double hits = tries * targets_.chance_of_a_hit();
+  std::string message = fmt::format("with only {} bits to match, expect hits by chance{}", targets_.min_bits(),
+                                    hits >= 1 ? fmt::format(" (about {:.2g})", hits) : "");
+  if (has_potfile_) message += "; the potfile is not used";
+  if (has_potfile_ && !are_all) message += fmt::format(" for targets of up to {} bits", max_lucky_bits_);
+  if (has_potfile_ || hits >= 0.001) run_.on_warning(message);
   has_potfile_ &= !are_all;
-  run_.on_warning(fmt::format("with only {} bits to match, expect hits by chance{}; the potfile is not used{}",
-                              targets_.min_bits(), hits >= 1 ? fmt::format(" (about {:.2g})", hits) : "",
-                              are_all ? "" : fmt::format(" for targets of up to {} bits", max_lucky_bits_)));
 }
 
 void ResultStore::open_outfile() {

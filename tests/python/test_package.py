@@ -33,7 +33,7 @@ def texts_of(outcome):
 def test_the_manuals_examples_print_what_they_say(capsys):
     scope = {}
     for block in re.findall(r"^```python\n(.*?)^```", PAGE.read_text(), re.S | re.M):
-        exec(compile(re.sub(r"seconds=\d+", "seconds=0.3", block), PAGE.name, "exec"), scope)
+        exec(compile(block.replace("seconds=1)", "seconds=0.1)"), PAGE.name, "exec"), scope)
         said = "\n".join(re.findall(r"# prints: (.*)", block))
         assert re.fullmatch(re.escape(said).replace(re.escape("..."), ".*"), capsys.readouterr().out.strip(), re.S)
 
@@ -222,7 +222,7 @@ def test_factors_and_proofs_hold():
     assert found.factors == [233, 1103, 2089]
     assert quern.verify_witnesses(found.witness_file, **CPU).verdicts[0].rejection is None
     assert not quern.prime(1277, proof_power=2, folder=".", **CPU).is_prime
-    assert quern.verify_proof(next(Path("proof").iterdir()), **CPU).rejection is None
+    assert quern.verify_proof(next(Path("proof").glob("*.proof")), **CPU).rejection is None
 
 
 def test_a_gimps_folder_is_worked():

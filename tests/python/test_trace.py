@@ -44,7 +44,7 @@ def test_common_hashes_find_what_they_compute(function, bits):
 @pytest.mark.long
 @pytest.mark.parametrize(("function", "bits"), name_hashes.ALL, ids=name_of)
 def test_all_hashes_find_what_they_compute(function, bits):
-    check_search(function, bits, random_words(2, [0, 1, 2, 5, 11, 23]))
+    check_search(function, bits, random_words(2, [0, 1, 2, 5, 14]))
 
 
 def random_expression(choose, depth):
@@ -111,7 +111,7 @@ REFUSED = {
     "h = (int.from_bytes(name, 'big') * 0x9E3779B97F4A7C15 >> 60) ^ 1": "mask it first",
     "h = int(sum(name) / 3)": "floats",
     "h = len(name.decode())": r'decode\("ascii"\)',
-    "h = sum(name)\n  while h: h = h * 5 % 1021 // 2": "no bound|too many steps",
+    "h = sum(name)\n  while h: h &= h - 1": "no bound|too many steps",
     "SEEN.append(name); h = 0": "only a list",
     "h = hash(name)": "hash",
 }

@@ -56,6 +56,8 @@ def condition_of_jump(name: str, state: State) -> Number:
 def next_item(state: State) -> bool:
     """FOR_ITER. False at the end."""
     cursor = state.stack.pop()
+    if not isinstance(cursor, Cursor):  # a generator's source, in some versions
+        cursor = Cursor(items_of(state.plain(cursor)))
     if cursor.position < len(cursor.items):
         state.stack += Cursor(cursor.items, cursor.position + 1), cursor.items[cursor.position]
         return True
@@ -105,9 +107,9 @@ def _move(name: str, instruction: Instruction, state: State, namespace: dict[str
         case "DELETE_FAST":
             variables.pop(argument, None)
         case "LOAD_GLOBAL":
-            stack.append(namespace[argument] if argument in namespace else getattr(builtins, argument))
             if VERSION >= (3, 11) and count & 1:
                 stack.append(UNBOUND)
+            stack.append(namespace[argument] if argument in namespace else getattr(builtins, argument))
         case "MAKE_CELL":
             variables[argument] = state.store(Ref(), variables.get(argument, UNBOUND))
         case "LOAD_DEREF":

@@ -32,6 +32,7 @@ class NeedsValue(Exception):
 class _Context(threading.local):
     def __init__(self) -> None:
         self.place = ""  # the line that is being traced
+        self.nodes_left = math.inf
         self.values: dict[int, int] = {}  # by serial, for the instruction that is being tried again
 
 
@@ -384,6 +385,9 @@ class Int(Symbolic):
         self.op, self.operands, self.low, self.high, self.detail = op, operands, low, high, detail
         self.serial = next(_serials)
         self.place = context.place
+        context.nodes_left -= 1
+        if context.nodes_left < 0:
+            raise Untraceable("it takes too many operations")
 
     __add__, __radd__ = _binary(add), _binary(add, True)
     __sub__, __rsub__ = _binary(subtract), _binary(subtract, True)

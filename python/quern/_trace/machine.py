@@ -19,6 +19,7 @@ from .state import UNBOUND, Closure, Ref, State, is_concrete, items_of, joined
 from .texts import FAILURES, Text
 
 MAX_DEPTH = 60
+MAX_NODES = 300_000
 MAX_WAYS = 300
 CALLS = {"CALL", "CALL_KW", "CALL_METHOD", "CALL_FUNCTION", "CALL_FUNCTION_KW", "CALL_FUNCTION_EX"}
 HANDLERS = {"PUSH_EXC_INFO", "SETUP_FINALLY", "SETUP_WITH"}
@@ -50,12 +51,23 @@ class _Listing:
         numbers = {one.offset: number for number, one in enumerate(self.instructions)}
         jumps = dis.hasjrel + dis.hasjabs
         self.targets = {at: numbers[one.argval] for at, one in enumerate(self.instructions) if one.opcode in jumps}
-        # A `while` may be entered at two places, which count as one loop.
-        self.loop_ends = {target: at for at, target in self.targets.items() if target <= at}
-        for start in self.loop_ends:
-            for other, end in sorted(self.loop_ends.items()):
-                if start < other <= self.loop_ends[start] < end:
-                    self.loop_ends[start] = end
+        self.after_loop = self._places_after_loops()
+
+    def _places_after_loops(self) -> dict[int, float]:
+        """By the target of a jump backwards: where its ways wait for the others. An outer loop's is later."""
+        ends = {target: at for at, target in self.targets.items() if target <= at}
+        heads = {start: start for start in ends}
+
+        def is_while(start: int) -> bool:
+            return next(name for name in self.names[start:] if name != "EXTENDED_ARG") != "FOR_ITER"
+
+        for start in sorted(ends):
+            for other, end in sorted(ends.items()):
+                if start < other <= ends[start] < end:
+                    ends[start] = end
+                    if is_while(start) and is_while(other) and instructions.VERSION < (3, 14):
+                        heads[other] = heads[start]  # these versions enter one `while` at two places
+        return {start: end + 1 / (2 + heads[start]) for start, end in ends.items()}
 
 
 _listing_of = functools.lru_cache(256)(lambda code, _: _Listing(code))  # equal code may be in several files
@@ -121,6 +133,7 @@ class Machine:
 
     def trace(self, function: Any) -> Number:
         """Its result, for each text on which it does not raise."""
+        context.nodes_left = MAX_NODES
         text = Text(Int("byte", (), 0, 255, at) for at in range(self.length))
         result: Number | None = None
         for way in self._attempt(State(), lambda state: self._call(state, function, [text], {})):
@@ -177,7 +190,7 @@ class Machine:
         return ends
 
     def _follow(self, closure: Closure, listing: _Listing, start: State) -> list[State]:
-        waiting: dict[float, list[State]] = {0: [start]}  # by instruction; half after a loop, those that go round again
+        waiting: dict[float, list[State]] = {0: [start]}  # by instruction, or between two after a loop
         ends: list[State] = []
         passes: Counter[int] = Counter()
         while waiting:
@@ -199,13 +212,13 @@ class Machine:
             ]
             if len(nexts) > len(ways):
                 passes[at] += 1
-                if passes[at] > 300 + 70 * self.length:
+                if passes[at] > 200 + 70 * self.length:
                     raise Untraceable("this loop goes on for as long as the bytes say, with no bound in sight")
             for way in nexts:
                 if way.at < 0:
                     _add_way(ends, way)
                 elif way.at <= at:
-                    waiting.setdefault(listing.loop_ends[way.at] + 0.5, []).append(way)
+                    waiting.setdefault(listing.after_loop[way.at], []).append(way)
                 else:
                     _add_way(met := waiting.setdefault(way.at, []), way)
                     if len(met) > self.max_ways:

@@ -107,8 +107,17 @@ def is_concrete(value: Any) -> bool:
     return not isinstance(value, Symbolic)
 
 
-class _Unlike(Exception):
-    """Two values have different shapes, so their ways stay apart."""
+def _can_join(a: Any, b: Any) -> bool:
+    if a is b or a is UNBOUND or b is UNBOUND or (isinstance(a, int | Int) and isinstance(b, int | Int)):
+        return True
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(map(_can_join, a, b))
+    if isinstance(a, Cursor) and isinstance(b, Cursor):
+        return a.position == b.position and _can_join(a.items, b.items)
+    first, second = as_text(a), as_text(b)
+    if first is None or second is None:
+        return isinstance(a, range) and isinstance(b, range) and a == b
+    return first.is_str == second.is_str and len(first) == len(second)
 
 
 def _either(condition: Number, a: Any, b: Any) -> Any:
@@ -116,36 +125,32 @@ def _either(condition: Number, a: Any, b: Any) -> Any:
         return a
     if a is UNBOUND:
         return b
-    if isinstance(a, int | Int) and isinstance(b, int | Int):
+    if isinstance(a, int | Int):
         return select(condition, a, b)
-    if isinstance(a, tuple) and isinstance(b, tuple) and len(a) == len(b):
+    if isinstance(a, tuple):
         return tuple(_either(condition, *pair) for pair in zip(a, b, strict=True))
-    if isinstance(a, Cursor) and isinstance(b, Cursor) and a.position == b.position:
+    if isinstance(a, Cursor):
         return Cursor(_either(condition, a.items, b.items), a.position)
-    if type(a) is type(b) and isinstance(a, bytes | str | range) and a == b:
+    text = as_text(a)
+    if text is None or (is_concrete([a, b]) and a == b):
         return a
-    first, second = as_text(a), as_text(b)
-    if first is not None and second is not None and first.is_str == second.is_str:
-        return first.like(_either(condition, first.codes, second.codes))
-    raise _Unlike
+    return text.like(_either(condition, text.codes, text.codes_of(b)))
 
 
 def joined(a: State, b: State) -> State | None:
     """Of two ways at one instruction, unless their values have different shapes."""
+    if not (
+        _can_join((a.yielded, *a.stack), (b.yielded, *b.stack))
+        and all(_can_join(value, b.variables.get(name, UNBOUND)) for name, value in a.variables.items())
+        and all(_can_join(entry, b.heap.get(key, UNBOUND)) for key, entry in a.heap.items())
+    ):
+        return None
     shared = 0
     while shared < min(len(a.guard), len(b.guard)) and a.guard[shared] is b.guard[shared]:
         shared += 1
     is_a = all_of(a.guard[shared:])
-    try:
-        stack, yielded = _either(is_a, (tuple(a.stack), a.yielded), (tuple(b.stack), b.yielded))
-        variables = b.variables | {
-            name: _either(is_a, value, b.variables.get(name, UNBOUND)) for name, value in a.variables.items()
-        }
-        heap = b.heap | {
-            key: (ref, _either(is_a, contents, b.heap.get(key, (ref, UNBOUND))[1]))
-            for key, (ref, contents) in a.heap.items()
-        }
-    except _Unlike:
-        return None
+    yielded, *stack = _either(is_a, (a.yielded, *a.stack), (b.yielded, *b.stack))
+    variables = {name: _either(is_a, value, b.variables.get(name, UNBOUND)) for name, value in a.variables.items()}
+    heap = {key: _either(is_a, entry, b.heap.get(key, UNBOUND)) for key, entry in a.heap.items()}
     guard = (*a.guard[:shared], bit_or(is_a, all_of(b.guard[shared:])))
-    return State(a.at, list(stack), variables, heap, guard, yielded, a.keywords)
+    return State(a.at, stack, b.variables | variables, b.heap | heap, guard, yielded, a.keywords)
