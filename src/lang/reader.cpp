@@ -190,6 +190,9 @@ Source parse(std::string name, std::string_view text, std::string_view wanted) {
   } catch (const Error&) {
     const std::optional<std::string> other = other_language_of(name, text);
     if (!other) throw;
+    if (other == "Python")
+      throw Error("{}: this looks like Python; quern's Python package runs it as it is, by quern.Hash.from_function",
+                  name);
     throw Error(
         "{}: this looks like {}, and quern reads C, C++, C# and Java. `quern hash --identify` says from some known "
         "names "
