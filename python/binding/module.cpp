@@ -16,7 +16,7 @@ template <class T>
 nb::object list_of(const std::vector<T>& values) {
   nb::list list;
   for (const T& value : values) list.append(object_of(value));
-  return std::move(list);
+  return nb::borrow(list);
 }
 
 Hash hash_in(nb::handle request) { return nb::cast<Hash>(request["hash"]); }

@@ -33,7 +33,7 @@ struct Record {
   static nb::object convert(const std::vector<T>& values) {
     nb::list list;
     for (const T& value : values) list.append(convert(value));
-    return std::move(list);
+    return nb::borrow(list);
   }
 
   static nb::object convert(const std::filesystem::path& path) {
