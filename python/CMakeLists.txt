@@ -1,4 +1,4 @@
-# The module quern._core. In the build folder, python/ is a package that can be imported.
+# The module quern._core. In the build folder, python/ has the packages, ready to be imported.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -33,6 +33,7 @@ endif()
 
 file(MAKE_DIRECTORY ${package}/bin)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/quern ${package}/bin/quern SYMBOLIC)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/_quern_command ${CMAKE_CURRENT_BINARY_DIR}/_quern_command SYMBOLIC)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/quern quern/*)
 list(REMOVE_ITEM files __pycache__)
 foreach(file ${files})

@@ -5,7 +5,9 @@
 'fig'
 """
 
-from . import _core, _nvrtc
+import _quern_command
+
+from . import _core
 from ._errors import Error, RunWarning
 from ._hash import Hash, hash_names
 from ._primes import gimps_status, gimps_work, pm1, prime, trial_factor, verify_proof, verify_witnesses
@@ -110,4 +112,4 @@ __all__ = [
 ]
 __version__: str = _core.fact("version").decode()
 
-_nvrtc.announce()
+_quern_command.announce_nvrtc()

@@ -1,8 +1,8 @@
 #include "keyspace/word_reader.h"
 
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <deque>
 
 #include "base/background.h"
@@ -143,14 +143,19 @@ bool WordReader::is_ready() const {
 
 // A block is what comes in a short time, since the job waits meanwhile.
 std::optional<Block> WordReader::next_from_caller() {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  const auto milliseconds = [] {  // the exact clock would take longer than a word
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+  };
+  const auto deadline = milliseconds() + 20;
   BlockMaker maker(source_, 0);
   for (size_t bytes = 0; !queue_->is_closed && bytes < block_bytes;) {
     std::string word;
     if ((queue_->is_closed = !source_.next_word(word))) break;
     maker.add(word);
     bytes += word.size() + 1;
-    if (std::chrono::steady_clock::now() > deadline) break;
+    if (milliseconds() > deadline) break;
   }
   return maker.block.lines != 0 ? std::optional(maker.finish()) : std::nullopt;
 }

@@ -14,6 +14,7 @@ import types
 import zlib
 from pathlib import Path
 
+import _quern_command
 import pytest
 import quern
 
@@ -166,7 +167,11 @@ def test_progress_shows_on_a_terminal(monkeypatch):
     with open(terminal, "w") as stream, open(screen, "rb", buffering=0) as shown:
         monkeypatch.setattr(sys, "stderr", stream)
         quern.find(*ENDLESS, seconds=0.1, progress_seconds=0.03, **CPU)
-        assert re.search(rb"\rquern: .* done, .*/s.* \| cpu.*\r\x1b\[K$", shown.read(1 << 16), re.S)
+        print("end", end="", file=stream, flush=True)
+        seen = b""
+        while not seen.endswith(b"end"):
+            seen += shown.read(1 << 16)
+    assert re.search(rb"\rquern: .* done, .*/s.* \| cpu.*\r\x1b\[Kend", seen, re.S)
 
 
 def test_progress_updates_one_output_of_a_notebook(monkeypatch):
@@ -247,5 +252,5 @@ def test_nvidias_wheel_comes_before_the_systems_nvrtc(monkeypatch, tmp_path):
     library.touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(os, "environ", {})
-    quern._nvrtc.announce()
+    _quern_command.announce_nvrtc()
     assert os.environ["QUERN_LIBNVRTC"].startswith(f"{library}:") and os.environ["QUERN_LIBNVRTC"].endswith(":")
