@@ -49,7 +49,7 @@ def seconds_to_interrupt() -> float:
 
 
 def main() -> None:
-    mask_in_python(1)  # fills the kernel cache
+    mask_in_python(1.5)  # fills the kernel cache
     command, python = mask_in_the_command(SECONDS), mask_in_python(SECONDS)
     print(f"MD5 mask: the command {command / 1e6:,.0f} MH/s, Python {python / 1e6:,.0f} MH/s ({python / command:.1%})")
     words = [f"fig{i}" for i in range(5_000_000)]

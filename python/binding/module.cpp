@@ -202,7 +202,9 @@ nb::object fact(nb::handle name) {
 }
 
 // Messages may quote bytes that are no UTF-8.
-void raise_error(const std::string& message) {
+void raise_error(std::string_view message) {
+  if (constexpr std::string_view owner = "RunOptions::"; message.starts_with(owner))
+    message.remove_prefix(owner.size());
   nb::object text = nb::steal(PyUnicode_DecodeUTF8(message.data(), Py_ssize_t(message.size()), "backslashreplace"));
   PyErr_SetObject(nb::module_::import_("quern._errors").attr("Error").ptr(), text.ptr());
 }

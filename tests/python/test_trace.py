@@ -145,8 +145,9 @@ def test_the_function_itself_confirms_each_hit():
     with pytest.raises(quern.Error, match="disagrees with its trace"):
         quern.find(hash, name_hashes.djb2(b"mill"), "?l?{4}", **CPU)
     key.clear()
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError) as caught:
         quern.find(hash, name_hashes.djb2(b"mill"), "?l?{4}", **CPU)
+    assert "the text b'" in caught.value.__notes__[0]
 
 
 def test_a_refusal_at_a_later_length_comes_through():

@@ -46,7 +46,12 @@ class Tracer:
         self._require_a_digest()
 
     def digest(self, text: bytes) -> int:
-        return self._checked(self.function(text), text)
+        try:
+            result = self.function(text)
+        except Exception as error:
+            error.__dict__.setdefault("__notes__", []).append(f"quern gave {self.name} the text {text!r}")
+            raise
+        return self._checked(result, text)
 
     def _checked(self, result: Any, text: bytes) -> int:
         if not hasattr(result, "__index__"):
@@ -74,7 +79,7 @@ class Tracer:
         except Exception as error:
             frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
             place = f"{place_in(frame.f_code, line)}: " if frame.f_globals is not globals() else ""
-            hint = '; it is given bytes, so wrap one that takes a str: lambda name: mine(name.decode("ascii"))'
+            hint = '; it is given bytes, so wrap one that takes a str: lambda name: mine(name.decode("latin-1"))'
             is_about_str = isinstance(error, TypeError | AttributeError)
             message = f"{place}{self.name} raises for the text b'fig', as for every sample: {error!r}"
             raise Error(message + hint * is_about_str) from error

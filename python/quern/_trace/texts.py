@@ -155,6 +155,8 @@ def _with_case(text: Text, first: int, offset: int, method: Callable[[str], str]
     def changed(code: Number) -> tuple[Number, ...]:
         if not text.is_str or bounds(code)[1] < 128:
             return (select(_is_within(code, first, first + 25), add(code, offset), code),)
+        if isinstance(code, Int) and method is str.upper:
+            raise Untraceable('"ß".upper() has two characters; decode as ASCII, or call upper() on the bytes first')
         return text.codes_of(method(chr(code)) if isinstance(code, int) else tabulate(text.like([code]), method))
 
     return text.like(new for code in text.codes for new in changed(code))
