@@ -1,6 +1,7 @@
 #include "targets/problem.h"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "base/text.h"
@@ -35,13 +36,14 @@ ListFormat format_of_targets(const Targets& targets, bool has_names) {
   return format_of(targets, has_rows ? Holds::targets_and_names : Holds::targets);
 }
 
-// Lists of millions are nearly always of these, which need no parser, and are added many at a time.
+// Lists of millions are nearly always of these, which need no parser, and are added many at a time by another
+// thread, while this one reads on.
 class BareDigests {
  public:
   BareDigests(Targets& targets, const Path& path)
       : targets_(targets),
         width_(takes_bare_digests(targets.expression(), targets.syntax()) ? targets.expression().digest_bytes() : 0),
-        batch_(4096 * width_, '\0') {
+        batch_((1 << 19) / std::max<size_t>(width_, 1) * width_, '\0') {
     if (std::error_code unknown; is_file_on_disk(path))
       expected_ = std::min<u64>(std::filesystem::file_size(path, unknown) / (2 * width_ + 1), 1 << 25);
   }
@@ -50,18 +52,26 @@ class BareDigests {
     if (width_ == 0 || row.target.size() != 2 * width_ || row.account.user || row.is_from_ldif ||
         !from_hex(row.target, &batch_[used_]))
       return false;
-    if ((used_ += width_) == batch_.size()) flush(std::exchange(expected_, 0));
+    if ((used_ += width_) < batch_.size()) return true;
+    if (adding_.valid()) adding_.get();
+    adding_ = std::async(std::launch::async, [this, digests = batch_, expected = std::exchange(expected_, 0)] {
+      targets_.add_bare(digests, expected);
+    });
+    used_ = 0;
     return true;
   }
 
-  void flush(size_t expected = 0) {
-    if (used_ != 0) targets_.add_bare({batch_.data(), std::exchange(used_, 0)}, expected);
+  // Before anything else looks at the targets.
+  void flush() {
+    if (adding_.valid()) adding_.get();
+    if (used_ != 0) targets_.add_bare({batch_.data(), std::exchange(used_, 0)}, 0);
   }
 
  private:
   Targets& targets_;
   size_t width_, used_ = 0, expected_ = 0;
   Bytes batch_;
+  std::future<void> adding_;
 };
 
 class ProblemReader {

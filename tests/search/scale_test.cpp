@@ -11,10 +11,10 @@ TEST(ManyTargets, AreNumberedAlikeWithAndWithoutTheParser) {
     const Expression hash(name);
     Targets expected(hash, {});
     std::string text;
-    for (int i = 0; i < 12000; ++i) {
-      std::string line = to_hex(hash.reference(std::to_string(i % 11000)));
-      if (i > 5000 && i % 997 < 2) line[3] = '_';
-      if (i > 5000 && i % 991 == 0) line.insert(0, "0x");
+    for (int i = 0; i < 46000; ++i) {
+      std::string line = to_hex(hash.reference(std::to_string(i % 45000)));
+      if (i > 40000 && i % 997 < 2) line[3] = '_';
+      if (i > 40000 && i % 991 == 0) line.insert(0, "0x");
       expected.add(line);
       text += line + '\n';
     }
@@ -23,7 +23,7 @@ TEST(ManyTargets, AreNumberedAlikeWithAndWithoutTheParser) {
                      [](const std::string&) {});
     EXPECT_EQ(problem.targets->fingerprint(), expected.fingerprint()) << name;
     EXPECT_EQ(problem.targets->size_of(0), expected.size_of(0));
-    EXPECT_EQ(problem.targets->spell(5982), expected.spell(5982));
+    EXPECT_EQ(problem.targets->spell(40877), expected.spell(40877));
     EXPECT_EQ(problem.skipped_targets, 1);
   }
 }
