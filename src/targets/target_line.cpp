@@ -202,6 +202,11 @@ TargetLine parse_target(std::string_view line, const hash::Expression& expressio
   return Parser(expression, syntax).parse(line);
 }
 
+bool takes_bare_digests(const hash::Expression& expression, const TargetSyntax& syntax) {
+  return !expression.needs_salt() && expression.mode().form.empty() && !syntax.username && !syntax.decimal &&
+         syntax.mask.empty() && hex_digits.find(syntax.separator) == npos;
+}
+
 std::string spell_digits(std::string digits, const hash::Salt& salt, const hash::Expression& expression,
                          const TargetSyntax& syntax, std::string (*quote)(std::string_view)) {
   const hash::Mode& mode = expression.mode();
@@ -210,7 +215,8 @@ std::string spell_digits(std::string digits, const hash::Salt& salt, const hash:
     return spell_stored({std::move(digits), has_text_salt(mode.form) ? quote(bytes) : bytes}, mode.form);
   if (expression.salt_use() == SaltUse::text)
     return digits + syntax.separator + (syntax.hex_salt ? to_hex(bytes) : quote(bytes));
-  return bytes.empty() ? digits : digits + syntax.separator + to_hex(Bytes(bytes.rbegin(), bytes.rend()));
+  if (!bytes.empty()) digits += syntax.separator + to_hex(Bytes(bytes.rbegin(), bytes.rend()));
+  return digits;
 }
 
 std::string spell_target(std::string_view digest, const hash::Salt& salt, const hash::Expression& expression,
