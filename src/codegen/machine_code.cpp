@@ -1,12 +1,11 @@
 #include "codegen/machine_code.h"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
-#include "codegen/interleave.h"
+#include "codegen/arrangement.h"
 #include "codegen/register_allocator.h"
 #include "ir/rewrite.h"
 
@@ -15,22 +14,6 @@ namespace {
 
 using Area = Address::Area;
 using Operands = std::array<Register, 3>;
-
-// How many vectors of rows to interleave, so that four pipes have work while one vector waits for its last result.
-u32 choose_streams(const ir::Staged& staged, const VectorAssembler& assembler, bool native_rotation) {
-  const ir::Graph& graph = staged.graph();
-  std::vector<double> ready(graph.size());
-  double operations = 1, latency = 0;
-  for (const ir::Id id : nodes_of(staged[staged.program.has_cells() ? ir::Stage::cell : ir::Stage::row].code)) {
-    const ir::Node node = graph[id];
-    const bool spelled_out = node.op == ir::Op::rotl && !native_rotation;
-    for (const ir::Id operand : node.operands()) ready[id] = std::max(ready[id], ready[operand]);
-    ready[id] += spelled_out ? 2 : 1;
-    operations += spelled_out ? 3 : 1;
-    latency = std::max(latency, ready[id]);
-  }
-  return std::clamp(u32(std::lround(4 * latency / operations)), 1u, std::max(3u, assembler.registers() / 6));
-}
 
 // The axes of what a loop carries are only those of its first value.
 std::vector<bool> varying_by_row(const ir::Graph& graph) {
@@ -45,19 +28,19 @@ std::vector<bool> varying_by_row(const ir::Graph& graph) {
 
 class Emitter {
  public:
-  Emitter(const ir::Staged& staged, VectorAssembler& assembler, u32 streams, bool interleaves)
+  Emitter(const ir::Staged& staged, VectorAssembler& assembler, Isa isa)
       : staged_(staged),
-        graph_(staged.graph()),
+        graph_(staged_.graph()),
         assembler_(assembler),
-        streams_(streams),
-        interleaves_(interleaves),
         uses_(count_uses(staged.program)),
         slots_(graph_.size(), none),
         section_of_(graph_.size()),
         may_vary_by_row_(varying_by_row(graph_)) {
     for (ir::Id id = 0; id < graph_.size(); ++id)
       if (uses_[id] != 0 && graph_[id].width == 64) code_.lane_words = 2;
-    code_.lanes = streams * assembler.lanes() / code_.lane_words;
+    const Arrangement arrangement = arrange(staged_, isa, assembler, code_.lane_words);
+    std::tie(streams_, loops_over_streams_) = std::pair(arrangement.streams, arrangement.loops_over_streams);
+    code_.lanes = streams_ * assembler.lanes() / code_.lane_words;
     code_.row_slot = new_slot();
     code_.column_slot = new_slot();
     code_.score_slot = new_slot();
@@ -83,6 +66,7 @@ class Emitter {
       assembler_.end_columns(u32(code_.column_export_slots.size()));
       end();
     }
+    if (loops_over_streams_) code_.frame_words += code_.slot_words();  // for the last stream's spills
     code_.bytes = assembler_.finish();
     return std::move(code_);
   }
@@ -193,11 +177,19 @@ class Emitter {
     for (const ir::Section& section : code) {
       if (section.is_loop())
         add_loop(section);
+      else if (loops_over_streams_)
+        add_loop_over_streams(section);
       else
-        for (const ir::Id id :
-             interleaves_&& code_.lane_words == 1 ? interleaved(graph_, section.nodes) : section.nodes)
-          add_node(id);
+        for (const ir::Id id : section.nodes) add_node(id, streams_);
     }
+  }
+
+  // The first stream's code serves each in turn, as the frame moves along.
+  void add_loop_over_streams(const ir::Section& section) {
+    assembler_.begin_streams(streams_);
+    for (const ir::Id id : section.nodes) add_node(id, 1);
+    flush();
+    assembler_.end_streams(streams_);
   }
 
   void end() {
@@ -240,9 +232,9 @@ class Emitter {
     assembler_.end_if(repeats);
   }
 
-  void add_node(ir::Id id) {
+  void add_node(ir::Id id, u32 streams) {
     const ir::Node node = graph_[id];
-    for (u32 stream = 0; !node.operands().empty() && stream < streams_; ++stream) {
+    for (u32 stream = 0; !node.operands().empty() && stream < streams; ++stream) {
       if (node.op == ir::Op::carried)
         load(value(id, stream), slots_[result_of_.at(id)], stream);
       else if (node.uses_memory() || (node.op == ir::Op::load && node.detail == ir::scratch_table))
@@ -315,11 +307,11 @@ class Emitter {
     pending_.clear();
   }
 
-  const ir::Staged& staged_;
+  ir::Staged staged_;
   const ir::Graph& graph_;
   VectorAssembler& assembler_;
-  u32 streams_;
-  bool interleaves_;  // on a Zen 3 this gains SHA-256 11%, but hashes of 64-bit words only spill more
+  u32 streams_ = 1;
+  bool loops_over_streams_ = false;
   MachineCode code_;
   Words uses_, slots_;
   std::vector<const ir::Section*> section_of_;
@@ -342,8 +334,7 @@ ir::Target target_of(Isa isa) {
 
 MachineCode emit_machine_code(const ir::Staged& staged, Isa isa) {
   const auto assembler = isa == Isa::neon ? make_neon_assembler() : make_x86_assembler(isa);
-  const u32 streams = choose_streams(staged, *assembler, target_of(isa).logic == ir::Logic::three_input);
-  return Emitter(staged, *assembler, streams, isa == Isa::avx2 && streams == 1).run();
+  return Emitter(staged, *assembler, isa).run();
 }
 
 }  // namespace quern::codegen

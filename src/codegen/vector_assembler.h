@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 
 #include "ir/graph.h"
 
@@ -51,6 +52,10 @@ class VectorAssembler {
   virtual void begin_if_less(Address first, Address second) = 0;
   // With `repeats`, it goes back to the test.
   virtual void end_if(bool repeats) = 0;
+
+  // Runs what follows `count` times, with the frame one vector further on each time. It has no fetch, store or loop.
+  virtual void begin_streams(u32 /*count*/) { throw std::logic_error("this assembler has no loop over streams"); }
+  virtual void end_streams(u32 /*count*/) {}
 
   // A loop that moves along `columns` and counts `count` down to zero.
   virtual void begin_columns() = 0;

@@ -139,6 +139,18 @@ class X86Assembler final : public VectorAssembler {
     open_.pop_back();
   }
 
+  void begin_streams(u32 streams) override {
+    as_.mov(x86::r9d, streams);
+    as_.bind(stream_loop_ = as_.newLabel());
+  }
+
+  void end_streams(u32 streams) override {
+    as_.add(frame, 4 * lanes());
+    as_.dec(x86::r9d);
+    as_.jnz(stream_loop_);
+    as_.sub(frame, 4 * lanes() * streams);
+  }
+
   void begin_columns() override {
     column_loop_ = {as_.newLabel(), as_.newLabel()};
     as_.test(count, count);
@@ -228,7 +240,8 @@ class X86Assembler final : public VectorAssembler {
     }
     if (node.detail % 8 == 0) {
       std::array<u8, 16> from{};
-      for (size_t i = 0, size = node.width / 8; i < from.size(); ++i) from[i] = u8(i / size * size + (i - node.detail / 8) % size);
+      for (size_t i = 0, size = node.width / 8; i < from.size(); ++i)
+        from[i] = u8(i / size * size + (i - node.detail / 8) % size);
       as_.vpshufb(out, a, pooled(std::bit_cast<Pattern>(from)));
       return;
     }
@@ -294,6 +307,7 @@ class X86Assembler final : public VectorAssembler {
   std::map<Pattern, asmjit::Label> pool_;
   std::vector<Loop> open_;
   Loop column_loop_;
+  asmjit::Label stream_loop_;
 };
 
 }  // namespace
