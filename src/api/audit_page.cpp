@@ -1,4 +1,6 @@
 // An audit's report as one page, with no script and nothing from elsewhere.
+#include <fmt/format.h>
+
 #include <map>
 
 #include "api/boundary.h"

@@ -12,7 +12,7 @@ struct CrcModel {
 };
 
 // It lives as long as the program. Throws an Error if a parameter does not fit the width.
-const Hash& crc_of(const CrcModel& model);
+const Hash& crc_of(const CrcModel& crc);
 
 // As Greg Cook's catalogue names them, but for those that have a seed: crc32, crc32c and crc64-jones.
 std::span<const Hash> named_crcs();

@@ -36,7 +36,9 @@ const Hash& keep(Hash hash) {
   static std::mutex mutex;
   static auto& kept = *new std::map<std::string, Hash>;
   const std::lock_guard lock(mutex);
-  return kept.try_emplace(hash.name + hash.arguments, std::move(hash)).first->second;
+  const std::string key = hash.name + hash.arguments;
+  if (!kept.contains(key)) kept[key] = std::move(hash);
+  return kept[key];
 }
 
 const Hash& slice_of(size_t begin, size_t end) {

@@ -15,6 +15,6 @@ Hash hash_from_traces(v1::HashFunction function);
 
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();
-Hash hash_of(const NameSource& source);
+Hash hash_of(const NameSource& one);
 
 }  // namespace quern::hash

@@ -156,6 +156,21 @@ def without_extension(name):
     return zlib.crc32((name[:dot] if dot >= 0 else name).lower() + b"\0")
 
 
+class TooShort(Exception):
+    pass
+
+
+def require_length(length):
+    if length < 2:
+        raise TooShort
+
+
+@hash_of(32)
+def of_the_stem(name):
+    require_length(len(name))
+    return djb2(name.split(b"/", 1)[-1].rsplit(b".", 1)[0])
+
+
 @hash_of(32)
 def trimmed(name):
     return zlib.adler32(name.strip().removesuffix(b"Z").replace(b"_", b""))

@@ -17,7 +17,7 @@ def name_of(value):
 def has_digest(function, text):
     try:
         function(text)
-    except ValueError:
+    except (ValueError, name_hashes.TooShort):
         return False
     return True
 

@@ -16,7 +16,7 @@ from typing import Any
 from . import instructions, operations, prelude, texts
 from .integers import Int, NeedsValue, Number, Untraceable, all_of, context, equal, negate, select
 from .state import UNBOUND, Closure, Ref, State, is_concrete, items_of, joined
-from .texts import FAILURES, Text
+from .texts import Text
 
 MAX_DEPTH = 60
 MAX_NODES = 300_000
@@ -230,12 +230,14 @@ class Machine:
         at, stack, keywords = state.at, state.stack.copy(), state.keywords
         try:
             return step(state)  # type: ignore[no-any-return]
-        except FAILURES:
-            return []
-        except (TypeError, AttributeError) as error:
+        except (TypeError, AttributeError, OverflowError, RecursionError) as error:  # a symbolic value may cause these
             raise Untraceable(str(error).replace("'Int'", "'int'").replace("'Text'", "'bytes'")) from None
         except NeedsValue as needed:
             number = needed.number
+        except Untraceable:
+            raise
+        except Exception:
+            return []
         if number.high - number.low >= self.max_ways:
             raise Untraceable(f"this count or position depends on the text, and may have over {self.max_ways} values")
         state.at, state.stack, state.keywords = at, stack, keywords

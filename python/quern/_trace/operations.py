@@ -272,6 +272,10 @@ def in_python(state: State, function: Any, arguments: list[Any]) -> tuple[Any, l
         owner = as_text(state.plain(function.owner))
         if function.name in _TEXT_METHODS_IN_PYTHON and owner is not None:
             return getattr(prelude, function.name), [owner, *arguments]
+        if function.name in ("split", "rsplit") and owner is not None:
+            if not is_concrete(arguments) or arguments[1:] != [1] or not arguments[0]:
+                raise Untraceable(f'{function.name} is traced with a separator and a count of 1, as in (b".", 1)')
+            return getattr(prelude, f"{function.name}_once"), [owner, arguments[0]]
     elif isinstance(function, BuiltinFunctionType | type):
         function = _IN_PYTHON.get(function, function)
     return function, arguments

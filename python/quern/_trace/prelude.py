@@ -90,6 +90,16 @@ def rpartition(text: Any, separator: Any) -> tuple[Any, Any, Any]:
     return before[::-1], found[::-1], after[::-1]
 
 
+def split_once(text: Any, separator: Any) -> list[Any]:
+    before, found, after = partition(text, separator)
+    return [before, after] if found else [text]
+
+
+def rsplit_once(text: Any, separator: Any) -> list[Any]:
+    before, found, after = rpartition(text, separator)
+    return [before, after] if found else [text]
+
+
 def replace(text: Any, old: Any, new: Any) -> Any:
     if len(old) == len(new) == 1:
         return texts.swap(text, old, new)

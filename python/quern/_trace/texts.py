@@ -25,9 +25,6 @@ from .integers import (
 
 MAX_TABULATED = 1024
 
-# With these a function has no value for a text. Any other may just as well come from meeting a symbolic value.
-FAILURES = (LookupError, ArithmeticError, ValueError)
-
 
 class Text(Symbolic):
     __slots__ = ("codes", "is_str")
@@ -139,7 +136,7 @@ def tabulate(subject: Int | Text, function: Callable[[Any], Any]) -> Any:
             entries[value] = function(
                 value if isinstance(subject, Int) else chr(value) if subject.is_str else bytes([value])
             )
-        except FAILURES:
+        except (LookupError, ValueError):
             continue
     if not entries:
         raise ValueError("it raises for every text")
