@@ -1,4 +1,6 @@
 // Which function is the hash, what it is given, and what must run before it.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/text.h"

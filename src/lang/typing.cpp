@@ -1,5 +1,7 @@
 #include "lang/typing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
