@@ -23,7 +23,7 @@ awk -F, -v seed="$seed" -v work="$work" -v hide="${HIDE:-}" '
     }
     return hides[family]
   }
-  BEGIN { srand(seed) }
+  BEGIN { srand(seed + 0) }
   $2 == "" { next }
   NR == FNR {
     ++names

@@ -1,11 +1,12 @@
 #include "keyspace/word_reader.h"
 
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <deque>
 
 #include "base/background.h"
+#include "base/executor.h"
 #include "base/gcrypt.h"
 #include "base/in_parallel.h"
 #include "base/lines.h"
@@ -158,19 +159,25 @@ bool WordReader::is_ready() const {
 
 // A block is what comes in a short time, since the job waits meanwhile.
 std::optional<Block> WordReader::next_from_caller() {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  const auto milliseconds = [] {  // the exact clock would take longer than a word
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+  };
+  const auto deadline = milliseconds() + 20;
   BlockMaker maker(source_, 0);
   for (size_t bytes = 0; !queue_->is_closed && bytes < block_bytes;) {
     std::string word;
     if ((queue_->is_closed = !source_.next_word(word))) break;
     maker.add(word);
     bytes += word.size() + 1;
-    if (std::chrono::steady_clock::now() > deadline) break;
+    if (milliseconds() > deadline) break;
   }
   return maker.block.lines != 0 ? std::optional(maker.finish()) : std::nullopt;
 }
 
 std::optional<Block> WordReader::next_from_file() {
+  poll_caller();
   std::unique_lock lock(queue_->mutex);
   queue_->changed.wait(lock, [&] { return queue_->is_closed || !queue_->blocks.empty(); });
   if (queue_->blocks.empty() && queue_->failure) std::rethrow_exception(queue_->failure);

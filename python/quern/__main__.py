@@ -1,0 +1,5 @@
+"""`python -m quern` is the command."""
+
+from _quern_command import main
+
+main()
