@@ -33,9 +33,9 @@ Effort effort_of(const ir::Graph& graph, const ir::Code& code, bool has_rotation
 std::vector<ir::Id> interleaved(const ir::Graph& graph, const std::vector<ir::Id>& nodes) {
   if (std::ranges::any_of(nodes, [&](ir::Id id) { return graph[id].uses_memory(); })) return nodes;
   // A wider window would need more registers than there are.
-  constexpr std::ptrdiff_t window = 20;
+  constexpr std::ptrdiff_t window = 22;
   // Time is counted in instructions.
-  constexpr u32 cycle = 4, never = ~0u;
+  constexpr u32 cycle = 3, never = ~0u;
   const auto latency = [&](ir::Id id) { return cycle * latency_of(graph[id]); };
   struct Times {
     u32 to_the_end = 0, ready = 0;
@@ -103,7 +103,7 @@ Arrangement arrange(ir::Staged& staged, Isa isa, const VectorAssembler& assemble
       section.nodes = interleaved(graph, section.nodes);
   if (!is_cut) return {};
   hot = cut_into(graph, hot[0].nodes, effort.instructions / std::ceil(effort.instructions / 1200));
-  return {4 * lane_words, true};
+  return {6 * lane_words, true};
 }
 
 }  // namespace quern::codegen

@@ -46,6 +46,7 @@ class Emitter {
     code_.score_slot = new_slot();
     for (size_t k = 0; k < staged.program.next_state.size(); ++k) code_.next_state_slots.push_back(new_slot());
     code_.address_slot = new_slot();
+    code_.in_use_word = new_slot();
     place_values();
     code_.memory_slot = code_.frame_words;
     require(!staged.program.prologue || staged.program.memory_words == 0, "a scratch table takes the memory's place");
@@ -186,10 +187,10 @@ class Emitter {
 
   // The first stream's code serves each in turn, as the frame moves along.
   void add_loop_over_streams(const ir::Section& section) {
-    assembler_.begin_streams(streams_);
+    assembler_.begin_streams(code_.in_use_word);
     for (const ir::Id id : section.nodes) add_node(id, 1);
     flush();
-    assembler_.end_streams(streams_);
+    assembler_.end_streams();
   }
 
   void end() {

@@ -22,6 +22,7 @@ struct MachineCode {
   u32 lane_words = 1;  // 2 in a program with 64-bit words; a 32-bit word is then there twice
   u32 frame_words = 0;
   u32 row_slot = 0, column_slot = 0, score_slot = 0;
+  u32 in_use_word = 0;   // the caller says there how many words of a slot matter; the others may not be computed
   u32 memory_slot = 0;   // the first, with one for each word of memory, or of the prologue's scratch table
   u32 address_slot = 0;  // the caller fills it with the number of each word of the first memory slot
   std::vector<std::pair<u32, u32>> state_slots;  // (a word of state, its slot)

@@ -53,9 +53,10 @@ class VectorAssembler {
   // With `repeats`, it goes back to the test.
   virtual void end_if(bool repeats) = 0;
 
-  // Runs what follows `count` times, with the frame one vector further on each time. It has no fetch, store or loop.
-  virtual void begin_streams(u32 /*count*/) { throw std::logic_error("this assembler has no loop over streams"); }
-  virtual void end_streams(u32 /*count*/) {}
+  // Runs what follows with the frame one vector further on each time, until it has covered as many lanes as that word
+  // says. It has no fetch, store or loop.
+  virtual void begin_streams(u32 /*frame_word*/) { throw std::logic_error("this assembler has no loop over streams"); }
+  virtual void end_streams() {}
 
   // A loop that moves along `columns` and counts `count` down to zero.
   virtual void begin_columns() = 0;

@@ -139,16 +139,17 @@ class X86Assembler final : public VectorAssembler {
     open_.pop_back();
   }
 
-  void begin_streams(u32 streams) override {
-    as_.mov(x86::r9d, streams);
+  void begin_streams(u32 frame_word) override {
+    as_.mov(x86::r9d, word(frame, frame_word));
+    as_.mov(x86::r11, frame);
     as_.bind(stream_loop_ = as_.newLabel());
   }
 
-  void end_streams(u32 streams) override {
+  void end_streams() override {
     as_.add(frame, 4 * lanes());
-    as_.dec(x86::r9d);
-    as_.jnz(stream_loop_);
-    as_.sub(frame, 4 * lanes() * streams);
+    as_.sub(x86::r9d, lanes());
+    as_.jg(stream_loop_);
+    as_.mov(frame, x86::r11);
   }
 
   void begin_columns() override {
@@ -208,12 +209,16 @@ class X86Assembler final : public VectorAssembler {
   }
   x86::Mem splat(u32 value) { return pooled({value, value, value, value}); }
 
+  // A last operand among the first eight registers saves a byte.
+  static bool is_shorter_swapped(const Vec& a, const asmjit::Operand& b) { return b.isReg() && b.id() > a.id(); }
+
   void logic(ir::Op op, const Vec& out, const Vec& a, const asmjit::Operand& b) {
     const auto [narrow, wide] = op == ir::Op::bit_and   ? std::pair(Inst::kIdVpand, Inst::kIdVpandd)
                                 : op == ir::Op::bit_or  ? std::pair(Inst::kIdVpor, Inst::kIdVpord)
                                 : op == ir::Op::bit_xor ? std::pair(Inst::kIdVpxor, Inst::kIdVpxord)
                                                         : std::pair(Inst::kIdVpandn, Inst::kIdVpandnd);
-    as_.emit(has_avx512_ ? wide : narrow, out, a, b);
+    const bool swaps = op != ir::Op::and_not && is_shorter_swapped(a, b);
+    swaps ? as_.emit(has_avx512_ ? wide : narrow, out, b, a) : as_.emit(has_avx512_ ? wide : narrow, out, a, b);
   }
 
   void add(const ir::Node& node, const Vec& out, const Vec& a, const asmjit::Operand& b) {

@@ -149,6 +149,7 @@ class VectorKernel final : public CpuKernel {
   // Spare lanes repeat the last index, so that their table loads stay in range.
   void number_lanes(const MachineCall& call, u32 slot, u32 first, u32 count) const {
     const u32 shift = code_.lane_words - 1;
+    call.frame[code_.in_use_word] = count << shift;
     for (u32 k = 0, end = code_.slot_words(); k < end; ++k)
       call.frame[slot + k] = first + std::min(k >> shift, count - 1);
   }
