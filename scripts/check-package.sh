@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Checks the ways to get quern, from one optimised build: FetchContent from a git URL and `cmake --install`; and with
 # the argument "full", the .deb and the examples too. It leaves the installed command at build-package/prefix/bin/quern,
-# the package in build-package/deb, and the tests and the Python module in
-# build-package/parent/_deps/quern-build.
+# the package in build-package/deb, and the tests and the Python module in build-package/parent/_deps/quern-build.
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
 root=$(readlink -f "$root")
