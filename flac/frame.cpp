@@ -76,7 +76,8 @@ Code block_size_code(u32 size) {
 }
 
 Code rate_code(u32 rate) {
-  constexpr std::array<u32, 12> common = {0, 88200, 176400, 192000, 8000, 16000, 22050, 24000, 32000, 44100, 48000, 96000};
+  constexpr std::array<u32, 12> common = {0,     88200, 176400, 192000, 8000,  16000,
+                                          22050, 24000, 32000,  44100,  48000, 96000};
   if (const u32 index = index_in(common, rate); index < common.size()) return {index};
   if (rate % 1000 == 0 && rate / 1000 <= 0xff) return {12, big_endian(rate / 1000, 1)};
   if (rate <= 0xffff) return {13, big_endian(rate, 2)};
@@ -143,7 +144,8 @@ void write_residual(BitWriter& to, std::span<const i32> signal, const Subframe& 
   const size_t length = signal.size() >> subframe.partition_order;
   i64 left = i64(announced_bits) - 6;
   for (size_t partition = 0; partition < size_t(1) << subframe.partition_order; ++partition) {
-    const auto folded = std::span(all).first((partition + 1) * length).subspan(std::max<size_t>(partition * length, subframe.order));
+    const auto folded =
+        std::span(all).first((partition + 1) * length).subspan(std::max<size_t>(partition * length, subframe.order));
     const bool is_escaped = (subframe.parameters[partition] & Subframe::escaped) != 0;
     const u32 parameter = subframe.parameters[partition] % 32;
     u64 bits = subframe.parameter_bits + folded.size() * parameter + (is_escaped ? 5 : folded.size());
@@ -165,7 +167,9 @@ void write_residual(BitWriter& to, std::span<const i32> signal, const Subframe& 
 
 // All that comes before the residual.
 u32 head_bits(const Subframe& subframe, u32 size, u32 depth) {
-  const u32 samples = subframe.type == Subframe::constant ? 1 : subframe.type == Subframe::verbatim ? size : subframe.order;
+  const u32 samples = subframe.type == Subframe::constant   ? 1
+                      : subframe.type == Subframe::verbatim ? size
+                                                            : subframe.order;
   return 8 + subframe.wasted + samples * (depth - subframe.wasted) +
          (subframe.type == Subframe::linear ? 9 + subframe.order * subframe.precision : 0);
 }
@@ -184,7 +188,8 @@ void write_subframe(BitWriter& writer, std::span<const i32> signal, const Subfra
   writer.put(type_codes[subframe.type] << 1 | (subframe.wasted != 0 ? 1 : 0), 8);
   if (subframe.wasted != 0) writer.put(1, subframe.wasted);
   const std::array<size_t, 4> plain_samples = {1, signal.size(), subframe.order, subframe.order};
-  for (const i32 sample : signal.first(plain_samples[subframe.type])) writer.put_signed(sample, depth - subframe.wasted);
+  for (const i32 sample : signal.first(plain_samples[subframe.type]))
+    writer.put_signed(sample, depth - subframe.wasted);
   if (subframe.type == Subframe::linear) {
     writer.put((subframe.precision - 1) << 5 | subframe.shift, 9);
     for (u32 j = 0; j < subframe.order; ++j) writer.put_signed(subframe.coefficients[j], subframe.precision);

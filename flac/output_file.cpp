@@ -37,7 +37,8 @@ OutputFile::OutputFile(std::filesystem::path path, bool may_replace, const struc
 
   const mode_t permissions = model != nullptr ? (model->st_mode & 0666) | 0600 : 0666;
   if (model != nullptr) modified_ = model->st_mtim;
-  descriptor_ = access("/proc/self/fd", X_OK) == 0 ? open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions) : -1;
+  descriptor_ =
+      access("/proc/self/fd", X_OK) == 0 ? open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions) : -1;
   if (descriptor_ >= 0) return;
   const std::filesystem::path hidden = new_hidden_name();
   descriptor_ = open(hidden.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, permissions);

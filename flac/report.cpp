@@ -28,8 +28,9 @@ Report::Report(std::string name, const Input& input, bool is_silent)
 void Report::show(const Totals& totals) {
   if (is_silent_ || Clock::now() - last_shown_ < std::chrono::milliseconds(100) || isatty(STDERR_FILENO) == 0) return;
   const u64 seconds = totals.samples / input_.format.rate;
-  const std::string place = input_.length ? fmt::format("{}%", 100 * totals.samples / *input_.length)
-                                          : fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  const std::string place = input_.length
+                                ? fmt::format("{}%", 100 * totals.samples / *input_.length)
+                                : fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
   std::string line = fmt::format("{}: {}, {}", without_controls(name_), place, figures(totals));
   // A line that wraps could not be drawn over.
   if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && line.size() >= size.ws_col)
@@ -48,7 +49,8 @@ std::string Report::figures(const Totals& totals) const {
   if (totals.samples == 0) return "no audio";
   const Format& format = input_.format;
   const u64 plain_bytes = totals.samples * format.channels * ((format.bits + 7) / 8);
-  const double speed = double(totals.samples) / format.rate / std::chrono::duration<double>(Clock::now() - start_).count();
+  const double speed =
+      double(totals.samples) / format.rate / std::chrono::duration<double>(Clock::now() - start_).count();
   return fmt::format("ratio {:.3f}, {:.{}f} times real time", double(totals.bytes) / double(plain_bytes), speed,
                      speed < 10 ? 1 : 0);
 }

@@ -32,7 +32,8 @@ SoundFile::SoundFile(Source& source, u64 size) : source_(source), size_(size) {
         try {
           const Bytes bytes = self.source_.peek(self.position_, size_t(count));
           // Some parsers read until their position reaches the size.
-          self.position_ = bytes.empty() && count != 0 ? std::max(self.position_, self.size_) : self.position_ + bytes.size();
+          self.position_ =
+              bytes.empty() && count != 0 ? std::max(self.position_, self.size_) : self.position_ + bytes.size();
           return sf_count_t(bytes.copy(static_cast<char*>(to), bytes.size()));
         } catch (...) {
           self.failure_ = std::current_exception();

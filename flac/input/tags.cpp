@@ -86,7 +86,8 @@ void add_riff_list(Metadata& metadata, std::string_view body) {
 
 void add_id3(Metadata& metadata, std::string_view tag) {
   // TagLib reads tags only from files, so this one gets a WAV file to itself.
-  const Bytes wrapped = "RIFF" + little_endian(12 + tag.size(), 4) + "WAVEid3 " + little_endian(tag.size(), 4) + Bytes(tag);
+  const Bytes wrapped =
+      "RIFF" + little_endian(12 + tag.size(), 4) + "WAVEid3 " + little_endian(tag.size(), 4) + Bytes(tag);
   TagLib::ByteVectorStream stream(TagLib::ByteVector(wrapped.data(), unsigned(wrapped.size())));
   const TagLib::RIFF::WAV::File file(&stream, false);
   if (!file.hasID3v2Tag()) return;
@@ -107,7 +108,8 @@ bool add_channel_mask(Metadata& metadata, u32 channels, u32 mask) {
   constexpr std::array<u32, 9> assumed = {0, 0x4, 0x3, 0x7, 0x33, 0x607, 0x60f, 0x70f, 0x63f};
   const bool is_assumed = mask == assumed[channels] || mask == 0 || (channels == 5 && mask == 0x37) ||
                           (channels == 6 && mask == 0x3f);  // back speakers and side ones count the same there
-  if (channels > 2 || !is_assumed) add_tag(metadata, "WAVEFORMATEXTENSIBLE_CHANNEL_MASK", fmt::format("0x{:04X}", mask));
+  if (channels > 2 || !is_assumed)
+    add_tag(metadata, "WAVEFORMATEXTENSIBLE_CHANNEL_MASK", fmt::format("0x{:04X}", mask));
   return is_assumed;
 }
 

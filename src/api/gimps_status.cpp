@@ -57,7 +57,9 @@ Step pm1_step(const mersenne::Pm1Request& request, const mersenne::PrimeTest& se
 class Forecast {
  public:
   Forecast(const v1::GimpsRequest& request, const v1::RunOptions& options)
-      : settings_(request.settings), run_(options, outcome_), folder_(settings_.folder.empty() ? "." : settings_.folder, {}) {}
+      : settings_(request.settings),
+        run_(options, outcome_),
+        folder_(settings_.folder.empty() ? "." : settings_.folder, {}) {}
 
   std::vector<v1::GimpsLineStatus> make() {
     run_.guard([&] {
@@ -126,7 +128,8 @@ class Forecast {
       const runner::DeviceProfile& profile = result.profiles.at(0);
       const bool is_steady = result.ending == runner::Ending::time && profile.steady_seconds > *options.seconds / 4;
       const double seconds = is_steady ? profile.steady_seconds : std::max(result.status.seconds, 1e-4);
-      const double share = step.share(is_steady ? Big(profile.steady_positions) : result.status.tested, result.status.size);
+      const double share =
+          step.share(is_steady ? Big(profile.steady_positions) : result.status.tested, result.status.size);
       if (share > 0) return step.cost * share / seconds;
     }
   }
@@ -143,7 +146,8 @@ class Forecast {
       for (const Step& step : steps)
         if (const Step*& most = costliest_[step.kind]; most == nullptr || most->cost < step.cost) most = &step;
     const auto running = size_t(std::ranges::count_if(lines_, &v1::GimpsLineStatus::is_running));
-    std::vector<double> free_after(std::max({running, device::choose_devices(settings_.devices).devices.size(), size_t(1)}));
+    std::vector<double> free_after(
+        std::max({running, device::choose_devices(settings_.devices).devices.size(), size_t(1)}));
     std::map<u32, double> exponent_free_after;
     for (const bool is_running : {true, false})
       for (size_t index = 0; index < lines_.size(); ++index) {

@@ -29,9 +29,10 @@
 namespace quern::bench {
 namespace {
 
-constexpr std::array<std::string_view, 16> part_names = {
-    "find-pattern", "find-targets", "find-rules", "near-sentences", "near-pattern",   "chain",        "pow",
-    "git",          "table-make",   "table-find", "prime-test",     "prime-wagstaff", "prime-stage1", "prime-stage2", "tf", "tf-integer"};
+constexpr std::array<std::string_view, 16> part_names = {"find-pattern", "find-targets", "find-rules", "near-sentences",
+                                                         "near-pattern", "chain",        "pow",        "git",
+                                                         "table-make",   "table-find",   "prime-test", "prime-wagstaff",
+                                                         "prime-stage1", "prime-stage2", "tf",         "tf-integer"};
 
 std::shared_ptr<keyspace::Space> eight_characters() {
   return keyspace::make_space({{keyspace::parse_pattern("?a?{8}", {})}});

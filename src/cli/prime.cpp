@@ -58,8 +58,8 @@ class NumberCommand final : public PrimeCommand {
 
   Options options() override {
     return iteration_options() + shift_options() + test_options() + factor_options() + tf_options() + depth_options() +
-           pm1_options() + signing_options() + transform_options() + shared_options() + shard_options() + mpi_options() +
-           refused(seed_options(), "nothing in its work is random");
+           pm1_options() + signing_options() + transform_options() + shared_options() + shard_options() +
+           mpi_options() + refused(seed_options(), "nothing in its work is random");
   }
 
   int run() override {
@@ -67,7 +67,9 @@ class NumberCommand final : public PrimeCommand {
     if (arguments.has("--tf")) return trial_divide();
     for (const char* option : {"--shard", "--mpi"})
       if (arguments.has(option))
-        throw Error("{} does not apply to `prime` without --tf; a prime test is one fixed chain of squarings, on one device", option);
+        throw Error(
+            "{} does not apply to `prime` without --tf; a prime test is one fixed chain of squarings, on one device",
+            option);
     return arguments.has("--pm1") ? factor() : test();
   }
 

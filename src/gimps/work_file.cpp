@@ -61,7 +61,8 @@ void WorkFile::remove(Entry& entry) {
 }
 
 void WorkFile::comment_out(Entry& entry, const std::string& reason, const Warn& warn) {
-  warn(fmt::format("{}, line {}: {}; the line is now a comment", name_of(path_), place_of(entry) - entries_.begin() + 1, reason));
+  warn(fmt::format("{}, line {}: {}; the line is now a comment", name_of(path_), place_of(entry) - entries_.begin() + 1,
+                   reason));
   replace(entry, fmt::format("# {}  # {}", trim_spaces(entry.text), reason.substr(0, reason.find_first_of("\r\n"))));
 }
 

@@ -88,8 +88,7 @@ std::vector<std::pair<std::string, WorkFile::Entry>> WorkFolder::lines() const {
 }
 
 bool WorkFolder::has_lines() const {
-  return !std::ranges::all_of(work_files(),
-                              [&](const auto& file) { return open(file)->has_only_comments(); });
+  return !std::ranges::all_of(work_files(), [&](const auto& file) { return open(file)->has_only_comments(); });
 }
 
 std::shared_ptr<File> WorkFolder::claim(u32 exponent) const {

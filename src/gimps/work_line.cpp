@@ -196,7 +196,8 @@ class WorkLineParser {
 bool WorkLine::asks_the_same_as(const WorkLine& other) const {
   return kind == other.kind && number.exponent == other.number.exponent && number.is_plus == other.number.is_plus &&
          number.divisor() == other.number.divisor() && residue_type == other.residue_type &&
-         squarings == other.squarings && low_bits == other.low_bits && high_bits == other.high_bits && (kind != WorkKind::pm1 || (b1 == other.b1 && b2 == other.b2));
+         squarings == other.squarings && low_bits == other.low_bits && high_bits == other.high_bits &&
+         (kind != WorkKind::pm1 || (b1 == other.b1 && b2 == other.b2));
 }
 
 std::optional<WorkLine> parse_work_line(std::string_view text) {

@@ -13,7 +13,7 @@ struct WorkLine {
   std::string id{};  // of the assignment, or empty
   mersenne::Number number{};
   u32 residue_type = 5;
-  u64 squarings = 0;  // of a Cert line
+  u64 squarings = 0;                // of a Cert line
   u32 low_bits = 0, high_bits = 0;  // of a Factor line
 
   // For P-1. A test wants it first if it would save any tests.

@@ -25,7 +25,9 @@ bool Completer::complete(Bytes start, u64 state, const Interval& endings) {
   for (const Layer& layer : mitm_table_.layers) spell(layer.positions, 0, text_);
   const std::span nudging(mitm_table_.nudging ? &*mitm_table_.nudging : nullptr, mitm_table_.nudging ? 1 : 0);
   spell(nudging, 0, text_);
-  const auto nudged = [&](u64 nudge) { return (mitm_table_.nudges_add ? state + nudge : state ^ nudge) & mitm_table_.known; };
+  const auto nudged = [&](u64 nudge) {
+    return (mitm_table_.nudges_add ? state + nudge : state ^ nudge) & mitm_table_.known;
+  };
   // The nudged states are usually close together, with few of the table's between them.
   u64 lowest = ~u64(0), highest = 0;
   for (const u64 nudge : mitm_table_.nudges) {

@@ -64,7 +64,8 @@ std::vector<runner::AnyHit> MitmSearch::hits_of(std::span<const Match> matches, 
   }
 
   const hash::Salt salt = targets_->salt(0);
-  hash_on_host(solved.size(), [&](size_t i) { solved[i].digest = targets_->expression().reference(solved[i].candidate, salt); });
+  hash_on_host(solved.size(),
+               [&](size_t i) { solved[i].digest = targets_->expression().reference(solved[i].candidate, salt); });
   std::vector<runner::AnyHit> hits;
   for (targets::FindHit& hit : solved) {
     const bool is_hit = targets_->find(0, hit.digest) == hit.target;

@@ -15,11 +15,11 @@ constexpr std::string_view gpu_words_text =
 #include "tf/gpu_words.cl.inc"
     , first_multiple_text =
 #include "tf/first_multiple.cl.inc"
-    , integer_powers_text =
+          , integer_powers_text =
 #include "tf/integer_powers.cl.inc"
-    , fp64_powers_text =
+                , fp64_powers_text =
 #include "tf/fp64_powers.cl.inc"
-    , tile_text =
+                      , tile_text =
 #include "tf/tile.cl.inc"
     ;
 
@@ -67,7 +67,8 @@ std::string TileKernel::source() const {
   define("IS_FP64", int(kind.form == Form::fp64));
   define("LIMBS", kind.limbs);
   define("BLOCK_THREADS", threads);
-  define("LARGEST_BLOCK", fmt::format("{}, {}", threads, words > 8192 ? 4 : 5));  // and the blocks to leave registers for
+  define("LARGEST_BLOCK",
+         fmt::format("{}, {}", threads, words > 8192 ? 4 : 5));  // and the blocks to leave registers for
   define("TILE_WORDS", words);
   define("WHEEL", wheel);
   define("PATTERN_PRIMES", pattern_primes);
@@ -88,7 +89,7 @@ Words TileKernel::arguments(u32 exponent, const Level& level, const Batch& batch
   const u32 spread = primes_up_to(table, std::min<u64>(batch.rows, rows()) / 256);
   return {exponent,
           level.bits,
-squarings_in(kind.form, exponent, level.bits),
+          squarings_in(kind.form, exponent, level.bits),
           word_of_k(0),
           word_of_k(1),
           word_of_k(2),

@@ -25,7 +25,8 @@ bool is_prime(const Big& q) { return mpz_probab_prime_p(q.get_mpz_t(), 24) != 0;
 double chance_of_at_most(u64 count, double expected) {
   if (double(count) >= expected) return 1;  // or at least a half, which is all that matters
   int sign = 0;
-  double term = std::exp(double(count) * std::log(expected) - expected - lgamma_r(double(count + 1), &sign)), sum = term;
+  double term = std::exp(double(count) * std::log(expected) - expected - lgamma_r(double(count + 1), &sign)),
+         sum = term;
   for (; count > 0 && term > 1e-6 * sum; --count) sum += term *= double(count) / expected;
   return sum;
 }

@@ -1,4 +1,5 @@
-// Robert Gerbicz's evidence of work: the prime candidates q for which 2^p mod q is 1 modulo 2^t. Factors are among them.
+// Robert Gerbicz's evidence of work: the prime candidates q for which 2^p mod q is 1 modulo 2^t. Factors are among
+// them.
 #pragma once
 
 #include "tf/range.h"
