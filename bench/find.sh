@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures what `quern bench` and peers.sh leave of `quern find`: bench/find.sh DEVICE RULES [PART...]
 # RULES is a folder with hashcat's best66.rule (or best64.rule) and rockyou-30000.rule.
-# The parts are shapes, slow, whole, memory, ten and fnv. WORDS and TARGETS size the largest inputs, and UNKNOWN lists
+# The parts are shapes, masks, slow, whole, memory, ten and fnv. WORDS and TARGETS size the largest inputs, and UNKNOWN lists
 # the numbers of characters for fnv.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 rules=$1
@@ -18,6 +18,11 @@ part_shapes() {
   rate "MD5, $most_targets targets" find -m md5 "$(md5_targets "$most_targets")" "$eight"
   rate "MD5, words and then 5 of ?d" find -m md5 -a 6 "$(absent md5)" "$(words "$most_words")" '?d?d?d?d?d'
   rate "NTLM, words and 30,000 rules" find -m ntlm "$(absent md5)" "$(words "$most_words")" -r "$rules/rockyou-30000.rule"
+}
+
+part_masks() {
+  random_text 3000 5 ludsludsludsluds | sed 's/./?&/g' >"$work/small.hcmask"
+  rate "MD5, 3,000 masks of five positions" find -m md5 "$(absent md5)" "$work/small.hcmask"
 }
 
 part_slow() {
@@ -61,4 +66,4 @@ part_fnv() {
   done
 }
 
-run_parts ${*:-shapes slow whole memory ten fnv}
+run_parts ${*:-shapes masks slow whole memory ten fnv}

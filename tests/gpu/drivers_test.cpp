@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // The MD5 of "abc", from RFC 1321.
-const Arguments find_abc = {"find", "-m", "md5", "900150983cd24fb0d6963f7d28e17f72", "?l?l?l", "--potfile-disable"};
+// Too many candidates to be left to the CPU.
+const Arguments find_abc = {"find", "-m", "md5", "900150983cd24fb0d6963f7d28e17f72", "?l?{3,8}", "--potfile-disable"};
 
 // OpenCL is absent unless a setting is about it.
 Finished on_mocks(const Arguments& settings, const Arguments& command) {
@@ -62,6 +63,13 @@ TEST(Drivers, ACompilerThatIsTooNewLeavesTheCpuAndAReason) {
     EXPECT_EQ(named.exit_code, 255);
     EXPECT_TRUE(mentions(named.err, reason));
   }
+}
+
+TEST(Drivers, ASmallSearchLeavesTheCardAlone) {
+  NEEDS_NVRTC("13.0");
+  const Finished run = on_mocks({"MOCK_CUDA_CARDS=89"}, find_abc + Arguments{"--limit", "1000000"});
+  expect_abc(run, {"using cpu"});
+  EXPECT_FALSE(mentions(run.err, "cuda"));
 }
 
 TEST(Drivers, EachCardIsJudgedByItself) {
