@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the tests with a sanitizer and runs them: scripts/sanitize.sh (asan | tsan) TARGETS [CTEST OPTION...]
+# Builds the tests with a sanitizer and runs them: scripts/sanitize.sh (asan | asan-parsers | tsan) TARGETS [CTEST OPTION...]
 # TARGETS is "all", or some test programs, such as "ir_tests lang_tests".
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
