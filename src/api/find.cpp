@@ -59,10 +59,7 @@ class Finder {
     wanted.known = request_.known;
     wanted.has_names = ranks();
     problem_ = read_problem(wanted, run_, outcome_);
-    for (const std::string& name : request_.known_names) {
-      if (name.size() > guess::longest_name) throw Error("a name may have {} bytes", guess::longest_name);
-      problem_.names.add(name);
-    }
+    add_known_names(problem_, request_.known_names);
     if (request_.removes && problem_.has_system_files)
       throw Error(
           "--remove would delete accounts from a passwd, shadow or LDIF file; --left prints those that are unsolved");
@@ -147,15 +144,16 @@ class Finder {
     all_classes_ = classes_.size();
     const auto attack =
         open_candidates(wanted, run_, [&](const auto& one) { return run_.would_resume(*slow_job_over(one.space())); });
-    open_store(attack->space()->size());
+    const std::shared_ptr<keyspace::Space> space = attack->space();
+    open_store(space->size());
     double seconds_each = 0;
     for (const auto& one : classes_) seconds_each += one->seconds * double(one->groups.size());
-    const Devices devices = open_devices(*attack, *attack->space(), seconds_each);
+    const Devices devices = open_devices(*attack, *space, seconds_each);
     // Ranks must agree on the job, whatever their devices.
     std::vector<std::shared_ptr<device::Device>> judges;
     for (const runner::MonitoredDevice& one : run_.options().mpi ? Devices() : devices) judges.push_back(one.device);
     classes_ = searchable_classes(classes_, judges, run_.options().max_memory, run_.warn());
-    const auto job = slow_job_over(attack->space());
+    const auto job = slow_job_over(space);
     run_.share_hashed = [&own = *job] { return own.share_hashed(); };
     run_.positions_a_candidate = std::max<u64>(job->order().salts(), 1);
     run(*job, *attack, devices,

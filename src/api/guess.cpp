@@ -38,10 +38,7 @@ class NameGuesser {
     wanted.known = request_.known;
     wanted.has_names = true;
     targets::Problem problem = read_problem(wanted, run_, outcome_);
-    for (const std::string& name : request_.known_names) {
-      if (name.size() > guess::longest_name) throw Error("a name may have {} bytes", guess::longest_name);
-      problem.names.add(name);
-    }
+    add_known_names(problem, request_.known_names);
     if (problem.names.size() == 0)
       throw Error("{}; give a list of names with --known", wanted.known.empty()
                                                                ? "there are no names to learn from"

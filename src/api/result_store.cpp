@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include "base/text.h"
+#include "targets/name_list.h"
 #include "targets/potfile.h"
 
 namespace quern::detail {
@@ -52,6 +53,13 @@ targets::Problem read_problem(const targets::ProblemRequest& request, PublicRun&
   outcome.skipped.targets = problem.skipped_targets;
   outcome.skipped.names = problem.skipped_names;
   return problem;
+}
+
+void add_known_names(targets::Problem& problem, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (name.size() > targets::longest_name) throw Error("a name may have {} bytes", targets::longest_name);
+    problem.names.add(name);
+  }
 }
 
 v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& hit) {

@@ -11,6 +11,8 @@ namespace quern::detail {
 targets::ProblemRequest request_of(const hash::Expression& hash, const v1::TargetList& list);
 // A run whose targets cannot be read again is not saved.
 targets::Problem read_problem(const targets::ProblemRequest& request, PublicRun& run, v1::FindOutcome& outcome);
+// Those that the caller gives as texts.
+void add_known_names(targets::Problem& problem, const std::vector<std::string>& names);
 
 // Without its line.
 v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& hit);

@@ -35,6 +35,11 @@ bool ignores_case(const hash::Expression& hash) {
   return !hash.needs_salt() && same("Quern_Mill", "qUERN_mILL") && same("FIG", "fig");
 }
 
+// In their last byte, whatever its case.
+bool end_alike(std::string_view a, std::string_view b) {
+  return !a.empty() && !b.empty() && ascii_lower(a.substr(a.size() - 1)) == ascii_lower(b.substr(b.size() - 1));
+}
+
 // As CRCs are over XOR, and polynomials over sums.
 bool is_linear(const hash::Expression& hash) {
   if (hash.needs_salt() || hash.digest_bytes() > 8) return false;
@@ -191,10 +196,10 @@ void Ranking::rank(double tried) {
     const auto learnt = std::ranges::find_if(entries, &Entry::is_learnt);
     for (const Entry& entry : entries) {
       // A head that collides with the learnt name's has that name's rest, which the model now knows too well.
-      const bool is_echo = learnt != entries.end() && !entry.is_learnt && !entry.hit.candidate.empty() &&
-                           ascii_lower(learnt->hit.candidate).ends_with(ascii_lower(entry.hit.candidate).back());
-      for (const Trait& trait : std::span(entry.appraisal.traits).first(is_echo ? 0 : entry.appraisal.traits.size()))
-        siblings.push_back({&trait, i, hits});
+      const bool is_echo =
+          learnt != entries.end() && !entry.is_learnt && end_alike(learnt->hit.candidate, entry.hit.candidate);
+      if (!is_echo)
+        for (const Trait& trait : entry.appraisal.traits) siblings.push_back({&trait, i, hits});
       ++hits;
     }
   }
