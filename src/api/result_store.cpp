@@ -115,12 +115,13 @@ void ResultStore::tell_of_known() const {
   if (!known_.empty()) run_.note()(fmt::format("the potfile solves {} of {} targets", known_.size(), targets_.size()));
 }
 
-v1::Hit ResultStore::describe(const targets::FindHit& found, const targets::Account& account) const {
-  v1::Hit hit = describe_hit(targets_, found);
-  if (!account.spelling.empty()) hit.target_text = account.spelling;
+v1::Hit ResultStore::describe(const targets::FindHit& found, const targets::Account& account, v1::Hit old) const {
+  v1::Hit hit{std::move(old.text.assign(found.candidate)), std::move(old.digest), found.target};
+  assign_hex(hit.digest, found.digest);
+  hit.target_text = account.spelling.empty() ? targets_.spell(found.target) : account.spelling;
   if (account.user) hit.user = spell_user(*account.user, targets_.syntax());
   const char separator = targets_.syntax().separator;
-  hit.line.reserve(hit.target_text.size() + 1 + hit.text.size());
+  (hit.line = std::move(old.line)).clear();
   for (const Field& field : files_.fields) {
     if (&field != files_.fields.data()) hit.line += separator;
     switch (field) {
@@ -150,11 +151,11 @@ void ResultStore::add(const targets::FindHit& found) {
     for (const targets::Account& account : accounts) add(found, describe(found, account));
     return;
   }
-  v1::Hit hit = describe(found, {{}, accounts.empty() ? "" : accounts[0].spelling});
+  last_ = describe(found, {{}, accounts.empty() ? "" : accounts[0].spelling}, std::move(last_));
   for (const targets::Account& account : accounts)
-    if (account.user) hit.users.push_back(spell_user(*account.user, targets_.syntax()));
-  if (!hit.users.empty()) hit.user = hit.users[0];
-  add(found, std::move(hit));
+    if (account.user) last_.users.push_back(spell_user(*account.user, targets_.syntax()));
+  if (!last_.users.empty()) last_.user = last_.users[0];
+  add(found, std::move(last_));
 }
 
 void ResultStore::add(const targets::FindHit& found, v1::Hit&& hit) {

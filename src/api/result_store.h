@@ -30,8 +30,8 @@ class ResultStore {
   std::vector<targets::FindHit> take_known() { return std::move(known_); }
   void tell_of_known() const;
 
-  // With its line, which starts with the user if there is one.
-  v1::Hit describe(const targets::FindHit& found, const targets::Account& account = {}) const;
+  // With its line, which starts with the user if there is one. It takes over the memory of an old one.
+  v1::Hit describe(const targets::FindHit& found, const targets::Account& account = {}, v1::Hit old = {}) const;
   // Once for each of its accounts, or once for all where the lines name no users.
   void add(const targets::FindHit& found);
   // For a hit that has been described, and perhaps changed.
@@ -59,6 +59,7 @@ class ResultStore {
   std::optional<LineFile> outfile_;
   StringSet earlier_lines_;  // of the outfile, so that a job that goes on repeats nothing
 
+  v1::Hit last_;  // still has its memory, unless the hit was kept
   std::vector<v1::Hit> pending_;
   std::map<u32, Bytes> for_potfile_;
   Bytes for_outfile_;

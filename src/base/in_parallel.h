@@ -38,4 +38,13 @@ void in_parallel(size_t count, const Work& work, size_t threads = host_threads()
   for (auto& other : others) other.get();
 }
 
+// The same for work that is too small to be handed out one number at a time. Each turn takes `share` numbers.
+template <class Work>
+void in_shares(size_t count, size_t share, const Work& work, size_t threads = host_threads()) {
+  const auto take_share = [&](size_t k) {
+    for (size_t i = k * share; i < std::min(count, (k + 1) * share); ++i) work(i);
+  };
+  in_parallel(divide_up(count, share), take_share, threads);
+}
+
 }  // namespace quern

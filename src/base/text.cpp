@@ -12,13 +12,20 @@
 
 namespace quern {
 
+void assign_hex(std::string& hex, std::string_view bytes) {
+  static constexpr auto pairs = [] {
+    std::array<std::array<char, 2>, 256> all{};
+    for (size_t byte = 0; byte < all.size(); ++byte)
+      all[byte] = {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    return all;
+  }();
+  hex.resize(2 * bytes.size());
+  for (char* next = hex.data(); const char byte : bytes) next = std::copy_n(pairs[u8(byte)].data(), 2, next);
+}
+
 std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex(2 * bytes.size(), '0');
-  for (char* next = hex.data(); const char byte : bytes) {
-    *next++ = digits[u8(byte) >> 4];
-    *next++ = digits[u8(byte) & 15];
-  }
+  std::string hex;
+  assign_hex(hex, bytes);
   return hex;
 }
 

@@ -10,6 +10,7 @@
 namespace quern {
 
 std::string to_hex(std::string_view bytes);
+void assign_hex(std::string& hex, std::string_view bytes);
 std::optional<Bytes> from_hex(std::string_view digits);
 // Into `bytes`, which has room for half as many. If it fails they are undefined.
 bool from_hex(std::string_view digits, char* bytes);

@@ -81,7 +81,7 @@ std::function<void(const Hit&)> TargetCommand::prepare_results(ResultFiles& resu
   return [&](const Hit& hit) {
     has_hits_ = true;
     if (!hit.is_stored && unstored_.size() < (64 << 20)) unstored_.append(hit.line) += '\n';
-    print(json_ ? hit_event(hit, results).str() : hit.line);
+    json_ ? print(hit_event(hit, results)) : print(hit.line);
   };
 }
 

@@ -76,24 +76,21 @@ double Ranking::weighted(const Entry& entry) const {
 }
 
 void Ranking::appraise(const std::vector<Entry*>& entries) const {
-  constexpr size_t at_once = 256;
   const double share = share_of_a_family(targets_.size());
-  in_parallel(divide_up(entries.size(), at_once), [&](size_t part) {
-    for (size_t i = part * at_once; i < std::min(entries.size(), (part + 1) * at_once); ++i) {
-      Entry& entry = *entries[i];
-      const std::string_view name = entry.hit.candidate;
-      entry.appraisal = model_.appraise(name, share / 8);
-      entry.names_known = model_.names().size();
-      entry.doubt = 0;
-      for (const Piece piece : doubts_.empty() ? std::vector<Piece>() : model_.split(name)) {
-        const u64 head = mixed(key_of(name.substr(0, piece.end), model_.ignores_case()), u64(Trait::Kind::head));
-        if (const auto found = doubts_.find(head); found != doubts_.end())
-          entry.doubt = std::max(entry.doubt, found->second);
-      }
-      const double luck = targets_[entry.hit.target].luck;
-      std::erase_if(entry.appraisal.traits, [&](const Trait& one) { return share * one.rest < luck / 4; });
-      entry.appraisal.traits.shrink_to_fit();
+  in_shares(entries.size(), 256, [&](size_t i) {
+    Entry& entry = *entries[i];
+    const std::string_view name = entry.hit.candidate;
+    entry.appraisal = model_.appraise(name, share / 8);
+    entry.names_known = model_.names().size();
+    entry.doubt = 0;
+    for (const Piece piece : doubts_.empty() ? std::vector<Piece>() : model_.split(name)) {
+      const u64 head = mixed(key_of(name.substr(0, piece.end), model_.ignores_case()), u64(Trait::Kind::head));
+      if (const auto found = doubts_.find(head); found != doubts_.end())
+        entry.doubt = std::max(entry.doubt, found->second);
     }
+    const double luck = targets_[entry.hit.target].luck;
+    std::erase_if(entry.appraisal.traits, [&](const Trait& one) { return share * one.rest < luck / 4; });
+    entry.appraisal.traits.shrink_to_fit();
   });
 }
 

@@ -92,6 +92,7 @@ void ProgressStore::count(Counted counted) {
   require(progress_.done.size() == expected, "work was counted twice");
   progress_.state = std::move(counted.state);
   std::vector<AnyHit> news;
+  news.reserve(counted.hits.size());
   for (AnyHit& hit : counted.hits) {
     if (!sweep_->accept_any(hit)) continue;
     if (store_ && logs_hits_) store_->log().append(sweep_->record_of_any(hit));

@@ -59,7 +59,8 @@ class SweepOf : public Base {
 
   void deliver(std::vector<AnyHit> news) final {
     std::vector<Hit> hits;
-    for (AnyHit& hit : news) hits.push_back(std::any_cast<Hit>(std::move(hit)));
+    hits.reserve(news.size());
+    for (AnyHit& hit : news) hits.push_back(std::move(std::any_cast<Hit&>(hit)));
     if (sink_ && !hits.empty()) sink_(hits);
   }
 

@@ -67,14 +67,8 @@ constexpr size_t batch_size = 64;
 // Calls `work` with the first number and the size of each batch below `count`, on several threads if there are many.
 template <class Work>
 void in_batches(size_t count, const Work& work) {
-  constexpr size_t share = 1024 * batch_size;
-  in_parallel(
-      divide_up(count, share),
-      [&](size_t k) {
-        for (size_t first = k * share; first < std::min(count, (k + 1) * share); first += batch_size)
-          work(first, std::min(batch_size, count - first));
-      },
-      count > share ? host_threads() : 1);
+  in_shares(divide_up(count, batch_size), 1024,
+            [&](size_t k) { work(k * batch_size, std::min(batch_size, count - k * batch_size)); });
 }
 
 // Three sums are made of some 64 bits of a digest. Two bits of one word of a Bloom filter stop all but one false

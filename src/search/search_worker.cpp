@@ -215,15 +215,17 @@ class SearchWorker final : public runner::Worker {
 
   static std::vector<Reported> compute_again(const UnitLaunch& part, const std::vector<device::Report>& reports) {
     std::vector<Reported> checked(reports.size());
+    for (Reported& one : checked)
+      one.digest.reserve(part.layout->expression().digest_bytes());  // or threads queue for it
     hash_on_host(reports.size(), [&](size_t i) {
       const device::Report& report = reports[i];
       const Layout& layout = *part.layout;
       auto [candidate, salt] = layout.cell(part.tile, report.row, report.column);
-      Bytes digest = layout.expression().reference(candidate, part.pass->salts[salt]);
+      const Bytes digest = layout.expression().reference(candidate, part.pass->salts[salt]);
       const std::optional<u32> score = part.goal->score_of(digest);
       if (score && *score != report.score)
         throw DeviceError("it gave a candidate the score {}, but the host says {}", report.score, *score);
-      checked[i] = {report, std::move(candidate), std::move(digest), salt, score.has_value()};
+      checked[i] = {report, std::move(candidate), std::move(checked[i].digest.assign(digest)), salt, score.has_value()};
     });
     return checked;
   }
@@ -232,13 +234,14 @@ class SearchWorker final : public runner::Worker {
     Unit& unit = *part.unit;
     const device::Rectangle& area = part.tile.range.area;
     std::vector<MitmSearch::Match> matches;
+    if (unit.hits.empty()) unit.hits.reserve(reported.size());
     for (Reported& one : reported) {
       if (unit.mitm_search && unit.mitm_search->is_met_by(one.digest))
         matches.push_back({std::move(one.candidate), std::move(one.digest),
                            u64(one.report.row - area.first_row) * area.columns + one.report.column});
       else if (auto hit = unit.mitm_search ? runner::AnyHit()
-                                           : job_.judge(*part.pass, one.salt, std::move(one.candidate), one.digest,
-                                                        unit.positions.begin);
+                                           : job_.judge(*part.pass, one.salt, std::move(one.candidate),
+                                                        std::move(one.digest), unit.positions.begin);
                hit.has_value())
         unit.hits.push_back(std::move(hit));
       else if (!one.is_scored)

@@ -80,7 +80,8 @@ std::optional<u32> Targets::find(u32 group, std::string_view digest) const {
   const std::string_view bits = mask(group);
   if (digest.size() != bits.size()) return std::nullopt;
   if (kind_bits_[kind_of(group)] == 8 * bits.size()) return targets_.find(digest, group);
-  Bytes masked(digest);
+  thread_local Bytes masked;  // a flood of hits would spend much of its time on making one
+  masked.resize(digest.size());
   std::ranges::transform(digest, bits, masked.begin(), std::bit_and<char>());
   return targets_.find(masked, group);
 }
