@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures `quern find` where the host's work is what counts: bench/scale.sh DEVICE [PART...]
-# The parts are targets, potfile, words, flood and salts. LINES_EACH sizes the first two, and WORDS the third.
+# The parts are targets, potfile, words, flood, salts and small. LINES_EACH sizes the first two, and WORDS the third.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 lines=${LINES_EACH:-10000000} most_words=${WORDS:-40000000}
 isolate
@@ -8,7 +8,7 @@ isolate
 # With the time of all its threads.
 cost() {
   label "$1"
-  may_miss env time -q -o "$work/cost" -f '%e %U %S %M' "$quern" find --device "$device" --fresh --quiet "${@:2}" \
+  may_miss env time -q -o "$work/cost" -f '%e %U %S %M' "$quern" find ${device:+--device "$device"} --fresh --quiet "${@:2}" \
     >"$work/out" 2>"$work/err" || { cat "$work/err" >&2 && exit 1; }
   awk '{ printf "%.2f s, %.2f s of processor time, %d MiB\n", $1, $2 + $3, $4 / 1024 }' "$work/cost"
 }
@@ -44,4 +44,16 @@ part_salts() {
   done
 }
 
-run_parts ${*:-targets potfile words flood salts}
+# On the device that quern chooses, and with an empty kernel cache.
+part_small() {
+  local device='' mode
+  random_text 100000 256 a-z | awk '{ print substr($0, 1, 1 + NR % 256) }' >"$work/lengths"
+  for mode in joaat djb2 fnv1a-64 xxh64 cityhash64 'sha512(md5(sha1(x)) + x)'; do
+    forget_kernels
+    cost "$mode, 100,000 words in 256 lengths" -m "$mode" "$(absent "$mode")" "$work/lengths"
+  done
+  forget_kernels
+  cost "PBKDF2-SHA512, 1,000 iterations, 1,000 candidates" -m 12100 "$(pbkdf2_target sha512 1000)" '?d?d?d'
+}
+
+run_parts ${*:-targets potfile words flood salts small}

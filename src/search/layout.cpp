@@ -29,7 +29,7 @@ Shape Layout::shape_for(const Salts& salts, bool is_exact) const {
   // Where it is not used it must not count, or each commit's midstate would make another kernel.
   const size_t wide = expression_.widens_salt() ? salts.wide_length() : 0;
   Shape shape{{}, {salts.length(), salts.length()}, {wide, wide}, salts.size() > 1};
-  if (!salts.is_one_of_many_lengths || salts.length() == 0 || expression_.constants() != nullptr) return shape;
+  if (!salts.is_one_of_many_lengths() || salts.length() == 0 || expression_.constants() != nullptr) return shape;
   const auto within_a_block = [](size_t length) {
     return Shape::Bounds{std::max<size_t>(length / 64 * 64, 1), length | 63};
   };

@@ -121,7 +121,7 @@ std::optional<Shape> MaskLayout::special_shape(const Salts& salts) const {
     }
   }
   // Such a kernel spells out every block from its first varying byte on, and compilers are slow past a dozen.
-  const size_t max_bytes = size_t(salts.is_one_of_many_lengths ? 18 : 12) * 64;
+  const size_t max_bytes = size_t(salts.is_one_of_many_lengths() ? 18 : 12) * 64;
   if (has_prologue_) return std::nullopt;
   if (length - first_varying + salts.length() <= max_bytes) return shape;
   if (!expression().is_lone_block_hash() || end_of_varying > first_varying + max_bytes) return std::nullopt;

@@ -128,13 +128,12 @@ bool Planner::repays_a_kernel(const Layout& layout, const Pass& pass, const Key&
   Difficulty& difficulty = difficulties_[key];
   // The general kernel is several times slower once it has to loop over blocks.
   const size_t length = key.first.candidate.longest + key.first.salt.longest;
-  const size_t weight = length <= 55 || length >= any_length ? 1 : pass.salts.is_one_of_many_lengths ? 7 : length / 8;
+  const size_t weight = length <= 55 || length >= any_length ? 1 : pass.salts.is_one_of_many_lengths() ? 7 : length / 8;
   if (std::exchange(difficulty.last_mask, layout.place().begin) != layout.place().begin) {
-    difficulty.salt_lengths.clear();
     ++difficulty.masks;
+    difficulty.work +=
+        layout.place().size() * std::max<size_t>(pass.salts.size(), pass.salts.sharing_a_kernel) * weight;
   }
-  if (difficulty.salt_lengths.insert(pass.salts.length()).second)
-    difficulty.work += layout.place().size() * pass.salts.size() * weight;
   const u64 enough = device_->info().specialize_from;
   if (difficulty.work >= enough || kernels_.contains(key)) return true;
   // A shape that keeps coming back, as in a word list, will likely go on doing so. One at a time costs no waiting.

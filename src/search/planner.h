@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <map>
-#include <set>
 
 #include "keyspace/mask_batch.h"
 #include "search/layout.h"
@@ -75,7 +74,6 @@ class Planner {
   struct Difficulty {
     Big work = 0, last_mask = -1;
     u64 masks = 0;
-    std::set<size_t> salt_lengths;  // that have been counted for the last mask
   };
 
   // What is known of the mask that `place` is the rest of, up to its horizon.

@@ -38,7 +38,9 @@ class Salts {
     return {to_little_endian({first, first + std::ptrdiff_t(words_each())}).substr(0, length())};
   }
 
-  bool is_one_of_many_lengths = false;  // in its job, which cannot afford a kernel for each
+  // A job with very many lengths has one kernel for each 64. Then this counts all its salts that share the kernel.
+  size_t sharing_a_kernel = 0;
+  bool is_one_of_many_lengths() const { return sharing_a_kernel != 0; }
 
  private:
   size_t length_, wide_length_;

@@ -69,7 +69,10 @@ Passes TargetSearch::make_passes() const {
     pass.goal = count == 1 && targets::is_whole(bit_mask) ? equal_to(expression().outer(), Bytes(digest_at(0)))
                                                           : one_of(expression().outer(), count, digest_at, bit_mask);
   }
-  for (Pass& pass : *passes) pass.salts.is_one_of_many_lengths = passes->size() > 16;
+  std::map<size_t, size_t> salts_by_block;
+  for (const Pass& pass : *passes) salts_by_block[pass.salts.length() / 64] += pass.salts.size();
+  for (Pass& pass : *passes)
+    pass.salts.sharing_a_kernel = passes->size() > 16 ? salts_by_block[pass.salts.length() / 64] : 0;
   std::ranges::stable_sort(*passes, std::greater(), [](const Pass& pass) { return pass.salts.size(); });
   return passes;
 }
