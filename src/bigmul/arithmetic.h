@@ -55,6 +55,8 @@ class Arithmetic {
   virtual std::string describe() const = 0;
   // Words in the transform, or 0 if there is none.
   virtual u32 length() const = 0;
+  // How many squarings or products a batch should have at most, when two batches are pending.
+  virtual u32 largest_batch() const { return ~0u; }
 
   virtual void load(Register to, const Big& value) = 0;
   virtual void copy(Register to, Register from) = 0;

@@ -46,6 +46,11 @@ class Transform final : public Arithmetic {
 
   u32 length() const override { return shape_.words(); }
 
+  // NVIDIA's OpenCL holds about a thousand kernels in a queue, and keeps a core spinning while that is full.
+  u32 largest_batch() const override {
+    return dialect_ == gpu::Dialect::opencl_nvidia ? 400 / (shape_.depth == 1 ? 2 : 4) : ~0u;
+  }
+
   void load(Register to, const Big& value) override {
     const SharedBuffer words = pool_.take(to_load_.size());
     shifts_.erase(to);
@@ -275,6 +280,7 @@ class Transform final : public Arithmetic {
   }
 
   gpu::Gpu& gpu_;
+  gpu::Dialect dialect_ = gpu_.limits().dialect;
   const Family& family_;
   Modulus modulus_;
   Shape shape_;

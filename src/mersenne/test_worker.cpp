@@ -86,6 +86,7 @@ std::optional<runner::PendingLaunch> TestWorker::launch(const Interval& /*offer*
   }
   if (last_straw_ || is_finished()) return std::nullopt;
   if (job_.has_left_device_) return attend(), std::nullopt;
+  if (arithmetic_) budget = std::min(budget, u64(arithmetic_->largest_batch()) * test_.exponent);
   if (!making_) return !is_open() ? std::nullopt : folding_ ? launch_task(budget) : launch_squarings(budget);
   try {
     return is_open() ? launch_task(budget) : std::nullopt;
