@@ -22,6 +22,13 @@ void deal(std::vector<keyspace::Position>& positions, EnumerationOrder& order, u
   positions = std::move(left);
 }
 
+constexpr size_t straddling = ~size_t(0);
+
+size_t word_that_holds(const keyspace::Position& position, const hash::Expression& expression) {
+  const size_t scale = expression.widens_candidate() ? 2 : 1, word = scale * position.offset / 4;
+  return word == (scale * position.end() - 1) / 4 ? word : straddling;
+}
+
 // Roughly the steps between a message word's first use and its last. A later word is better where it is not known.
 int steps_left_by(size_t word, std::string_view hash) {
   const int k = int(word % 16), earlier_blocks = int(word / 16);
@@ -55,12 +62,7 @@ EnumerationOrder last_bytes_first(const keyspace::Mask& mask) {
 }
 
 EnumerationOrder one_word_first(const keyspace::Mask& mask, const hash::Expression& expression) {
-  constexpr size_t straddling = ~size_t(0);
-  const size_t scale = expression.widens_candidate() ? 2 : 1;
-  const auto word_of = [&](const keyspace::Position& position) {
-    const size_t word = scale * position.offset / 4;
-    return word == (scale * position.end() - 1) / 4 ? word : straddling;
-  };
+  const auto word_of = [&](const keyspace::Position& position) { return word_that_holds(position, expression); };
   std::map<size_t, Big> ways;
   for (const keyspace::Position& position : mask.positions)
     ways.try_emplace(word_of(position), 1).first->second *= position.radix();
@@ -82,6 +84,28 @@ EnumerationOrder one_word_first(const keyspace::Mask& mask, const hash::Expressi
   order.columns = order.positions.size();
   order.rows = left.size();
   order.positions.insert(order.positions.end(), left.begin(), left.end());
+  return order;
+}
+
+EnumerationOrder with_late_rows(EnumerationOrder order, const hash::Expression& expression) {
+  if (order.columns == 0) return order;
+  constexpr u64 enough_cells = 1 << 30;
+  const auto turn_of = [&](const keyspace::Position& position) {
+    const size_t word = word_that_holds(position, expression);
+    return word == straddling ? word : word == word_that_holds(order.positions[0], expression) ? 0 : 1 + word;
+  };
+  const std::span rows = std::span(order.positions).subspan(order.columns);
+  Big cells = 1;
+  std::map<size_t, Big> ways;
+  for (const keyspace::Position& position : order.positions) cells *= position.radix();
+  for (const keyspace::Position& position : rows)
+    ways.try_emplace(turn_of(position), 1).first->second *= position.radix();
+  size_t first_kept = 0;
+  for (const auto& [turn, count] : ways) {
+    if (turn == straddling || (cells /= count) < enough_cells) break;
+    first_kept = turn + 1;
+  }
+  order.rows -= std::ranges::stable_partition(rows, [&](const auto& one) { return turn_of(one) >= first_kept; }).size();
   return order;
 }
 

@@ -11,12 +11,15 @@ void FindJob::use_mitm(CostModel costs) {
 }
 
 Bytes FindJob::identity() const {
-  return fmt::format("find walk {} {} targets {} all {} {}", uses_mitm() ? text_order_version : order_version,
-                     expression().name(), targets_->fingerprint(), all_, describe_slice());
+  const int version = uses_mitm() ? text_order_version : has_first_order_ ? order_version : late_rows_order_version;
+  return fmt::format("find walk {} {} targets {} all {} {}", version, expression().name(), targets_->fingerprint(),
+                     all_, describe_slice());
 }
 
 EnumerationOrder FindJob::order(const keyspace::Mask& mask) const {
-  return uses_mitm() ? in_text_order(mask) : one_word_first(mask, expression());
+  if (uses_mitm()) return in_text_order(mask);
+  const EnumerationOrder first = one_word_first(mask, expression());
+  return has_first_order_ ? first : with_late_rows(first, expression());
 }
 
 mitm::Costs FindJob::costs_on(const gpu::DeviceInfo& device) const {

@@ -14,6 +14,8 @@ class FindJob final : public runner::SweepOf<targets::FindHit, TargetSearch> {
   // in another order, so its identity changes.
   void use_mitm(CostModel costs = default_costs);
   bool uses_mitm() const { return costs_ != nullptr; }
+  // That of the first release, which is a little slower for long masks. The identity changes.
+  void use_first_order() { has_first_order_ = true; }
 
   Bytes identity() const override;
   Bytes record_of(const targets::FindHit& hit) const override { return hit_record(hit); }
@@ -33,6 +35,7 @@ class FindJob final : public runner::SweepOf<targets::FindHit, TargetSearch> {
   double fewest_for_a_table(const mitm::Costs& costs) const;
 
   CostModel costs_;
+  bool has_first_order_ = false;
 };
 
 }  // namespace quern::search

@@ -329,5 +329,16 @@ TEST(FindCli, GoesOnFromTheJobsOfEveryRelease) {
   }
 }
 
+// All but a thousand positions of the sample are done, and only its own order has the text among those.
+TEST(FindCli, GoesOnFromALongMaskInOrder4) {
+  std::filesystem::create_directories(scratch("state/quern"));
+  std::filesystem::copy("tests/samples/find-jobs-4", scratch("state/quern/jobs"),
+                        std::filesystem::copy_options::recursive);
+  const std::string target = "a796ee20bfdacdf232f62fd98ef1bb17";
+  const Finished resumed = find("md5", {target, "?a?{8}", "--time", "10"});
+  EXPECT_TRUE(mentions(resumed.err, "resuming"));
+  EXPECT_EQ(resumed.out, target + ":barley-7\n");
+}
+
 }  // namespace
 }  // namespace quern::test

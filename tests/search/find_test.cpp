@@ -159,5 +159,25 @@ TEST(Faults, NeverEndASearchForTargetsAsExhausted) {
   }
 }
 
+// Checkpoints and shards rely on these.
+TEST(Find, KeepsTheOrdersOfLongMasks) {
+  const auto offsets = [](const char* hash, const char* pattern, bool has_first_order) {
+    const auto targets = targets_for(hash);
+    plant(*targets, "fig");
+    FindJob job(targets, space_of(pattern));
+    if (has_first_order) job.use_first_order();
+    std::string all;
+    for (const Position& position : job.order(job.space().mask_at(0).mask).positions)
+      all += std::to_string(position.offset);
+    return all;
+  };
+  EXPECT_EQ(offsets("md5", "?a?{8}", true), "01234567");
+  EXPECT_EQ(offsets("md5", "?a?{8}", false), "01456723");
+  EXPECT_EQ(offsets("md5", "?l?{8}", false), "01234567");
+  EXPECT_EQ(offsets("ntlm", "?a?{8}", false), "01456723");
+  EXPECT_EQ(offsets("sha1", "?a?{8}", true), "45012367");
+  EXPECT_EQ(offsets("sha1", "?a?{9}", false), "845670123");
+}
+
 }  // namespace
 }  // namespace quern::test
