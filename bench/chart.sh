@@ -9,6 +9,7 @@ hardware=$(awk -F '\t' '$2 == "quern" && $8 >= latest { latest = $8; name = $6 }
 [ -n "$hardware" ] || { echo "$figures has no figure of quern's; run peers.sh first" >&2 && exit 1; }
 awk -F '\t' -v svg="${2:-$bench/../docs/speed.svg}" -v hardware="$hardware" '
   function spelled(value, unit,  k) {
+    if (unit ~ /^ /) return sprintf("%.0f%s", value, unit)
     for (k = 1; value >= 999.5; ++k) value /= 1000
     if (unit == "/s" && k == 2) return sprintf("%.0f us", 1000 / value)
     return sprintf("%.3g %s%s", value, substr(" kMGTP", k, k > 1), unit)

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs quern and then each peer that is installed, on the same work: bench/peers.sh DEVICE RULES [PART...]
 # RULES is a folder with hashcat's rockyou-30000.rule. The parts are md5, ntlm, sha1, sha256, sha512, pbkdf2, targets,
-# rules, words, stored, commit and squaring. Figures go into the file FIGURES, by default bench/figures.tsv, for chart.sh.
-# HASHCAT, LUCKY_COMMIT and PRPLL name peers that are not on the PATH. PRPLL is worth tuning, with PRPLL_OPTIONS.
+# rules, words, stored, commit, squaring and factoring. Figures go into the file FIGURES, by default bench/figures.tsv,
+# for chart.sh. HASHCAT, LUCKY_COMMIT, PRPLL and MFAKTC name peers that are not on the PATH. PRPLL is worth tuning, with
+# PRPLL_OPTIONS.
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 rules=$(readlink -f "$1")
 shift
@@ -24,7 +25,7 @@ driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null
 record() {
   label "$1: $2"
   awk -v value="$5" 'BEGIN { exit !(value > 0) }' || { echo "it gave no figure" && tail "$work/err" >&2; return 0; }
-  with_prefix "$4" <<<"$5"
+  if [[ $4 = " "* ]]; then printf '%.0f%s\n' "$5" "$4"; else with_prefix "$4" <<<"$5"; fi
   [ -s "$figures" ] || printf 'work\tprogram\tversion\tunit\tvalue\thardware\tsystem\trun\n' >"$figures"
   ROW=$(printf '%s\t%s\t%s\t%s\t%.6g\t%s\t%s\t%s' "$@" "$hardware" "${device%:*}, $system" "$run") awk -F '\t' '
     BEGIN { split(row = ENVIRON["ROW"], new) }
@@ -131,4 +132,19 @@ part_squaring() {
   )"
 }
 
-run_parts ${*:-md5 ntlm sha1 sha256 sha512 pbkdf2 targets rules words stored commit squaring}
+# mfaktc gets the largest sieve, which is its fastest on a large card. Its figure is the median of its classes.
+part_factoring() {
+  local p=136279841 unit=" GHz-days a day"
+  local name="Trial factoring of 2^$p-1"
+  ours "$name" "$unit" "$(may_miss "$quern" prime $p --tf 75 --factored 74 --device "$device" --dir "$work" --fresh --quiet \
+    --json --time "$seconds" | tail -n 1 | field ghz_days_a_day)"
+  [[ $device = cuda* ]] && find_peer "$name" mfaktc "${MFAKTC:-mfaktc}" || return 0
+  cd "$(mktemp -d -p "$work")"
+  printf '%s\n' SieveOnGPU=1 GPUSieveSize=2047 GPUSievePrimes=82486 GPUSieveProcessSize=16 Checkpoints=0 PrintMode=0 \
+    'ProgressFormat=rate %g' >mfaktc.ini
+  timeout -s INT $((${seconds%.*} + 5)) "$peer" -d "$number" -tf $p 74 75 >"$work/err" 2>&1 || true
+  record "$name" mfaktc "$(awk '{ print $2; exit }' "$work/err")" "$unit" \
+    "$(awk '$1 == "rate" { print $2 }' "$work/err" | sort -g | awk '{ all[NR] = $1 } END { print all[int(NR / 2) + 1] }')"
+}
+
+run_parts ${*:-md5 ntlm sha1 sha256 sha512 pbkdf2 targets rules words stored commit squaring factoring}
