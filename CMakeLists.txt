@@ -47,7 +47,7 @@ if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 # What is inside these headers' namespace is also source for GPUs: see src/base/portable.h.
-foreach(header keyspace/rule_machine search/cell_prologue)
+foreach(header keyspace/rule_machine search/rule_plan search/cell_prologue)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/${header}.h)
   file(READ src/${header}.h text)
   string(REGEX REPLACE "^.*\nnamespace quern::[a-z]+ {(.*)}  // namespace quern.*$" "\\1" text "${text}")

@@ -6,4 +6,5 @@
 
 #define FUNCTION inline
 #define GLOBAL
+#define IN_SHARED
 #define SCRATCH

@@ -26,12 +26,13 @@ class InstructionCounter {
     for (const ir::Id id : staged.program.outputs()) nodes_[id].leaves_logic = true;
   }
 
-  // Of the branches inside a loop, each pass takes at least one.
+  // Of the branches inside a loop that all rows share, each pass takes at least one.
   Instructions count() const {
     const Instructions own = count_in(loop_ != nullptr ? loop_->counter : ir::no_id);
     std::vector<Instructions> branches;
     for (const ir::Section& inner : loop_ != nullptr ? loop_->body : ir::Code())
-      if (inner.is_loop()) branches.push_back(count_in(inner.counter));
+      if (inner.is_loop() && (graph_.axes(graph_[inner.counter].in[0]) & ir::axis::row) == 0)
+        branches.push_back(count_in(inner.counter));
     if (branches.empty()) return own;
     return {own.logic + std::ranges::min(branches, {}, &Instructions::logic).logic,
             own.all + std::ranges::min(branches, {}, &Instructions::all).all};

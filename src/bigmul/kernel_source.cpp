@@ -141,7 +141,7 @@ std::string print_shared_part(Step step, const Shape& shape, Modulus modulus, co
   text += define("TASK", int(step)) + define("IS_PLUS", int(modulus.is_plus)) + define("IS_GPU", int(is_gpu)) +
           define("STARTS_EARLY", int(limits.starts_early)) +
           define("IS_NVIDIA", int(limits.dialect != gpu::Dialect::opencl)) + define("BLOCK_THREADS", pass.threads) +
-          define("LARGEST_BLOCK", fmt::format("{}, {}", pass.threads, pass.resident)) + define("PLANES", shape.planes) +
+          define("LAUNCH_BOUNDS", fmt::format("{}, {}", pass.threads, pass.resident)) + define("PLANES", shape.planes) +
           define("HEIGHT", shape.height()) + define("DEPTH", shape.depth) + define("WIDTH", shape.width()) +
           define("ROW_CYCLE", shape.height() / shape.columns.radices.back()) + define("GROUP", shape.group);
   text += limits.dialect == gpu::Dialect::cuda ? codegen::dialects::cuda : codegen::dialects::opencl;

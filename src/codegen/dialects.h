@@ -11,7 +11,7 @@ typedef unsigned u32;
 typedef int i32;
 typedef unsigned long long u64;
 typedef long long i64;
-#define KERNEL extern "C" __global__ void __launch_bounds__(LARGEST_BLOCK)
+#define KERNEL extern "C" __global__ void __launch_bounds__(LAUNCH_BOUNDS)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__
@@ -59,6 +59,11 @@ typedef long i64;
 // some uses of an explicit lop3.
 constexpr std::string_view nvidia = R"(
 #define ADD_BY_MULTIPLY(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(a.one), "r"(y))
+#define PERMUTE permute
+FUNCTION u32 permute(u32 low, u32 high, u32 selector) {
+  asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
+  return low;
+}
 )";
 
 // For kernels that are written by hand. SYNC is for the threads of one warp, which in OpenCL must be the block.

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "codegen/dialects.h"
+#include "ir/early_exit.h"
 
 namespace quern::codegen {
 namespace {
@@ -61,10 +63,16 @@ if (THREAD == 0) ATOMIC_ADD(out + 2, min(THREADS * ROWS_PER_THREAD, a.rows - fir
 }
 )";
 
-// In units of 16 bytes. An odd stride spreads the threads that fill a tile over the memory banks.
+// A tile is counted in units of 16 bytes. A column has its exports, and then its prologue's plan.
+size_t export_units(const ir::Staged& staged) { return divide_up<size_t>(staged.exported_words(ir::Stage::column), 4); }
+size_t plan_units(const ir::Staged& staged) {
+  return staged.program.prologue ? divide_up<size_t>(staged.program.prologue->plan_words, 4) : 0;
+}
+
+// An odd stride spreads the threads that fill a tile over the memory banks.
 size_t tile_stride(const ir::Staged& staged) {
-  const size_t words = staged.exported_words(ir::Stage::column);
-  return words == 0 ? 0 : divide_up<size_t>(words, 4) | 1;
+  const size_t units = export_units(staged) + plan_units(staged);
+  return units == 0 ? 0 : units | 1;
 }
 
 class Printer {
@@ -75,7 +83,8 @@ class Printer {
         prologue_(staged.program.prologue),
         shape_(shape),
         first_word_(graph_.size()) {
-    require(!prologue_ || shape.rows_per_thread == 1, "a thread has one scratch table");
+    require((!prologue_ && staged.program.memory_words == 0) || shape.rows_per_thread == 1,
+            "a thread has one scratch table, and one row's memory");
     for (const ir::Stage stage : {ir::Stage::job, ir::Stage::column}) {
       size_t words = 0;
       for (const ir::Id id : staged[stage].exports) {
@@ -86,7 +95,8 @@ class Printer {
   }
 
   std::string print(gpu::Dialect dialect) {
-    line("#define LARGEST_BLOCK {}\n#define REPORT_CAPACITY {}u", largest_block, report_capacity);
+    line("#define LARGEST_BLOCK {}\n#define REPORT_CAPACITY {}u", shape_.threads, report_capacity);
+    line("#define LAUNCH_BOUNDS LARGEST_BLOCK{}", shape_.resident == 0 ? "" : fmt::format(", {}", shape_.resident));
     line("#define ROWS_PER_THREAD {}u\n#define TILE {}u", shape_.rows_per_thread, shape_.tile_columns);
     line("#define DIRECT_ARGUMENTS {}", shape_.direct_arguments);
     text_ += dialect == gpu::Dialect::cuda ? dialects::cuda : dialects::opencl;
@@ -98,8 +108,12 @@ class Printer {
            prologue_->scratch_words | 1);
     else if (prologue_)
       line("u32 scratch[{}];", prologue_->scratch_words);
-    print_rows();
-    if (staged_.program.has_cells()) print_columns();
+    if (staged_.program.has_cells()) {
+      print_rows();
+      print_columns();
+    } else {
+      print_rows_alone();
+    }
     text_ += kernel_end;
     return std::move(text_);
   }
@@ -111,22 +125,39 @@ class Printer {
     text_ += '\n';
   }
 
-  u32 copies() const { return stage_ == ir::Stage::cell ? shape_.rows_per_thread : 1; }
+  // The rows that the code being printed is for. Those of the innermost loop are interleaved.
+  auto copies() const {
+    const ir::Stage innermost = staged_.program.has_cells() ? ir::Stage::cell : ir::Stage::row;
+    return lone_row_ ? std::views::iota(*lone_row_, *lone_row_ + 1)
+                     : std::views::iota(0u, stage_ == innermost ? shape_.rows_per_thread : 1);
+  }
+
+  // Threads past the end repeat the last row, so their loads stay in range, and keep quiet.
+  void print_offset(std::string_view turn, u32 j) {
+    line("const u32 offset{0} = OFFSET({1}), kept{0} = min(offset{0}, a.rows - 1);", j, turn);
+  }
+
+  void print_rows_alone() {
+    for (const u32 j : copies()) print_offset(std::to_string(j), j);
+    const bool has_memory = staged_.program.memory_words != 0;
+    if (has_memory) line("if (offset0 == kept0) {{");
+    print_code();
+    for (const u32 j : copies()) print_next_state(fmt::format("offset{}", j), fmt::format("offset{}", j), j);
+    if (has_memory) line("}}");
+  }
 
   // A thread's rows share one copy of the code, which halves the time to compile it. Each pass shifts its exports
-  // in from the last row. Threads past the end repeat the last row, so their loads stay in range, and keep quiet.
+  // in from the last row.
   void print_rows() {
     const std::vector<ir::Id>& exports = staged_[ir::Stage::row].exports;
     const u32 last = shape_.rows_per_thread - 1;
     for (const ir::Id id : exports)
       for (u32 j = 0; j <= last; ++j) line("u{} r{}_{} = 0;", graph_[id].width, id, j);
     line("#pragma unroll 1\nfor (u32 j = 0; j < ROWS_PER_THREAD; ++j) {{");
-    line("const u32 offset = OFFSET(j), kept = min(offset, a.rows - 1);");
-    if (staged_.program.memory_words != 0) line("if (offset != kept) break;");
-    stage_ = ir::Stage::row;
-    if (prologue_) print_step(prologue_->for_row, ir::Op::row);
+    print_offset("j", 0);
+    if (prologue_) print_step(prologue_->for_row.statement, ir::Op::row);
     print_code();
-    if (!staged_.program.state_by_cell) print_next_state("offset", "offset", 0);
+    if (!staged_.program.state_by_cell) print_next_state("offset0", "offset0", 0);
     for (const ir::Id id : exports) {
       for (u32 j = 0; j < last; ++j) line("r{0}_{1} = r{0}_{2};", id, j, j + 1);
       line("r{}_{} = {};", id, last, name(id, 0));
@@ -143,19 +174,23 @@ class Printer {
 
     stage_ = ir::Stage::cell;
     line("#pragma unroll 1\nfor (u32 i = 0; i < count; ++i) {{");
-    for (size_t q = 0; 4 * q < staged_.exported_words(ir::Stage::column); ++q)
-      line("const uint4 t{} = tile[i * {} + {}];", q, stride, q);
-    if (prologue_) print_step(prologue_->for_column, ir::Op::column);
-    print_code();
-    for (u32 j = 0; j < copies() && staged_.program.state_by_cell; ++j)
-      print_next_state(fmt::format("OFFSET({})", j),
-                       fmt::format("a.first_state_row + (start + i) * a.rows + OFFSET({})", j), j);
-    if (staged_.program.score != ir::no_id) print_reports();
+    for (size_t q = 0; q < export_units(staged_); ++q) line("const uint4 t{} = tile[i * {} + {}];", q, stride, q);
+    if (prologue_) print_step(prologue_->for_column.statement, ir::Op::column);
+    const ir::EarlyExit exit = find_early_exit(staged_);
+    print_code(exit.before);
+    for (const u32 j : copies())
+      if (staged_.program.state_by_cell)
+        print_next_state(fmt::format("OFFSET({})", j),
+                         fmt::format("a.first_state_row + (start + i) * a.rows + OFFSET({})", j), j);
+    if (staged_.program.score != ir::no_id) print_reports(exit);
     line("}}\n}}");
   }
 
-  void print_step(const ir::Prologue::Step& step, ir::Op index) {
-    line("{{ const u32 index = {}; {}; }}", spelling(index), step.statement);
+  void print_step(std::string_view statement, ir::Op index) {
+    if (index == ir::Op::column && plan_units(staged_) != 0)
+      line("IN_SHARED u32* const plan = (IN_SHARED u32*)(tile + i * {} + {});", tile_stride(staged_),
+           export_units(staged_));
+    line("{{ const u32 index = {}; {}; }}", index == ir::Op::row ? "a.first_row + kept0" : spelling(index), statement);
   }
 
   void print_next_state(std::string_view offset, std::string_view state_row, u32 j) {
@@ -163,22 +198,28 @@ class Printer {
       line("if ({} < a.rows) state[(u64){} * a.state_rows + {}] = {};", offset, k++, state_row, name(id, j));
   }
 
-  void print_reports() {
-    std::vector<std::string> tests;
-    for (u32 j = 0; j < copies(); ++j) tests.push_back(fmt::format("({} < bound)", name(staged_.program.score, j)));
-    line("if ({}) {{", fmt::join(tests, " | "));
-    for (u32 j = 0; j < copies(); ++j)
+  void print_reports(const ir::EarlyExit& exit) {
+    std::string least = name(exit.lower_bound, 0);
+    for (u32 j = 1; j < shape_.rows_per_thread; ++j)
+      least = fmt::format("min({}, {})", least, name(exit.lower_bound, j));
+    line("if ({} < bound) {{", least);
+    for (const u32 j : copies()) {
+      lone_row_ = j;
+      line("if ({} < bound && OFFSET({}) < a.rows) {{", name(exit.lower_bound, j), j);
+      print_code(exit.after);
       line(
-          "if ({1} && OFFSET({0}) < a.rows) bound = report(out, a.first_row + OFFSET({0}), a.first_column + start + i, "
-          "{2}, "
-          "bound, a.improving);",
-          j, tests[j], name(staged_.program.score, j));
+          "if ({1} < bound)\n"
+          "bound = report(out, a.first_row + OFFSET({0}), a.first_column + start + i, {1}, bound, a.improving);\n}}",
+          j, name(staged_.program.score, j));
+    }
+    lone_row_.reset();
     line("}}");
   }
 
   void print_tile(size_t stride) {
     stage_ = ir::Stage::column;
     line("BARRIER;\nfor (u32 i = THREAD; i < count; i += THREADS) {{");
+    if (plan_units(staged_) != 0) print_step(prologue_->for_plan, ir::Op::column);
     print_code();
     for (const ir::Id id : staged_[ir::Stage::column].exports) {
       for (unsigned shift = 0; shift < graph_[id].width; shift += 32) {
@@ -193,21 +234,33 @@ class Printer {
 
   void print_code(const ir::Code& code) {
     for (const ir::Section& section : code) {
-      if (section.is_loop()) open_loop(section);
-      print_code(section.body);
-      for (const ir::Id id : section.nodes)
-        for (u32 j = 0; j < copies(); ++j) print_node(id, j);
-      if (section.is_loop()) line("}}");
+      if (lone_row_ || !section.is_loop() || (graph_.axes(section.counter) & ir::axis::row) == 0) {
+        print_section(section);
+        continue;
+      }
+      for (const u32 j : copies()) {
+        lone_row_ = j;
+        print_section(section);
+      }
+      lone_row_.reset();
     }
+  }
+
+  void print_section(const ir::Section& section) {
+    if (section.is_loop()) open_loop(section);
+    print_code(section.body);
+    for (const ir::Id id : section.nodes)
+      for (const u32 j : copies()) print_node(id, j);
+    if (section.is_loop()) line("}}");
   }
 
   void open_loop(const ir::Section& section) {
     for (const ir::Id id : section.nodes) {
       result_of_[graph_[id].in[0]] = id;
-      for (u32 j = 0; j < copies(); ++j)
+      for (const u32 j : copies())
         line("u{} {} = {};", graph_[id].width, name(id, j), name(graph_[graph_[id].in[0]].in[1], j));
     }
-    const std::string counter = name(section.counter, 0), count = name(graph_[section.counter].in[0], 0);
+    const std::string counter = name(section.counter, 0), count = name(graph_[section.counter].in[0], copies()[0]);
     if (graph_.is_branch(section.counter))
       line("if ({}) {{\nconst u32 {} = 0;", count, counter);
     else
@@ -223,23 +276,23 @@ class Printer {
       case ir::Op::result: return line("{} = {};", own, in[1]);
       case ir::Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
       case ir::Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
-      case ir::Op::store: return line("state[(u64){} * a.state_rows + kept] = {};", in[0], in[1]);
+      case ir::Op::store: return line("state[(u64){} * a.state_rows + kept0] = {};", in[0], in[1]);
       case ir::Op::load:
         if (node.detail == ir::scratch_table) return line("const u32 {} = scratch[{}];", own, in[0]);
         return line("const u32 {} = table{}[{}];", own, node.detail, in[0]);
       default:
         line("const u{} {} = {};", node.width, own,
-             fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail));
+             fmt::format(fmt::runtime(spelling(node.op)), in[0], in[1], in[2], node.width, node.detail, j));
     }
   }
 
-  // {0} to {2} are the operands, {3} the width and {4} the detail.
+  // {0} to {2} are the operands, {3} the width, {4} the detail and {5} the thread's row.
   static std::string_view spelling(ir::Op op) {
     switch (op) {
-      case ir::Op::row: return "a.first_row + kept";
+      case ir::Op::row: return "a.first_row + kept{5}";
       case ir::Op::column: return "a.first_column + start + i";
-      case ir::Op::state: return "state[(u64){4} * a.state_rows + kept]";
-      case ir::Op::fetch: return "state[(u64){0} * a.state_rows + kept]";
+      case ir::Op::state: return "state[(u64){4} * a.state_rows + kept{5}]";
+      case ir::Op::fetch: return "state[(u64){0} * a.state_rows + kept{5}]";
       case ir::Op::add: return "{0} + {1}";
       case ir::Op::sub: return "{0} - {1}";
       case ir::Op::mul: return "{0} * {1}";
@@ -284,6 +337,7 @@ class Printer {
   std::vector<size_t> first_word_;  // of an export, among the arguments or in a tile's column
   std::unordered_map<ir::Id, ir::Id> result_of_;
   ir::Stage stage_ = ir::Stage::row;
+  std::optional<u32> lone_row_;  // inside a branch that each row decides for itself
   std::string text_;
 };
 
@@ -296,7 +350,7 @@ std::string print_kernel(const ir::Staged& staged, const KernelShape& shape, gpu
 }
 
 std::string print_native_kernel(const ir::Native::Source& source, gpu::Dialect dialect) {
-  return fmt::format("#define LARGEST_BLOCK {}\n#define DIRECT_ARGUMENTS {}{}{}{}{}{}", source.threads,
+  return fmt::format("#define LAUNCH_BOUNDS {}\n#define DIRECT_ARGUMENTS {}{}{}{}{}{}", source.threads,
                      ir::Native::max_inputs, dialect == gpu::Dialect::cuda ? dialects::cuda : dialects::opencl,
                      dialect == gpu::Dialect::cuda ? dialects::native_cuda : dialects::native_opencl, arguments_struct,
                      native_start, source.text);

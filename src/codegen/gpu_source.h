@@ -6,23 +6,13 @@
 
 #include <string>
 
-#include "gpu/gpu.h"
+#include "codegen/kernel_shape.h"
 #include "ir/native.h"
-#include "ir/stage.h"
 
 namespace quern::codegen {
 
-struct KernelShape {
-  u32 rows_per_thread = 1;
-  u32 tile_columns = 1;
-  u32 direct_arguments = 0;     // job arguments passed by value; the others are read from a buffer
-  bool shares_scratch = false;  // the threads' scratch tables are in shared memory, an odd number of words apart
-};
-
 // The kernel is  quern(Arguments, u32* state, u32* out, const u32* other_arguments, const u32* table...),
-// where Arguments is a LaunchHeader and then the direct arguments. It runs with any block size up to this:
-constexpr u32 largest_block = 256;
-
+// where Arguments is a LaunchHeader and then the direct arguments.
 struct LaunchHeader {
   u32 first_row, rows, first_column, columns;
   u32 span;  // columns a block

@@ -214,6 +214,7 @@ class Emitter {
   void add_loop(const ir::Section& loop) {
     const ir::Id counter = loop.counter;
     const bool repeats = !graph_.is_branch(counter);
+    require((graph_.axes(graph_[counter].in[0]) & ir::axis::row) == 0, "all lanes take a branch together");
     for (const ir::Id result : loop.nodes) {
       result_of_[graph_[result].in[0]] = result;
       if (!goes_on_from_a_result(result)) store(slots_[result], first_value_of(result));

@@ -45,40 +45,19 @@ class GpuDevice final : public Device {
 
   std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
     if (program.native) return compile_native(program);
-    const bool nvidia = limits_.dialect != gpu::Dialect::opencl;
-    const ir::Target target{.multiply_pipe = nvidia};
-    const u32 tile_bytes = std::min(limits_.shared_bytes, 24u << 10);  // leaves room for four blocks on a compute unit
-    auto kernel = std::make_shared<GpuKernel>(
-        stage(optimize(program, target), {.row_words = 96, .column_words = tile_bytes / 64}));
-    const ir::Staged& staged = kernel->staged;
-
+    const ir::Target target{.multiply_pipe = limits_.dialect != gpu::Dialect::opencl};
+    auto kernel = std::make_shared<GpuKernel>(stage(optimize(program, target), codegen::budget_for(limits_)));
     codegen::KernelShape& shape = kernel->shape;
-    shape.tile_columns = std::bit_floor(u32(tile_bytes / std::max<size_t>(codegen::tile_bytes_per_column(staged), 96)));
-    constexpr size_t other_bytes = sizeof(codegen::LaunchHeader) + sizeof(u32) + sizeof(u64) * (3 + ir::launch_tables);
-    const size_t room = (std::min(limits_.argument_bytes, 4096u) / 8 * 8 - other_bytes) / 4;
-    shape.direct_arguments = u32(std::min(room, staged.exported_words(ir::Stage::job)));
-    // A thread's own memory is written through to the second-level cache, which then limits the rate.
-    const size_t scratch_bytes =
-        program.prologue ? size_t(4) * codegen::largest_block * (program.prologue->scratch_words | 1) : 0;
-    shape.shares_scratch = scratch_bytes + shape.tile_columns * codegen::tile_bytes_per_column(staged) <=
-                           std::min(limits_.shared_bytes, 40u << 10);
-    // Rows of one thread share each load from the tile. On an H100 two gain 6% over one, and four 3% more
-    // in the shortest kernels.
-    const size_t row_words = staged.exported_words(ir::Stage::row),
-                 cell_nodes = count_nodes(staged[ir::Stage::cell].code);
-    const bool shares = nvidia && !program.prologue && !staged[ir::Stage::column].exports.empty() && cell_nodes < 2000;
-    for (shape.rows_per_thread = !shares || row_words > 48             ? 1
-                                 : cell_nodes < 400 && row_words <= 16 ? 4
-                                                                       : 2;
-         ; shape.rows_per_thread /= 2) {
-      kernel->function = gpu_->build(print_kernel(staged, shape, limits_.dialect));
+    for (shape = codegen::choose_shape(kernel->staged, limits_);; shape.rows_per_thread /= 2) {
+      kernel->function = gpu_->build(print_kernel(kernel->staged, shape, limits_.dialect));
       if (shape.rows_per_thread == 1 || kernel->function->spilled_bytes == 0) break;
     }
     const gpu::GpuFunction& function = *kernel->function;
-    const u32 wanted = info().is_gpu ? codegen::largest_block : 32;  // a CPU runs a block on one core
+    const u32 wanted = info().is_gpu ? shape.threads : 32;  // a CPU runs a block on one core
     kernel->threads = std::bit_floor(std::min({wanted, limits_.threads_per_block, function.threads_per_block}));
     if (kernel->threads == 0) throw DeviceError("it has too few registers for this kernel");
     kernel->rows_at_once = kernel->threads * shape.rows_per_thread;
+    kernel->rows_a_thread = shape.rows_per_thread;
     kernel->registers = function.registers;
     kernel->occupancy = function.occupancy;
     return kernel;

@@ -125,13 +125,18 @@ std::vector<Value> absorb(const SymbolicBytes& text, const Padding& padding, std
                           const TakeBlock& take) {
   const Length& length = text.length();
   const Value marker = length.bytes.like(padding.marker) << ((length.bytes & 3) << 3);
+  // An XOR can be shared among cells. Failing that, a GPU's conditional addition stays off the logic pipe.
+  const u8 axes = marker.graph().axes(marker.id());
+  const bool varies_by_cell = (axes & ir::axis::cell) == ir::axis::cell || (axes & ir::axis::loop) != 0;
   const auto block_at = [&](Value number) {
     std::vector<Value> block;
     for (size_t k = 0; k < padding.block_bytes / 4; ++k) {
       const Value index = number * (padding.block_bytes / 4) + k;
       const bool may_end = index.known() <= length.longest / 4 && index.known().value_or(~0u) >= length.shortest / 4;
       block.push_back(text.word(index));
-      if (may_end) block.back() = block.back() ^ (marker & mask_of(equal(index, length.bytes >> 2)));
+      if (!may_end) continue;
+      const Value word = block.back(), ends = equal(index, length.bytes >> 2);
+      block.back() = varies_by_cell ? select(ends, word + marker, word) : word ^ (marker & mask_of(ends));
     }
     return block;
   };

@@ -14,7 +14,9 @@ std::optional<Value> exact_quotient(Bounded dividend, u64 divisor) {
   return std::nullopt;
 }
 
-// The quotient, or one less. Where it is small, the dividend's top 32 bits are enough: what is dropped from them and
+}  // namespace
+
+// Where the quotient is small, the dividend's top 32 bits are enough: what is dropped from them and
 // from the reciprocal each costs under 2^-shift.
 Value estimated_quotient(Bounded dividend, u64 divisor) {
   const int dropped = std::max(0, int(std::bit_width(dividend.maximum)) - 32);
@@ -23,8 +25,6 @@ Value estimated_quotient(Bounded dividend, u64 divisor) {
   const u64 reciprocal = u64((u128(1) << (dropped + 32 + shift)) / divisor);
   return mul_high(resize(dividend.word >> u64(dropped), 32), reciprocal) >> u64(shift);
 }
-
-}  // namespace
 
 Bounded bounded(Value word, u64 maximum) {
   const unsigned width = maximum >> 32 == 0 ? 32 : 64;
@@ -53,9 +53,12 @@ Division divide_with_remainder(Bounded dividend, u64 divisor) {
     return parts(*quotient, whole + *quotient * (0 - divisor));
 
   const Value estimate = bounded(estimated_quotient(dividend, divisor), dividend.maximum / divisor).word;
-  const unsigned width = divisor >> 31 == 0 ? 32 : whole.width();
-  const Value rest = resize(whole, width) + resize(estimate, width) * (0 - divisor);
-  const Value was_right = less(rest, divisor);
+  if (divisor >> 31 == 0) {
+    // With one more than the estimate, the rest is negative exactly if that is too many.
+    const Value rest = resize(whole, 32) + resize(estimate + 1, 32) * (0 - divisor), too_many = rest >> 31;
+    return parts(estimate + 1 - resize(too_many, estimate.width()), rest + too_many * divisor);
+  }
+  const Value rest = whole + resize(estimate, whole.width()) * (0 - divisor), was_right = less(rest, divisor);
   return parts(select(resize(was_right, estimate.width()), estimate, estimate + 1),
                select(was_right, rest, rest - divisor));
 }

@@ -16,6 +16,9 @@ Bounded bounded(Value word, u64 maximum);
 // As wide as the dividend, whose width must hold the divisor.
 Value quotient_of(Bounded dividend, u64 divisor);
 
+// The quotient, or one less, by a divisor that is no power of two.
+Value estimated_quotient(Bounded dividend, u64 divisor);
+
 struct Division {
   Bounded quotient, remainder;
 };

@@ -144,6 +144,10 @@ struct Prologue {
   // returns writes those of a column with word k of lane i at k * lanes + i, or else says that `for_column` must.
   using AllLanes = std::function<bool(u32 column, u32* words)>;
   std::function<AllLanes(std::span<const u32> scratch, const TableViews& tables)> for_lanes{};
+
+  // A shortcut for GPUs. One thread of a block fills a column's `plan`, which `for_column` may then read in all.
+  u32 plan_words = 0;
+  std::string for_plan{};
 };
 
 struct Native;
@@ -158,6 +162,7 @@ struct Program {
   // A program without cells may fetch and store this many words of each row's state, in the order of recording. Words
   // that it stores must not be in next_state, nor be read as Op::state.
   u32 memory_words = 0;
+  bool has_many_rows = false;              // for one without cells: enough that each thread of a GPU may take several
   std::shared_ptr<const Native> native{};  // takes the place of all the rest
 
   bool has_cells() const { return score != no_id || state_by_cell; }

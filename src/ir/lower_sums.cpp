@@ -36,19 +36,21 @@ Program lower_sums(const Program& program) {
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
     if (node.op != Op::add || node.width != 32 || !is_hot(before, old)) return graph.add(node);
-    std::vector<Value> plain, rotations;
+    std::vector<Value> plain, absorbed;  // a rotation or a product brings its own addition
     const auto same_stage = [&](Id inner) {
       return is_hot(before, inner) && before.loop_of(inner) == before.loop_of(old);
     };
     for (const Id term : rewriter.terms(old, same_stage)) {
       if (const auto rotation = as_rotation(rewriter, term))
-        rotations.push_back(*rotation);
+        absorbed.push_back(*rotation);
+      else if (before[term].op == Op::mul && rewriter.used_once(term) && same_stage(term))
+        absorbed.emplace_back(graph, rewriter.replacement(term));
       else
         plain.emplace_back(graph, rewriter.replacement(term));
     }
     if (plain.empty()) {
-      plain.push_back(rotations.back());
-      rotations.pop_back();
+      plain.push_back(absorbed.back());
+      absorbed.pop_back();
     }
     const auto is_uniform = [&](Value term) { return (graph.axes(term.id()) & ~axis::job) == 0; };
     std::ranges::stable_sort(plain, {}, [&](Value term) {
@@ -61,7 +63,7 @@ Program lower_sums(const Program& program) {
       const bool multiplies = is_uniform(plain[0]) && i <= 2 ? i == 2 : (plain.size() - i) % 2 == 1;
       sum = plain[i].apply(multiplies ? Op::add_by_multiply : Op::add, sum);
     }
-    for (const Value rotation : rotations) sum = rotation + sum;
+    for (const Value term : absorbed) sum = term + sum;
     return sum.id();
   });
 }

@@ -46,6 +46,7 @@ Program Rewriter::run(const std::function<Id(Id, const Node&)>& replace) {
   for (const Id id : old_.next_state) new_.next_state.push_back(replacements_[id]);
   new_.state_by_cell = old_.state_by_cell;
   new_.prologue = old_.prologue;
+  new_.has_many_rows = old_.has_many_rows;
   new_.memory_words = old_.memory_words;
   return std::move(new_);
 }

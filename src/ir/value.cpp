@@ -35,7 +35,8 @@ void store(Value index, Value word) {
 
 std::vector<Value> repeat(Value count, const std::vector<Value>& first, const LoopBody& body) {
   Graph& graph = count.graph();
-  require(count.width() == 32 && (graph.axes(count.id()) & axis::cell) == 0, "a count is one word for the launch");
+  const u8 forbidden = graph.possible_bits(count.id()) <= 1 ? axis::column : axis::cell;
+  require(count.width() == 32 && (graph.axes(count.id()) & forbidden) == 0, "a count is one word for the launch");
   if (count.known() && graph.open_loop != no_id) {
     std::vector<Value> values = first;
     for (u64 pass = 0; pass < *count.known(); ++pass) values = body(count.like(pass), values);

@@ -117,10 +117,15 @@ FUNCTION u32 growth_of(u32 function, u32 length) {
   return name == 'z' || name == 'Z' || name == 'y' || name == 'Y' ? n : 0;
 }
 
-// Returns the new length.
-FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length) {
-  const u32 function = *code, n = function >> 8 & 255, m = function >> 16;
-  const u32 room = length < longest_word ? longest_word - length : 0;
+// What these do to a byte depends on the others, and what the next do only on the byte itself.
+FUNCTION bool looks_at_neighbours(u32 name) { return name == '@' || name == 'e' || name == '3' || name == '~'; }
+FUNCTION bool looks_at_bytes(u32 name) {
+  return name == 'l' || name - 's' < 3 || name == 'T' || name == 'L' || name == 'R' || name == '+' || name == '-';
+}
+
+// For all the other functions. Returns the new length.
+FUNCTION u32 move_bytes(u32 function, SCRATCH u8* text, u32 length) {
+  const u32 n = function >> 8 & 255, m = function >> 16, room = length < longest_word ? longest_word - length : 0;
   switch (function & 255) {
     case '$':
       if (room == 0) break;
@@ -168,6 +173,40 @@ FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length
       if (n >= length || n + m > length) break;
       move_down(text, n + m, 0, n);
       return m;
+
+    case 'r':
+      for (u32 i = 0; i < length / 2; ++i) swap_bytes(text, i, length - 1 - i);
+      break;
+    case '{':
+      for (u32 i = 1; i < length; ++i) swap_bytes(text, i - 1, i);
+      break;
+    case '}':
+      for (u32 i = length; i > 1; --i) swap_bytes(text, i - 2, i - 1);
+      break;
+    case 'K':
+      if (length > 1) swap_bytes(text, length - 2, length - 1);
+      break;
+    case '*':
+      if (n < length && m < length) swap_bytes(text, n, m);
+      break;
+
+    case 'o':
+      if (n < length) text[n] = (u8)m;
+      break;
+    case '.':
+      if (n + 1 < length) text[n] = text[n + 1];
+      break;
+    default:
+      if (n != 0 && n < length) text[n] = text[n - 1];
+  }
+  return length;
+}
+
+// Returns the new length.
+FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length) {
+  const u32 function = *code, n = function >> 8 & 255, m = function >> 16;
+  switch (function & 255) {
+    case '~': return apply_rare_function(code, text, length, length < longest_word ? longest_word - length : 0);
     case '@': {
       u32 kept = 0;
       for (u32 i = 0; i < length; ++i)
@@ -200,36 +239,18 @@ FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length
         if (text[i] == n) text[i] = (u8)m;
       break;
 
-    case 'r':
-      for (u32 i = 0; i < length / 2; ++i) swap_bytes(text, i, length - 1 - i);
+    case 'T':
+      if (n < length) text[n] = other_case(text[n]);
       break;
-    case '{':
-      for (u32 i = 1; i < length; ++i) swap_bytes(text, i - 1, i);
+    case 'L':
+    case 'R':
+      if (n < length) text[n] = (u8)((function & 255) == 'L' ? text[n] << 1 : text[n] >> 1);
       break;
-    case '}':
-      for (u32 i = length; i > 1; --i) swap_bytes(text, i - 2, i - 1);
+    case '+':
+    case '-':
+      if (n < length) text[n] = (u8)(text[n] + ((function & 255) == '+' ? 1 : -1));
       break;
-    case 'K':
-      if (length > 1) swap_bytes(text, length - 2, length - 1);
-      break;
-    case '*':
-      if (n < length && m < length) swap_bytes(text, n, m);
-      break;
-
-    case '~': return apply_rare_function(code, text, length, room);
-
-    default:  // these change the byte at n
-      if (n >= length) break;
-      switch (function & 255) {
-        case 'T': text[n] = other_case(text[n]); break;
-        case 'o': text[n] = (u8)m; break;
-        case 'L': text[n] = (u8)(text[n] << 1); break;
-        case 'R': text[n] = (u8)(text[n] >> 1); break;
-        case '+': ++text[n]; break;
-        case '-': --text[n]; break;
-        case '.': text[n] = text[n + 1 < length ? n + 1 : n]; break;
-        default: text[n] = text[n > 0 ? n - 1 : n];
-      }
+    default: return move_bytes(function, text, length);
   }
   return length;
 }
@@ -237,9 +258,9 @@ FUNCTION u32 apply_function(GLOBAL const u32* code, SCRATCH u8* text, u32 length
 // A rule is its functions and then a zero. If the bytes beyond the text are zero, they stay so.
 FUNCTION u32 apply_rule(GLOBAL const u32* rule, SCRATCH u8* text, u32 length) {
   for (; *rule != 0; ++rule) {
-    u32 before = length;
+    const u32 before = length;
     length = apply_function(rule, text, length);
-    while (before > length) text[--before] = 0;
+    for (u32 i = length; i < before; ++i) text[i] = 0;
   }
   return length;
 }

@@ -54,19 +54,52 @@ std::vector<ir::Value> without_first_bytes(std::vector<ir::Value> words, ir::Val
 
 // The longer lengths each hold a multiple of base^n texts. So, counted from the first of the longest, and modulo
 // their number, a text of length n is still its last n digits: one division serves all lengths.
-hash::SymbolicBytes text_of(const Keyspace& keyspace, ir::Value index) {
-  const u32 shortest = keyspace.shortest(), longest = keyspace.longest();
-  const u64 base = keyspace.charset().characters.size(), shorter = keyspace.first_of_length(longest);
-  const u64 of_longest = keyspace.size() - shorter;
+struct Place {
+  ir::Value number, length;
+};
+
+// For a text that has at least `shortest` characters.
+Place place_of(const Keyspace& keyspace, ir::Value index, u32 shortest) {
+  const u32 longest = keyspace.longest();
+  const u64 shorter = keyspace.first_of_length(longest), of_longest = keyspace.size() - shorter;
   index = bounded(index, keyspace.size() - 1).word;
-
-  ir::Value length = index.like(longest);
+  ir::Value length = constant(index.graph(), longest);
+  if (shortest == longest) return {index, length};
   for (u32 n = longest; n > shortest; --n)
-    length = select(less(index, keyspace.first_of_length(n)), index.like(n - 1), length);
-  length = shortest == longest ? constant(index.graph(), longest) : resize(length, 32);
+    length = select(resize(less(index, keyspace.first_of_length(n)), 32), length.like(n - 1), length);
+  return {index + select(less(index, shorter), index.like(of_longest - shorter), index.like(0 - shorter)), length};
+}
 
-  const ir::Value offset = select(less(index, shorter), index.like(of_longest - shorter), index.like(0 - shorter));
-  ir::Bounded rest = bounded(index + offset, of_longest - 1);
+// In a large keyspace the first estimate of a remainder is seldom too great, so a branch can mend it later.
+bool reduces_late(const Keyspace& keyspace, Branches branches) {
+  return branches == Branches::by_row && keyspace.size() >> 43 != 0 && !std::has_single_bit(keyspace.size());
+}
+
+ir::Value reduced(const Keyspace& keyspace, ir::Value index, Branches branches) {
+  if (!reduces_late(keyspace, branches)) return index;
+  return select(less(index, keyspace.size()), index, index - keyspace.size());
+}
+
+// Nearly all texts have one of the two greatest lengths. The top bits of an index tell which may not.
+Place place_by_branch(const Keyspace& keyspace, ir::Value index) {
+  const u32 usual = std::max(keyspace.shortest(), keyspace.longest() - 1);
+  const Place place = place_of(keyspace, index, usual);
+  const bool is_late = reduces_late(keyspace, Branches::by_row);
+  if (usual == keyspace.shortest() && !is_late) return place;
+  const u64 dropped = is_late ? 32 : std::bit_width(keyspace.size() >> 32);
+  const u64 first = divide_up(keyspace.first_of_length(usual), u64(1) << dropped), end = keyspace.size() >> dropped;
+  const ir::Value top = resize(index >> dropped, 32), is_unusual = less(top.like(end - first - 1), top - first);
+  const auto mended = repeat(is_unusual, {index, place.number, place.length}, [&](ir::Value, const auto& carried) {
+    const Place own = place_of(keyspace, reduced(keyspace, carried[0], Branches::by_row), keyspace.shortest());
+    return std::vector{carried[0], own.number, own.length};
+  });
+  return {mended[1], keyspace.shortest() == keyspace.longest() ? place.length : mended[2]};
+}
+
+hash::SymbolicBytes text_at(const Keyspace& keyspace, Place place) {
+  const u32 shortest = keyspace.shortest(), longest = keyspace.longest();
+  const u64 base = keyspace.charset().characters.size();
+  ir::Bounded rest = bounded(place.number, keyspace.size() - keyspace.first_of_length(longest) - 1);
   std::vector<ir::Value> words(divide_up(longest, 4u));
   for (size_t k = words.size(); k-- > 0;) {
     const ir::Division parts = divide_with_remainder(rest, base * base * base * base);
@@ -74,21 +107,27 @@ hash::SymbolicBytes text_of(const Keyspace& keyspace, ir::Value index) {
     rest = parts.quotient;
   }
   const size_t digits = 4 * words.size();
+  const ir::Value length = place.length;
   const hash::SymbolicBytes text(without_first_bytes(words, length.like(digits) - length, digits - shortest), longest);
   return {{length, length.like(longest), shortest, longest}, [text](ir::Value at) { return text.word(at); }};
 }
 
-ir::Value next_index(const Keyspace& keyspace, ir::Value index, ir::Value position) {
-  const hash::SymbolicBytes text = text_of(keyspace, index), no_salt(index.graph(), "");
+ir::Value next_index(const Keyspace& keyspace, ir::Value index, ir::Value position, Branches branches) {
+  const Place place =
+      branches == Branches::by_row ? place_by_branch(keyspace, index) : place_of(keyspace, index, keyspace.shortest());
+  const hash::SymbolicBytes text = text_at(keyspace, place), no_salt(index.graph(), "");
   const hash::SymbolicBytes digest = keyspace.hash().record({text, widen(text), no_salt, no_salt}).text();
-  const ir::Value number = joined(digest.word(0), digest.word(1)) + resize(position, 64);
-  return resize(ir::divide_with_remainder({number, ~u64(0)}, keyspace.size()).remainder.word, 64);
+  const ir::Bounded number{joined(digest.word(0), digest.word(1)) + resize(position, 64), ~u64(0)};
+  if (reduces_late(keyspace, branches))
+    return number.word + resize(estimated_quotient(number, keyspace.size()), 64) * (0 - keyspace.size());
+  return resize(divide_with_remainder(number, keyspace.size()).remainder.word, 64);
 }
 
 }  // namespace
 
-ir::Program chain_program(const Keyspace& keyspace, Segments segments) {
+ir::Program chain_program(const Keyspace& keyspace, Segments segments, Branches branches) {
   ir::Program program;
+  program.has_many_rows = segments == Segments::counted;
   ir::Graph& graph = program.graph;
   const ir::Value steps = input(graph, 0), taken = input(graph, 1), row = row_index(graph);
   const auto of_segment = [&](size_t k) {
@@ -100,10 +139,11 @@ ir::Program chain_program(const Keyspace& keyspace, Segments segments) {
   const ir::Value position = of_segment(2) + taken,
                   left = select(less(taken, of_segment(3)), of_segment(3) - taken, row.like(0));
   const ir::Value last = repeat(steps, {first}, [&](ir::Value step, std::vector<ir::Value> index) {
-    const ir::Value next = next_index(keyspace, index[0], position + step);
+    const ir::Value next = next_index(keyspace, index[0], position + step, branches);
     return std::vector{segments == Segments::counted ? next : select(resize(less(step, left), 64), next, index[0])};
   })[0];
-  program.next_state = {resize(last, 32).id(), resize(last >> 32, 32).id()};
+  const ir::Value end = reduced(keyspace, last, branches);
+  program.next_state = {resize(end, 32).id(), resize(end >> 32, 32).id()};
   return program;
 }
 

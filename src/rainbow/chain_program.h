@@ -13,8 +13,11 @@ enum class Segments {
   listed,   // from a table
 };
 
+// On a GPU each row may go its own way. The lanes of a CPU may not.
+enum class Branches { none, by_row };
+
 // Its state is an index. Each launch takes its rows further along their segments, and none beyond the end.
-ir::Program chain_program(const Keyspace& keyspace, Segments segments);
+ir::Program chain_program(const Keyspace& keyspace, Segments segments, Branches branches = Branches::none);
 constexpr u32 chain_state_words = 2;
 
 Words segment_table(std::span<const ChainSegment> segments);

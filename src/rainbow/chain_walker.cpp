@@ -11,7 +11,8 @@ std::optional<u32> ChainWalker::wave(const std::shared_ptr<const Keyspace>& keys
   if (compiled == nullptr) return std::nullopt;
   const double occupancy = compiled->kernel->occupancy != 0 ? compiled->kernel->occupancy : 0.5;
   const gpu::DeviceInfo& info = device_->info();
-  return info.compute_units * round_up(info.is_gpu ? u32(2048 * occupancy) : 128, compiled->kernel->rows_at_once);
+  const u32 on_a_unit = info.is_gpu ? u32(2048 * occupancy) * compiled->kernel->rows_a_thread : 128;
+  return info.compute_units * round_up(on_a_unit, compiled->kernel->rows_at_once);
 }
 
 u32 ChainWalker::reserve(u32 rows) {

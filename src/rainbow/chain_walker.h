@@ -30,7 +30,8 @@ class ChainWalker : public search::SteppingWorker {
 
  private:
   const search::Compiled* kernel_for(const std::shared_ptr<const Keyspace>& keyspace) {
-    return kernel(keyspace->identity(), [keyspace, kind = kind_] { return chain_program(*keyspace, kind); });
+    const Branches branches = device_->gpu() != nullptr ? Branches::by_row : Branches::none;
+    return kernel(keyspace->identity(), [=, kind = kind_] { return chain_program(*keyspace, kind, branches); });
   }
 
   Segments kind_;

@@ -2,11 +2,7 @@
 // rules, and those whose UTF-8 must become UTF-16.
 #pragma once
 
-#include "keyspace/rule_machine.h"
-
-namespace quern::search {
-using namespace keyspace;  // GPUs get the text below, where no name can be qualified
-}
+#include "search/rule_plan.h"
 
 namespace quern::search {
 
@@ -61,6 +57,24 @@ FUNCTION void make_candidate(SCRATCH u32* scratch, u32 capacity, GLOBAL const u3
   for (u32 k = 0; k < capacity; ++k) scratch[scratch_text + k] = scratch[scratch_text + capacity + k];
   scratch[scratch_length] =
       apply_rule(rule_at(parts, base, rules, column), (SCRATCH u8*)(scratch + scratch_text), base[base_length]);
+}
+
+FUNCTION void plan_column(SCRATCH u32* scratch, u32 capacity, GLOBAL const u32* parts, GLOBAL const u32* base,
+                          GLOBAL const u32* rules, u32 column, IN_SHARED u32* plan) {
+  make_plan(plan, rule_at(parts, base, rules, column), base[base_length], scratch + scratch_text, capacity);
+}
+
+// False if the rule has none.
+FUNCTION bool follow_plan(SCRATCH u32* scratch, u32 capacity, IN_SHARED const u32* plan) {
+  const u32 length = plan[plan_length];
+  if (length == no_plan) return false;
+  SCRATCH const u32* word = scratch + scratch_text + capacity;
+  const struct Sixteen own = {word[0], word[1], word[2], word[3]}, changed = changed_by_plan(plan, own);
+  for (u32 k = 0; k < 4; ++k) scratch[scratch_text + k] = planned_word(plan, changed, k);
+  for (u32 k = 4; k < capacity && length <= 16; ++k) scratch[scratch_text + k] = 0;
+  for (u32 k = 4; k < capacity && length > 16; ++k) scratch[scratch_text + k] = planned_word(plan, changed, k);
+  scratch[scratch_length] = length;
+  return true;
 }
 
 // The character that starts at `text`, with its number of bytes from bit 24 up. A stray byte is a character.

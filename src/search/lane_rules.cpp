@@ -98,29 +98,11 @@ class SlicedWords {
   // False if the words may go different ways.
   bool apply(u32 function) {
     const auto name = u8(function), n = u8(function >> 8), m = u8(function >> 16);
-    const auto move = [&](u32 code) { length_ = apply_function(&code, text_.data(), length_); };
+    const auto move = [&](u32 code) { length_ = move_bytes(code, text_.data(), length_); };
     switch (name) {
       case '$': move(name | slice_of_all(n) << 8); break;
       case 'i':
       case 'o': move((function & 0xffff) | slice_of_all(m) << 16); break;
-      case 'p':
-      case 'f':
-      case 'q':
-      case 'z':
-      case 'Z':
-      case 'y':
-      case 'Y':
-      case ']':
-      case '\'':
-      case 'O':
-      case 'x':
-      case 'r':
-      case '{':
-      case '}':
-      case 'K':
-      case '*':
-      case '.':
-      case ',': move(function); break;
       case 'l': change(0, length_, [](Letters bytes) { return lowered(bytes); }); break;
       case 'u': change(0, length_, [](Letters bytes) { return raised(bytes); }); break;
       case 't': change(0, length_, [](Letters bytes) { return toggled(bytes); }); break;
@@ -131,7 +113,9 @@ class SlicedWords {
       case '+': change(n, n + 1, [](Letters bytes) { return bytes + 1; }); break;
       case '-': change(n, n + 1, [](Letters bytes) { return bytes - 1; }); break;
       case '@': return !is_in_any_word([=](Letters bytes) { return bytes == n; });
-      default: return false;
+      default:
+        if (looks_at_neighbours(name)) return false;
+        move(function);
     }
     return true;
   }

@@ -19,23 +19,29 @@ std::shared_ptr<ir::Prologue> make_prologue(u32 capacity, bool widens) {
     if (widens) widen_candidate(scratch, capacity);
   };
   const std::string arguments = fmt::format("scratch, {}, table{}, table{}", capacity, table::parts, table::base);
-  // Words are short, so unrolling the machine's loops would only slow them and the compiler.
+  const std::string for_rule = fmt::format("{}, table{}, index", arguments, table::rules);
+  // Words are short, so unrolling these loops would only slow them and the compiler.
   const std::string source =
       "#define for _Pragma(\"unroll 1\") for\n"
 #include "keyspace/rule_machine.inc"
+#include "search/rule_plan.inc"
       "#undef for\n"
 #include "search/cell_prologue.inc"
       ;
+  const bool has_plans = capacity >= 4 && capacity <= 8;  // longer candidates are rare, and their plans large
   return std::make_shared<ir::Prologue>(
       ir::Prologue{source,
                    scratch_words(capacity, widens),
                    {fmt::format("load_word({}, index)", arguments), for_row},
-                   {fmt::format("make_candidate({}, table{}, index); if ({}) widen_candidate(scratch, {})", arguments,
-                                table::rules, widens, capacity),
+                   {fmt::format("{}make_candidate({}); if ({}) widen_candidate(scratch, {})",
+                                has_plans ? fmt::format("if (!follow_plan(scratch, {}, plan)) ", capacity) : "",
+                                for_rule, widens, capacity),
                     for_column},
                    [=](std::span<const u32> scratch, const ir::TableViews& tables) {
                      return rules_for_lanes(scratch, tables, capacity, widens);
-                   }});
+                   },
+                   has_plans ? plan_gathers + 2 * capacity : 0,
+                   fmt::format("plan_column({}, plan)", for_rule)});
 }
 
 class Recorder {

@@ -67,7 +67,7 @@ std::string TileKernel::source() const {
   define("IS_FP64", int(kind.form == Form::fp64));
   define("LIMBS", kind.limbs);
   define("BLOCK_THREADS", threads);
-  define("LARGEST_BLOCK",
+  define("LAUNCH_BOUNDS",
          fmt::format("{}, {}", threads, words > 8192 ? 4 : 5));  // and the blocks to leave registers for
   define("TILE_WORDS", words);
   define("WHEEL", wheel);

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "ir/division.h"
+#include "ir/early_exit.h"
 #include "ir/interpreter.h"
 #include "ir/passes.h"
 #include "ir/value.h"
@@ -208,19 +209,20 @@ TEST(Passes, TrimUndoesLastStepsOnTheTarget) {
 size_t logic_operations(const Space& space, const std::string& hash_name, bool knows_the_digest = false) {
   const Expression hash(hash_name);
   const PlacedMask placed = space.mask_at(0);
-  const MaskLayout layout(placed, knows_the_digest ? one_word_first(placed.mask, hash) : last_bytes_first(placed.mask),
-                          hash);
+  const MaskLayout layout(
+      placed,
+      knows_the_digest ? with_late_rows(one_word_first(placed.mask, hash), hash) : last_bytes_first(placed.mask), hash);
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
   const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});
-  return size_t(std::ranges::count_if(staged[Stage::cell].code.at(0).nodes, [&](Id id) {
+  return size_t(std::ranges::count_if(find_early_exit(staged).before.at(0).nodes, [&](Id id) {
     return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
   }));
 }
 
 TEST(Passes, StagingSharesTheScheduleAndTheEarlyRoundsOfASentence) {
   const SentenceSpace sentences({read_dictionary("data/words.txt")});
-  EXPECT_LE(logic_operations(sentences, "sha1"), 3 * 67 + 5);
+  EXPECT_LE(logic_operations(sentences, "sha1"), 3 * 65 + 3);
   EXPECT_LE(logic_operations(sentences, "sha256"), 10 * 51 + 8);
 }
 
@@ -231,9 +233,9 @@ TEST(Passes, ALoneBlockSplitsItsScheduleIntoRowAndColumnParts) {
 
 TEST(Passes, AKnownDigestSavesTheLastSteps) {
   const PatternSpace pattern({parse_pattern("?a?{8}", {})}), prefixed({parse_pattern("quern-test-?a?{8}", {})});
-  EXPECT_LE(logic_operations(pattern, "md5", true), 2 * 47);
+  EXPECT_LE(logic_operations(pattern, "md5", true), 2 * 45 + 1);
   EXPECT_LE(logic_operations(prefixed, "md5", true), 2 * 49);
-  EXPECT_LE(logic_operations(pattern, "ntlm", true), 2 * 29);
+  EXPECT_LE(logic_operations(pattern, "ntlm", true), 2 * 27);
   EXPECT_LE(logic_operations(pattern, "sha256", true), logic_operations(pattern, "sha256") * 9 / 10);
 }
 

@@ -8,6 +8,7 @@
 #include "keyspace/ruled_space.h"
 #include "keyspace/word_file.h"
 #include "search/index_split.h"
+#include "support/random_rules.h"
 #include "support/searching.h"
 
 namespace quern::test {
@@ -30,26 +31,6 @@ Texts walked(const Space& space, size_t table_bytes) {
   const Expression hash("md5");
   return walk_through(
       space, [&](const Mask& mask) { return one_word_first(mask, hash); }, table_bytes, 30000);
-}
-
-// hashcat 6 lacks the newer functions.
-std::string random_rule(std::mt19937& random, bool with_newer = false) {
-  if (with_newer && random() % 2 == 0)
-    return random_rule(random) + Texts{"h", "v2€", "v1-", "sa€", "~s?lé", "~@?l", "$€", "o1é", "S"}[random() % 9];
-  const auto forms = split(
-      ": l u c C t TN 3NX r d pN f { } $X ^X [ ] DN xNN ONN iNX oNX 'N sXX @X zN ZN q k K *NN LN RN +N -N .N ,N yN YN "
-      "E eX",
-      ' ');
-  std::string rule;
-  for (size_t functions = 1 + random() % 4; functions > 0; --functions) {
-    const std::string_view form = forms[random() % forms.size()];
-    rule += form[0];
-    for (const char kind : form.substr(1))
-      rule += kind == 'N' ? std::string(1, "001122334567A"[random() % 13])
-                          : Texts{"a", "R", "e", "-", " ", "\\xc3"}[random() % 6];
-    if (random() % 2 == 0) rule += ' ';
-  }
-  return rule + ":";
 }
 
 Path gzipped(const std::string& name, const Bytes& contents, const char* mode = "w") {
