@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "hash/references.h"
 #include "hash/source_hash.h"
+#include "hash/traced_hash.h"
 #include "schemes/catalog.h"
 #include "targets/identify.h"
 

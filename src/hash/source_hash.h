@@ -3,15 +3,11 @@
 
 #include "hash/hash.h"
 #include "hash/name_sources.h"
-#include "quern/hash.h"
 
 namespace quern::hash {
 
 // Throws an Error that names the line and column, if the source is wrong or runs too long. `file_name` is for that.
 const Hash& hash_from_source(const std::string& file_name, std::string_view as_saved, const std::string& function = "");
-
-// See v1::Hash::from_function.
-Hash hash_from_traces(v1::HashFunction function);
 
 // They are parsed when they are first used.
 std::span<const Hash> name_hashes();
