@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -126,10 +126,11 @@ class Printer {
   }
 
   // The rows that the code being printed is for. Those of the innermost loop are interleaved.
-  auto copies() const {
+  Words copies() const {
     const ir::Stage innermost = staged_.program.has_cells() ? ir::Stage::cell : ir::Stage::row;
-    return lone_row_ ? std::views::iota(*lone_row_, *lone_row_ + 1)
-                     : std::views::iota(0u, stage_ == innermost ? shape_.rows_per_thread : 1);
+    Words rows(stage_ == innermost && !lone_row_ ? shape_.rows_per_thread : 1);
+    std::iota(rows.begin(), rows.end(), lone_row_.value_or(0));
+    return rows;
   }
 
   // Threads past the end repeat the last row, so their loads stay in range, and keep quiet.

@@ -36,9 +36,9 @@ EarlyExit find_early_exit(const Staged& staged) {
   for (size_t k = last.size(); k-- > 0;)
     for (const Node node = graph[last[k]]; const Id operand : node.operands())
       if (is_needed[last[k]]) is_needed[operand] = true;
-  const auto waiting = std::ranges::stable_partition(last, [&](Id id) -> bool { return is_needed[id]; });
-  exit.after[0].nodes.assign(waiting.begin(), waiting.end());
-  last.erase(waiting.begin(), waiting.end());
+  const auto waiting = std::stable_partition(last.begin(), last.end(), [&](Id id) -> bool { return is_needed[id]; });
+  exit.after[0].nodes.assign(waiting, last.end());
+  last.erase(waiting, last.end());
   return exit;
 }
 

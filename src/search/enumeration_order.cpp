@@ -105,7 +105,8 @@ EnumerationOrder with_late_rows(EnumerationOrder order, const hash::Expression& 
     if (turn == straddling || (cells /= count) < enough_cells) break;
     first_kept = turn + 1;
   }
-  order.rows -= std::ranges::stable_partition(rows, [&](const auto& one) { return turn_of(one) >= first_kept; }).size();
+  const auto is_kept = [&](const keyspace::Position& position) { return turn_of(position) >= first_kept; };
+  order.rows = size_t(std::stable_partition(rows.begin(), rows.end(), is_kept) - rows.begin());
   return order;
 }
 
