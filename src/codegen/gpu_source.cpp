@@ -177,13 +177,13 @@ class Printer {
     line("#pragma unroll 1\nfor (u32 i = 0; i < count; ++i) {{");
     for (size_t q = 0; q < export_units(staged_); ++q) line("const uint4 t{} = tile[i * {} + {}];", q, stride, q);
     if (prologue_) print_step(prologue_->for_column.statement, ir::Op::column);
-    const ir::EarlyExit exit = find_early_exit(staged_);
-    print_code(exit.before);
+    const std::vector<ir::EarlyExit> parts = early_exits(staged_);
+    print_code(parts[0].code);
     for (const u32 j : copies())
       if (staged_.program.state_by_cell)
         print_next_state(fmt::format("OFFSET({})", j),
                          fmt::format("a.first_state_row + (start + i) * a.rows + OFFSET({})", j), j);
-    if (staged_.program.score != ir::no_id) print_reports(exit);
+    if (staged_.program.score != ir::no_id) print_reports(parts);
     line("}}\n}}");
   }
 
@@ -199,21 +199,22 @@ class Printer {
       line("if ({} < a.rows) state[(u64){} * a.state_rows + {}] = {};", offset, k++, state_row, name(id, j));
   }
 
-  void print_reports(const ir::EarlyExit& exit) {
-    std::string least = name(exit.lower_bound, 0);
+  // The code of the first part has been printed.
+  void print_reports(std::span<const ir::EarlyExit> parts) {
+    std::string least = name(parts[0].lower_bound, 0);
     for (u32 j = 1; j < shape_.rows_per_thread; ++j)
-      least = fmt::format("min({}, {})", least, name(exit.lower_bound, j));
+      least = fmt::format("min({}, {})", least, name(parts[0].lower_bound, j));
     line("if ({} < bound) {{", least);
-    for (const u32 j : copies()) {
-      lone_row_ = j;
-      line("if ({} < bound && OFFSET({}) < a.rows) {{", name(exit.lower_bound, j), j);
-      print_code(exit.after);
-      line(
-          "if ({1} < bound)\n"
-          "bound = report(out, a.first_row + OFFSET({0}), a.first_column + start + i, {1}, bound, a.improving);\n}}",
-          j, name(staged_.program.score, j));
+    if (parts.size() > 1) {
+      print_code(parts[1].code);
+      print_reports(parts.subspan(1));
+    } else {
+      for (const u32 j : copies())
+        line(
+            "if ({1} < bound && OFFSET({0}) < a.rows)\n"
+            "bound = report(out, a.first_row + OFFSET({0}), a.first_column + start + i, {1}, bound, a.improving);",
+            j, name(staged_.program.score, j));
     }
-    lone_row_.reset();
     line("}}");
   }
 

@@ -20,7 +20,7 @@ KernelShape rows_for_nvidia(const ir::Staged& staged) {
   };
   const bool has_cells = staged.program.has_cells();
   const std::vector<ir::Id> nodes = nodes_of(staged[has_cells ? ir::Stage::cell : ir::Stage::row].code);
-  if (!has_cells) return staged.program.has_many_rows && nodes.size() < 2000 ? few_warps(3, 4) : KernelShape{};
+  if (!has_cells) return staged.program.has_many_rows && nodes.size() < 2000 ? few_warps(2, 4) : KernelShape{};
   if (staged.program.prologue || staged[ir::Stage::column].exports.empty() || nodes.size() >= 2000) return {};
 
   const size_t row_words = staged.exported_words(ir::Stage::row);

@@ -15,31 +15,36 @@ u32 counts_in(const Graph& graph, Id id) {
   return second != 0 ? first + second : 0;
 }
 
-}  // namespace
-
-EarlyExit find_early_exit(const Staged& staged) {
-  const Graph& graph = staged.graph();
-  const Id score = staged.program.score;
-  EarlyExit exit{staged[Stage::cell].code, Code(1), score};
-  if (score == no_id || !staged.program.next_state.empty()) return exit;
-  // Without two words, or with only three, a few in a thousand get past the bound of a search that has run for seconds.
-  for (int dropped = 0; dropped < 2 && counts_in(graph, exit.lower_bound) > 3; ++dropped) {
-    const Node sum = graph[exit.lower_bound];
-    const Id rest = sum.in[graph[sum.in[0]].op == Op::popcount ? 1 : 0];
-    if (staged.stage_of[rest] == Stage::cell) exit.lower_bound = rest;
-  }
-  if (exit.lower_bound == score) return exit;
-
+// Takes what a node does not need from the end of the code.
+Code take_rest(const Graph& graph, Code& code, Id wanted) {
   std::vector<bool> is_needed(graph.size());
-  is_needed[exit.lower_bound] = true;
-  std::vector<Id>& last = exit.before.back().nodes;
+  is_needed[wanted] = true;
+  std::vector<Id>& last = code.back().nodes;
   for (size_t k = last.size(); k-- > 0;)
     for (const Node node = graph[last[k]]; const Id operand : node.operands())
       if (is_needed[last[k]]) is_needed[operand] = true;
   const auto waiting = std::stable_partition(last.begin(), last.end(), [&](Id id) -> bool { return is_needed[id]; });
-  exit.after[0].nodes.assign(waiting, last.end());
+  Code rest(1);
+  rest[0].nodes.assign(waiting, last.end());
   last.erase(waiting, last.end());
-  return exit;
+  return rest;
+}
+
+}  // namespace
+
+// With more than two words left out, or fewer than three kept, nearly every warp would have a cell that goes on.
+std::vector<EarlyExit> early_exits(const Staged& staged) {
+  const Graph& graph = staged.graph();
+  std::vector<EarlyExit> parts = {{staged[Stage::cell].code, staged.program.score}};
+  if (staged.program.score == no_id || !staged.program.next_state.empty()) return parts;
+  while (parts.size() < 3 && counts_in(graph, parts[0].lower_bound) > 3) {
+    const Node sum = graph[parts[0].lower_bound];
+    const Id fewer = sum.in[graph[sum.in[0]].op == Op::popcount ? 1 : 0];
+    if (staged.stage_of[fewer] != Stage::cell) break;
+    parts.insert(parts.begin(), {std::move(parts[0].code), fewer});
+    parts[1].code = take_rest(graph, parts[0].code, fewer);
+  }
+  return parts;
 }
 
 }  // namespace quern::ir

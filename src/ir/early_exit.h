@@ -5,11 +5,13 @@
 
 namespace quern::ir {
 
+// A part of the cell stage. A cell needs the next part only if this node is below the launch's bound.
 struct EarlyExit {
-  Code before, after;  // the cell stage, in two parts
-  Id lower_bound;      // of the score, and known after the first part; for any other score, the score itself
+  Code code;
+  Id lower_bound;  // of the score; in the last part, the score itself
 };
 
-EarlyExit find_early_exit(const Staged& staged);
+// For any score but a distance there is one part.
+std::vector<EarlyExit> early_exits(const Staged& staged);
 
 }  // namespace quern::ir

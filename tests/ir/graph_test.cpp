@@ -215,7 +215,7 @@ size_t logic_operations(const Space& space, const std::string& hash_name, bool k
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
   const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});
-  return size_t(std::ranges::count_if(find_early_exit(staged).before.at(0).nodes, [&](Id id) {
+  return size_t(std::ranges::count_if(early_exits(staged)[0].code.at(0).nodes, [&](Id id) {
     return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
   }));
 }

@@ -9,9 +9,9 @@ namespace quern::test {
 
 // hashcat 6 lacks the newer functions.
 inline std::string random_rule(std::mt19937& random, bool with_newer = false) {
-  using Texts = std::vector<std::string>;
   if (with_newer && random() % 2 == 0)
-    return random_rule(random) + Texts{"h", "v2€", "v1-", "sa€", "~s?lé", "~@?l", "$€", "o1é", "S"}[random() % 9];
+    return random_rule(random) +
+           std::vector<std::string>{"h", "v2€", "v1-", "sa€", "~s?lé", "~@?l", "$€", "o1é", "S"}[random() % 9];
   const auto forms = split(
       ": l u c C t TN 3NX r d pN f { } $X ^X [ ] DN xNN ONN iNX oNX 'N sXX @X zN ZN q k K *NN LN RN +N -N .N ,N yN YN "
       "E eX",
@@ -22,7 +22,7 @@ inline std::string random_rule(std::mt19937& random, bool with_newer = false) {
     rule += form[0];
     for (const char kind : form.substr(1))
       rule += kind == 'N' ? std::string(1, "001122334567A"[random() % 13])
-                          : Texts{"a", "R", "e", "-", " ", "\\xc3"}[random() % 6];
+                          : std::vector<std::string>{"a", "R", "e", "-", " ", "\\xc3"}[random() % 6];
     if (random() % 2 == 0) rule += ' ';
   }
   return rule + ":";
