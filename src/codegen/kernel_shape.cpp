@@ -20,7 +20,7 @@ KernelShape rows_for_nvidia(const ir::Staged& staged) {
   };
   const bool has_cells = staged.program.has_cells();
   const std::vector<ir::Id> nodes = nodes_of(staged[has_cells ? ir::Stage::cell : ir::Stage::row].code);
-  if (!has_cells) return staged.program.has_many_rows && nodes.size() < 2000 ? few_warps(2, 4) : KernelShape{};
+  if (!has_cells) return staged.program.has_many_rows && nodes.size() < 2000 ? few_warps(3, 4) : KernelShape{};
   if (staged.program.prologue || staged[ir::Stage::column].exports.empty() || nodes.size() >= 2000) return {};
 
   const size_t row_words = staged.exported_words(ir::Stage::row);
@@ -28,7 +28,7 @@ KernelShape rows_for_nvidia(const ir::Staged& staged) {
   if (std::ranges::any_of(nodes, [&](ir::Id id) { return staged.graph()[id].op == ir::Op::load; }))
     return {.rows_per_thread = row_words > 48 ? 1u : is_short ? 4u : 2u};
   if (is_short) return few_warps(row_words <= 8 ? 8 : 6, 4);
-  if (row_words > 16) return row_words <= 64 ? few_warps(2, 3) : KernelShape{};
+  if (row_words > 16) return row_words <= 68 ? few_warps(2, 3) : KernelShape{};
   return {.rows_per_thread = nodes.size() < 1200 ? 3u : 2u};
 }
 
