@@ -31,8 +31,7 @@ class InstructionCounter {
     const Instructions own = count_in(loop_ != nullptr ? loop_->counter : ir::no_id);
     std::vector<Instructions> branches;
     for (const ir::Section& inner : loop_ != nullptr ? loop_->body : ir::Code())
-      if (inner.is_loop() && (graph_.axes(graph_[inner.counter].in[0]) & ir::axis::row) == 0)
-        branches.push_back(count_in(inner.counter));
+      if (inner.is_loop() && !graph_.differs_by_row(inner.counter)) branches.push_back(count_in(inner.counter));
     if (branches.empty()) return own;
     return {own.logic + std::ranges::min(branches, {}, &Instructions::logic).logic,
             own.all + std::ranges::min(branches, {}, &Instructions::all).all};

@@ -236,7 +236,7 @@ class Printer {
 
   void print_code(const ir::Code& code) {
     for (const ir::Section& section : code) {
-      if (lone_row_ || !section.is_loop() || (graph_.axes(section.counter) & ir::axis::row) == 0) {
+      if (lone_row_ || !section.is_loop() || !graph_.differs_by_row(section.counter)) {
         print_section(section);
         continue;
       }

@@ -214,15 +214,12 @@ class Emitter {
   void add_loop(const ir::Section& loop) {
     const ir::Id counter = loop.counter;
     const bool repeats = !graph_.is_branch(counter);
-    require((graph_.axes(graph_[counter].in[0]) & ir::axis::row) == 0, "all lanes take a branch together");
     for (const ir::Id result : loop.nodes) {
       result_of_[graph_[result].in[0]] = result;
       if (!goes_on_from_a_result(result)) store(slots_[result], first_value_of(result));
     }
     for (u32 stream = 0; repeats && stream < streams_; ++stream) store(slots_[counter], stream, zero);
-    flush();
-
-    assembler_.begin_if_less(spill_slots_.at(value(counter, 0)), spill_slots_.at(value(graph_[counter].in[0], 0)));
+    begin_body(counter);
     add_code(loop.body);
     for (const ir::Id result : loop.nodes) store(slots_[result], graph_[result].in[1]);
     for (u32 stream = 0; repeats && stream < streams_; ++stream) {
@@ -232,6 +229,22 @@ class Emitter {
     }
     flush();
     assembler_.end_if(repeats);
+  }
+
+  // All lanes take a branch if any must. The others keep their values, as `mask_branches` has arranged.
+  void begin_body(ir::Id counter) {
+    const ir::Id count = graph_[counter].in[0];
+    if (!graph_.differs_by_row(counter)) {
+      flush();
+      return assembler_.begin_if_less(spill_slots_.at(value(counter, 0)), spill_slots_.at(value(count, 0)));
+    }
+    VirtualRegister any = value(count, 0);
+    for (u32 stream = 1; stream < streams_; ++stream) {
+      const VirtualRegister next = value(count, stream);
+      compute({.op = ir::Op::bit_or}, next | as_next, {std::exchange(any, next | as_next), next});
+    }
+    pending_.push_back({{}, {any}, [this](Register, const Operands& in) { assembler_.begin_if_any(in[0]); }});
+    flush();
   }
 
   void add_node(ir::Id id, u32 streams) {
@@ -331,7 +344,7 @@ ir::Target target_of(Isa isa) {
   const ir::Logic logic = isa == Isa::avx2   ? ir::Logic::two_input
                           : isa == Isa::neon ? ir::Logic::bit_select
                                              : ir::Logic::three_input;
-  return {.wide = ir::Wide::lanes, .logic = logic};
+  return {.wide = ir::Wide::lanes, .logic = logic, .rows_branch_together = true};
 }
 
 MachineCode emit_machine_code(const ir::Staged& staged, Isa isa) {

@@ -120,6 +120,12 @@ class NeonAssembler final : public VectorAssembler {
     jump_if(Inst::kIdCbz, other, loop.end);
   }
 
+  void begin_if_any(Register condition) override {
+    as_.umaxv(s0_.s(), vector(condition));
+    as_.umov(scratch.w(), s0_.s(0));
+    jump_if(Inst::kIdCbz, scratch.w(), open_.emplace_back(Loop{{}, as_.newLabel()}).end);
+  }
+
   void end_if(bool repeats) override {
     if (repeats) as_.b(open_.back().top);
     as_.bind(open_.back().end);

@@ -50,6 +50,8 @@ class VectorAssembler {
 
   // Runs what follows only if the first word is below the second. These nest.
   virtual void begin_if_less(Address first, Address second) = 0;
+  // Likewise, if any lane is not zero. It cannot repeat.
+  virtual void begin_if_any(Register condition) = 0;
   // With `repeats`, it goes back to the test.
   virtual void end_if(bool repeats) = 0;
 

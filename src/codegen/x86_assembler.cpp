@@ -133,6 +133,11 @@ class X86Assembler final : public VectorAssembler {
     as_.jae(loop.end);
   }
 
+  void begin_if_any(Register condition) override {
+    test_for_zero(vector(condition));
+    as_.jz(open_.emplace_back(Loop{{}, as_.newLabel()}).end);
+  }
+
   void end_if(bool repeats) override {
     if (repeats) as_.jmp(open_.back().top);
     as_.bind(open_.back().end);
@@ -161,13 +166,7 @@ class X86Assembler final : public VectorAssembler {
   }
 
   void leave_columns_if_any_less(Register a, Register b) override {
-    const Vec less = nonzero_where_less(vector(a), vector(b));
-    if (has_avx512_) {
-      as_.vptestmd(x86::k1, less, less);
-      as_.kortestw(x86::k1, x86::k1);
-    } else {
-      as_.vptest(less, less);
-    }
+    test_for_zero(nonzero_where_less(vector(a), vector(b)));
     as_.jnz(column_loop_.end);
   }
 
@@ -230,6 +229,15 @@ class X86Assembler final : public VectorAssembler {
       add(node, vector(out), vector(in), other);
     else
       logic(node.op, vector(out), vector(in), other);
+  }
+
+  void test_for_zero(const Vec& lanes) {
+    if (has_avx512_) {
+      as_.vptestmd(x86::k1, lanes, lanes);
+      as_.kortestw(x86::k1, x86::k1);
+    } else {
+      as_.vptest(lanes, lanes);
+    }
   }
 
   Vec nonzero_where_less(const Vec& a, const Vec& b) {

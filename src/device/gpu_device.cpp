@@ -57,7 +57,7 @@ class GpuDevice final : public Device {
     kernel->threads = std::bit_floor(std::min({wanted, limits_.threads_per_block, function.threads_per_block}));
     if (kernel->threads == 0) throw DeviceError("it has too few registers for this kernel");
     kernel->rows_at_once = kernel->threads * shape.rows_per_thread;
-    kernel->rows_a_thread = shape.rows_per_thread;
+    kernel->rows_per_thread = shape.rows_per_thread;
     kernel->registers = function.registers;
     kernel->occupancy = function.occupancy;
     return kernel;

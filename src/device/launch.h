@@ -16,7 +16,7 @@ struct Kernel {
 
   ir::Staged staged;
   u32 rows_at_once = 1;  // a launch wastes nothing if its rows are a multiple of this
-  u32 rows_a_thread = 1;
+  u32 rows_per_thread = 1;
   u32 rows_to_fill = 0;  // of a native kernel: how many the device works on at a time
   u32 registers = 0;     // a thread; 0 if unknown
   double occupancy = 0;  // 0 if unknown

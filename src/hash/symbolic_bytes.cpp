@@ -78,9 +78,13 @@ SymbolicBytes operator+(const SymbolicBytes& first, const SymbolicBytes& second)
 
 SymbolicBytes widen(const SymbolicBytes& text) {
   const Length& narrow = text.length();
+  const auto widened = [](SymbolicBytes::Reader word) {
+    return [word = std::move(word)](Value index) { return spread(word(index >> 1) >> ((index & 1) << 4)); };
+  };
   SymbolicBytes wide{{narrow.bytes << 1, narrow.maximum << 1, 2 * narrow.shortest, 2 * narrow.longest},
-                     [=](Value index) { return spread(text.word(index >> 1) >> ((index & 1) << 4)); }};
+                     widened([=](Value index) { return text.word(index); })};
   wide.is_ascii = true;
+  if (text.padded) wide.padded = widened(text.padded);
   return wide;
 }
 
@@ -128,13 +132,14 @@ std::vector<Value> absorb(const SymbolicBytes& text, const Padding& padding, std
   // An XOR can be shared among cells. Failing that, a GPU's conditional addition stays off the logic pipe.
   const u8 axes = marker.graph().axes(marker.id());
   const bool varies_by_cell = (axes & ir::axis::cell) == ir::axis::cell || (axes & ir::axis::loop) != 0;
+  const bool is_padded = text.padded && padding.marker == SymbolicBytes::first_padding_byte;
   const auto block_at = [&](Value number) {
     std::vector<Value> block;
     for (size_t k = 0; k < padding.block_bytes / 4; ++k) {
       const Value index = number * (padding.block_bytes / 4) + k;
       const bool may_end = index.known() <= length.longest / 4 && index.known().value_or(~0u) >= length.shortest / 4;
-      block.push_back(text.word(index));
-      if (!may_end) continue;
+      block.push_back(is_padded ? text.padded(index) : text.word(index));
+      if (is_padded || !may_end) continue;
       const Value word = block.back(), ends = equal(index, length.bytes >> 2);
       block.back() = varies_by_cell ? select(ends, word + marker, word) : word ^ (marker & mask_of(ends));
     }

@@ -47,6 +47,9 @@ class SymbolicBytes {
   };
   Pieces pieces{};
   bool is_ascii = false;  // for sure
+  // The text and then the byte with which most hashes begin their padding, if its maker has that at little cost.
+  static constexpr u8 first_padding_byte = 0x80;
+  Reader padded{};
 
   Value word(Value index) const;
   Value word(size_t index) const { return word(constant(graph(), index)); }

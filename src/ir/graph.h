@@ -103,6 +103,8 @@ class Graph {
   bool in_loop(Id id) const { return loop_of(id) != no_id; }
   // A loop that takes one pass or none.
   bool is_branch(Id counter) const { return possible_bits(entries_[counter].node.in[0]) <= 1; }
+  // Only a branch can.
+  bool differs_by_row(Id counter) const { return (axes(entries_[counter].node.in[0]) & axis::row) != 0; }
   // The longest chain of operations that leads to a node.
   u32 depth(Id id) const { return entries_[id].depth; }
   // A bit that is clear here is always clear in the value.

@@ -4,6 +4,7 @@ namespace quern::ir {
 
 Program optimize(const Program& program, const Target& target) {
   Program lowered = trim(simplify(program));
+  if (target.rows_branch_together) lowered = mask_branches(lowered);
   const Wide wide = target.wide == Wide::lanes && !repays_wide_lanes(lowered) ? Wide::nothing : target.wide;
   // The second simplification folds the masks and carries that legalizing spells out.
   lowered = simplify(legalize(lowered, wide));

@@ -38,9 +38,12 @@ enum class Logic {
 struct Target {
   Wide wide = Wide::everything;
   Logic logic = Logic::as_written;
-  bool multiply_pipe = false;  // additions can run beside the logic pipe, which adds a rotation in one step
+  bool multiply_pipe = false;         // additions can run beside the logic pipe, which adds a rotation in one step
+  bool rows_branch_together = false;  // as the lanes of a vector do
 };
 
+// Makes a branch that differs by row harmless to the rows that need not take it.
+Program mask_branches(const Program& program);
 Program lower_logic(const Program& program, Logic logic);
 Program lower_sums(const Program& program);
 

@@ -75,8 +75,9 @@ Value fetch(Value index);
 void store(Value index, Value word);
 
 // Applies `body` to the carried words `count` times. The count is the same for all rows and columns; one of 0 or 1
-// makes a branch, which on a GPU may differ by row if the program has no cells. Loops nest, and one with a constant
-// count is written out inside another. What the body computes from outer words alone is computed outside.
+// makes a branch, which may differ by row if the program has no cells and no memory. Its loads must then be safe for
+// any row. Loops nest, and one with a constant count is written out inside another. What the body computes from outer
+// words alone is computed outside.
 using LoopBody = std::function<std::vector<Value>(Value counter, std::vector<Value> carried)>;
 std::vector<Value> repeat(Value count, const std::vector<Value>& first, const LoopBody& body);
 

@@ -52,80 +52,99 @@ std::vector<ir::Value> without_first_bytes(std::vector<ir::Value> words, ir::Val
   return words;
 }
 
-// The longer lengths each hold a multiple of base^n texts. So, counted from the first of the longest, and modulo
-// their number, a text of length n is still its last n digits: one division serves all lengths.
-struct Place {
-  ir::Value number, length;
+ir::Value reduced(const Keyspace& keyspace, ir::Value index) {
+  return reduces_late(keyspace) ? select(less(index, keyspace.size()), index, index - keyspace.size()) : index;
+}
+
+// A text, its length, and the text again with the first byte of a hash's padding.
+struct Text {
+  ir::Value length;
+  std::vector<ir::Value> words, padded;
 };
 
-// For a text that has at least `shortest` characters.
-Place place_of(const Keyspace& keyspace, ir::Value index, u32 shortest) {
+// For a text that has at least `shortest` characters. The longer lengths each hold a multiple of base^n texts. So,
+// counted from the first text that is one short of the longest, a text of length n is still its last n digits: one
+// division serves all lengths. The longest have a first digit that is one too great, and the others have 0 there.
+Text text_at(const Keyspace& keyspace, ir::Value index, u32 shortest) {
   const u32 longest = keyspace.longest();
-  const u64 shorter = keyspace.first_of_length(longest), of_longest = keyspace.size() - shorter;
-  index = bounded(index, keyspace.size() - 1).word;
-  ir::Value length = constant(index.graph(), longest);
-  if (shortest == longest) return {index, length};
-  for (u32 n = longest; n > shortest; --n)
-    length = select(resize(less(index, keyspace.first_of_length(n)), 32), length.like(n - 1), length);
-  return {index + select(less(index, shorter), index.like(of_longest - shorter), index.like(0 - shorter)), length};
-}
-
-// In a large keyspace the first estimate of a remainder is seldom too great, so a branch can mend it later.
-bool reduces_late(const Keyspace& keyspace, Branches branches) {
-  return branches == Branches::by_row && keyspace.size() >> 43 != 0 && !std::has_single_bit(keyspace.size());
-}
-
-ir::Value reduced(const Keyspace& keyspace, ir::Value index, Branches branches) {
-  if (!reduces_late(keyspace, branches)) return index;
-  return select(less(index, keyspace.size()), index, index - keyspace.size());
-}
-
-// Nearly all texts have one of the two greatest lengths. The top bits of an index tell which may not.
-Place place_by_branch(const Keyspace& keyspace, ir::Value index) {
-  const u32 usual = std::max(keyspace.shortest(), keyspace.longest() - 1);
-  const Place place = place_of(keyspace, index, usual);
-  const bool is_late = reduces_late(keyspace, Branches::by_row);
-  if (usual == keyspace.shortest() && !is_late) return place;
-  const u64 dropped = is_late ? 32 : std::bit_width(keyspace.size() >> 32);
-  const u64 first = divide_up(keyspace.first_of_length(usual), u64(1) << dropped), end = keyspace.size() >> dropped;
-  const ir::Value top = resize(index >> dropped, 32), is_unusual = less(top.like(end - first - 1), top - first);
-  const auto mended = repeat(is_unusual, {index, place.number, place.length}, [&](ir::Value, const auto& carried) {
-    const Place own = place_of(keyspace, reduced(keyspace, carried[0], Branches::by_row), keyspace.shortest());
-    return std::vector{carried[0], own.number, own.length};
-  });
-  return {mended[1], keyspace.shortest() == keyspace.longest() ? place.length : mended[2]};
-}
-
-hash::SymbolicBytes text_at(const Keyspace& keyspace, Place place) {
-  const u32 shortest = keyspace.shortest(), longest = keyspace.longest();
   const u64 base = keyspace.charset().characters.size();
-  ir::Bounded rest = bounded(place.number, keyspace.size() - keyspace.first_of_length(longest) - 1);
+  const u64 origin = keyspace.first_of_length(std::max(shortest, longest - 1));
+  index = bounded(index, keyspace.size() - 1).word;
+  ir::Value number = index - origin, length = constant(index.graph(), longest);
+  if (shortest + 1 < longest)
+    number = select(less(index, origin), number + (keyspace.first_of_length(longest) - origin), number);
+
+  ir::Bounded rest = bounded(number, keyspace.size() - origin - 1);
   std::vector<ir::Value> words(divide_up(longest, 4u));
-  for (size_t k = words.size(); k-- > 0;) {
+  for (size_t k = words.size(); --k > 0;) {
     const ir::Division parts = divide_with_remainder(rest, base * base * base * base);
     words[k] = characters_of(digits_of(parts.remainder, base), keyspace.charset().characters);
     rest = parts.quotient;
   }
+  if (shortest < longest) {
+    const u64 first_digit = (rest.maximum + 1) / (base + 1);
+    const ir::Value is_shorter = less(rest.word, first_digit);
+    rest = bounded(select(is_shorter, rest.word, rest.word - first_digit), rest.maximum - first_digit);
+    length = select(resize(is_shorter, 32), length - 1, length);
+  }
+  words[0] = characters_of(digits_of(rest, base), keyspace.charset().characters);
+  for (u32 n = longest - 1; n > shortest; --n)
+    length = select(resize(less(index, keyspace.first_of_length(n)), 32), length.like(n - 1), length);
+
   const size_t digits = 4 * words.size();
-  const ir::Value length = place.length;
-  const hash::SymbolicBytes text(without_first_bytes(words, length.like(digits) - length, digits - shortest), longest);
-  return {{length, length.like(longest), shortest, longest}, [text](ir::Value at) { return text.word(at); }};
+  const auto cut = [&] { return without_first_bytes(words, length.like(digits) - length, digits - shortest); };
+  Text text{length, cut(), {}};
+  words.push_back(length.like(hash::SymbolicBytes::first_padding_byte));
+  text.padded = cut();
+  return text;
 }
 
-ir::Value next_index(const Keyspace& keyspace, ir::Value index, ir::Value position, Branches branches) {
-  const Place place =
-      branches == Branches::by_row ? place_by_branch(keyspace, index) : place_of(keyspace, index, keyspace.shortest());
-  const hash::SymbolicBytes text = text_at(keyspace, place), no_salt(index.graph(), "");
+// Nearly all indices are below the keyspace's size, and have one of the two greatest lengths. A branch takes the
+// others.
+hash::SymbolicBytes text_by_branch(const Keyspace& keyspace, ir::Value index) {
+  const u32 shortest = keyspace.shortest(), longest = keyspace.longest(), usual = std::max(shortest, longest - 1);
+  Text text = text_at(keyspace, index, usual);
+  if (usual != shortest || reduces_late(keyspace)) {
+    const u64 first = keyspace.first_of_length(usual);
+    const u64 dropped = reduces_late(keyspace) ? 32 : std::bit_width(keyspace.size() >> 32);
+    const ir::Value top = resize((index - first) >> dropped, 32);
+    const auto listed = [&](const Text& one) {
+      std::vector<ir::Value> all = {index, one.length};
+      for (const auto* words : {&one.words, &one.padded}) all.insert(all.end(), words->begin(), words->end());
+      return all;
+    };
+    const std::vector<ir::Value> mended =
+        repeat(less(top.like(((keyspace.size() - first) >> dropped) - 1), top), listed(text),
+               [&](ir::Value, const auto& carried) {
+                 return listed(text_at(keyspace, reduced(keyspace, carried[0]), shortest));
+               });
+    if (shortest != longest) text.length = mended[1];
+    const auto end_of_words = mended.end() - std::ssize(text.padded);
+    text.words.assign(mended.begin() + 2, end_of_words);
+    text.padded.assign(end_of_words, mended.end());
+  }
+  const auto reader = [](const hash::SymbolicBytes& bytes) { return [bytes](ir::Value at) { return bytes.word(at); }; };
+  hash::SymbolicBytes bytes({text.length, text.length.like(longest), shortest, longest}, reader({text.words, longest}));
+  bytes.padded = reader({text.padded, longest + 1});
+  return bytes;
+}
+
+ir::Value next_index(const Keyspace& keyspace, ir::Value index, ir::Value position) {
+  const hash::SymbolicBytes text = text_by_branch(keyspace, index), no_salt(index.graph(), "");
   const hash::SymbolicBytes digest = keyspace.hash().record({text, widen(text), no_salt, no_salt}).text();
   const ir::Bounded number{joined(digest.word(0), digest.word(1)) + resize(position, 64), ~u64(0)};
-  if (reduces_late(keyspace, branches))
+  if (reduces_late(keyspace))
     return number.word + resize(estimated_quotient(number, keyspace.size()), 64) * (0 - keyspace.size());
   return resize(divide_with_remainder(number, keyspace.size()).remainder.word, 64);
 }
 
 }  // namespace
 
-ir::Program chain_program(const Keyspace& keyspace, Segments segments, Branches branches) {
+bool reduces_late(const Keyspace& keyspace) {
+  return keyspace.size() >> 43 != 0 && !std::has_single_bit(keyspace.size());
+}
+
+ir::Program chain_program(const Keyspace& keyspace, Segments segments) {
   ir::Program program;
   program.has_many_rows = segments == Segments::counted;
   ir::Graph& graph = program.graph;
@@ -139,10 +158,10 @@ ir::Program chain_program(const Keyspace& keyspace, Segments segments, Branches 
   const ir::Value position = of_segment(2) + taken,
                   left = select(less(taken, of_segment(3)), of_segment(3) - taken, row.like(0));
   const ir::Value last = repeat(steps, {first}, [&](ir::Value step, std::vector<ir::Value> index) {
-    const ir::Value next = next_index(keyspace, index[0], position + step, branches);
+    const ir::Value next = next_index(keyspace, index[0], position + step);
     return std::vector{segments == Segments::counted ? next : select(resize(less(step, left), 64), next, index[0])};
   })[0];
-  const ir::Value end = reduced(keyspace, last, branches);
+  const ir::Value end = reduced(keyspace, last);
   program.next_state = {resize(end, 32).id(), resize(end >> 32, 32).id()};
   return program;
 }
@@ -171,7 +190,11 @@ Words chain_inputs(ChainSegment first, u32 taken, u32 steps) {
 // Nodes a second, as measured with MD5, NTLM and SHA-1 on an H100's multiprocessor and on a Zen 3 core.
 double expected_steps_a_second(const Keyspace& keyspace, const gpu::DeviceInfo& device) {
   const ir::Program program = optimize(chain_program(keyspace, Segments::counted), {.wide = ir::Wide::nothing});
-  return device.compute_units * (device.is_gpu ? 3.5e11 : 3e10) / double(count_nodes(schedule(program)));
+  size_t nodes = 0;
+  for (const ir::Section& section : schedule(program))
+    for (const ir::Section& part : section.body)
+      if (!part.is_loop() || !program.graph.differs_by_row(part.counter)) nodes += nodes_of(part).size();
+  return device.compute_units * (device.is_gpu ? 3.5e11 : 3e10) / double(nodes);
 }
 
 }  // namespace quern::rainbow

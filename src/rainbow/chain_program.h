@@ -13,11 +13,11 @@ enum class Segments {
   listed,   // from a table
 };
 
-// On a GPU each row may go its own way. The lanes of a CPU may not.
-enum class Branches { none, by_row };
+// In a large keyspace the first estimate of a remainder is seldom too great, so a step leaves it for the next to mend.
+bool reduces_late(const Keyspace& keyspace);
 
 // Its state is an index. Each launch takes its rows further along their segments, and none beyond the end.
-ir::Program chain_program(const Keyspace& keyspace, Segments segments, Branches branches = Branches::none);
+ir::Program chain_program(const Keyspace& keyspace, Segments segments);
 constexpr u32 chain_state_words = 2;
 
 Words segment_table(std::span<const ChainSegment> segments);

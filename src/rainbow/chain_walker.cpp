@@ -11,7 +11,7 @@ std::optional<u32> ChainWalker::wave(const std::shared_ptr<const Keyspace>& keys
   if (compiled == nullptr) return std::nullopt;
   const double occupancy = compiled->kernel->occupancy != 0 ? compiled->kernel->occupancy : 0.5;
   const gpu::DeviceInfo& info = device_->info();
-  const u32 on_a_unit = info.is_gpu ? u32(2048 * occupancy) * compiled->kernel->rows_a_thread : 128;
+  const u32 on_a_unit = info.is_gpu ? u32(2048 * occupancy) * compiled->kernel->rows_per_thread : 128;
   return info.compute_units * round_up(on_a_unit, compiled->kernel->rows_at_once);
 }
 

@@ -30,8 +30,7 @@ class ChainWalker : public search::SteppingWorker {
 
  private:
   const search::Compiled* kernel_for(const std::shared_ptr<const Keyspace>& keyspace) {
-    const Branches branches = device_->gpu() != nullptr ? Branches::by_row : Branches::none;
-    return kernel(keyspace->identity(), [=, kind = kind_] { return chain_program(*keyspace, kind, branches); });
+    return kernel(keyspace->identity(), [=, kind = kind_] { return chain_program(*keyspace, kind); });
   }
 
   Segments kind_;

@@ -108,8 +108,7 @@ TEST(Table, KernelsAgreeWithTheHostOnRandomKeyspaces) {
     const u64 longest = random() % 3 == 0 ? maximum : 1 + random() % maximum;
     const Keyspace keyspace(hash, {"c", characters}, random() % 3 == 0 ? longest : 1 + random() % longest, longest);
 
-    const Branches branches = trial % 3 != 0 && trial % 7 != 0 ? Branches::by_row : Branches::none;
-    const Program program = optimize(chain_program(keyspace, Segments::counted, branches),
+    const Program program = optimize(chain_program(keyspace, Segments::counted),
                                      {.wide = trial % 3 != 0 ? ir::Wide::everything : ir::Wide::nothing});
     const Launch launch = chain_launch(keyspace);
     std::vector<u64> indices = {keyspace.size() - 1, random() % keyspace.size()};
@@ -121,9 +120,7 @@ TEST(Table, KernelsAgreeWithTheHostOnRandomKeyspaces) {
       const Words end = interpret(program, {chain_inputs(segment, 0, 2), launch.table_views(), Words{0, 0}});
       ASSERT_EQ(u64(end[1]) << 32 | end[0], keyspace.end_of(segment)) << keyspace.identity() << " from " << index;
       // As a step leaves an index whose quotient it has guessed too low, which is too rare to wait for.
-      const bool is_late =
-          branches == Branches::by_row && keyspace.size() >> 43 != 0 && !std::has_single_bit(keyspace.size());
-      if (!is_late || index + keyspace.size() < index) continue;
+      if (!reduces_late(keyspace) || index + keyspace.size() < index) continue;
       const ChainSegment unreduced{index + keyspace.size(), segment.position, 2};
       ASSERT_EQ(interpret(program, {chain_inputs(unreduced, 0, 2), launch.table_views(), Words{0, 0}}), end);
     }

@@ -19,7 +19,11 @@ u64 tricky_number(std::mt19937_64& random) {
 class Builder {
  public:
   Builder(Graph& graph, u64 seed, bool with_state, bool with_memory)
-      : graph_(graph), has_memory_(with_memory), random_(seed), pool_{row_index(graph)} {
+      : graph_(graph),
+        has_memory_(with_memory),
+        branches_by_row_(with_state && !with_memory),
+        random_(seed),
+        pool_{row_index(graph)} {
     for (u32 k = 0; k < random_inputs; ++k) pool_.push_back(input(graph, k));
     for (u32 k = 0; with_state && k < random_state_words; ++k) pool_.push_back(state(graph, k));
     if (!with_state) pool_.push_back(column_index(graph));
@@ -29,7 +33,7 @@ class Builder {
 
   void grow(size_t operations, size_t depth) {
     for (size_t i = 0; i < operations; ++i) {
-      if (depth < 3 && below(depth == 0 ? 40 : 16) == 0)
+      if (depth < max_depth && below(depth == 0 ? 40 : 16) == 0)
         add_loop(depth);
       else if (has_memory_ && below(4) == 0)
         add_access();
@@ -59,6 +63,8 @@ class Builder {
   }
 
  private:
+  static constexpr size_t max_depth = 3;
+
   size_t below(size_t limit) { return random_() % limit; }
 
   // Early words keep the outer stages busy, and late ones make deep chains.
@@ -99,14 +105,17 @@ class Builder {
 
   // An inner count may follow the outer counter, and one of a single bit makes a branch.
   void add_loop(size_t depth) {
+    const bool is_by_row = branches_by_row_ && below(4) == 0;
     const Value varying = input(graph_, below(random_inputs)) + (depth == 0 ? constant(graph_, 0) : counters_.back());
-    const Value count = below(3) != 0 ? varying & (1 + 2 * below(2)) : constant(graph_, below(4));
+    const Value count = is_by_row ? less(rotl(row_index(graph_) * 0x9e3779b1, 9) + pick(32), 1u << (24 + below(8)))
+                        : below(3) != 0 ? varying & (1 + 2 * below(2))
+                                        : constant(graph_, below(4));
     const std::vector<Value> outside = pool_;
     const auto body = [&](Value counter, std::vector<Value> carried) {
       pool_.push_back(counter);
       pool_.insert(pool_.end(), carried.begin(), carried.end());
       counters_.push_back(counter);
-      grow(8, depth + 1);
+      grow(8, is_by_row ? max_depth : depth + 1);
       counters_.pop_back();
       return std::vector{carried[1], carried[0], pick(64) + carried[2] + resize(counter, 64), pick(8),
                          pick(32) ^ carried[4]};
@@ -117,7 +126,7 @@ class Builder {
   }
 
   Graph& graph_;
-  bool has_memory_;
+  bool has_memory_, branches_by_row_;
   std::mt19937_64 random_;
   std::vector<Value> pool_, counters_;
 };
