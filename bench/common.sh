@@ -38,6 +38,8 @@ with_prefix() {
   awk -v unit="$1" '{ for (k = 1; $1 >= 999.5; ++k) $1 /= 1000; printf "%.3g %s%s\n", $1, substr(" kMGTP", k, k > 1), unit }'
 }
 
+median() { sort -g | awk '$1 > 0 { all[++n] = $1 } END { print all[int(n / 2) + 1] }'; }
+
 # Neither finding nothing nor running out of time is a failure.
 may_miss() { "$@" || [[ $? = [14] ]]; }
 
@@ -46,6 +48,12 @@ rate_of() { may_miss "$quern" "$@" --device "$device" --fresh --quiet --json --t
 
 # rate LABEL ARGUMENT...
 rate() { label "$1" && rate_of "${@:2}" | with_prefix H/s; }
+
+# factoring_rate EXPONENT BITS OPTION...: in GHz-days a day, on the level that ends at 2^BITS.
+factoring_rate() {
+  may_miss "$quern" prime "$1" --tf "$2" --factored $(($2 - 1)) --device "$device" --dir "$work" --fresh --quiet --json \
+    --time "$seconds" "${@:3}" | tail -n 1 | field ghz_days_a_day
+}
 
 # The time and peak memory of a whole command, by GNU time. Its output is left in $work/out and $work/err.
 cost_of() {

@@ -136,15 +136,13 @@ part_squaring() {
 part_factoring() {
   local p=136279841 unit=" GHz-days a day"
   local name="Trial factoring of 2^$p-1"
-  ours "$name" "$unit" "$(may_miss "$quern" prime $p --tf 75 --factored 74 --device "$device" --dir "$work" --fresh --quiet \
-    --json --time "$seconds" | tail -n 1 | field ghz_days_a_day)"
+  ours "$name" "$unit" "$(factoring_rate $p 75)"
   [[ $device = cuda* ]] && find_peer "$name" mfaktc "${MFAKTC:-mfaktc}" || return 0
   cd "$(mktemp -d -p "$work")"
   printf '%s\n' SieveOnGPU=1 GPUSieveSize=2047 GPUSievePrimes=82486 GPUSieveProcessSize=16 Checkpoints=0 PrintMode=0 \
     'ProgressFormat=rate %g' >mfaktc.ini
   timeout -s INT $((${seconds%.*} + 5)) "$peer" -d "$number" -tf $p 74 75 >"$work/err" 2>&1 || true
-  record "$name" mfaktc "$(awk '{ print $2; exit }' "$work/err")" "$unit" \
-    "$(awk '$1 == "rate" { print $2 }' "$work/err" | sort -g | awk '{ all[NR] = $1 } END { print all[int(NR / 2) + 1] }')"
+  record "$name" mfaktc "$(awk '{ print $2; exit }' "$work/err")" "$unit" "$(awk '$1 == "rate" { print $2 }' "$work/err" | median)"
 }
 
 run_parts ${*:-md5 ntlm sha1 sha256 sha512 pbkdf2 targets rules words stored commit squaring factoring}

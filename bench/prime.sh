@@ -23,8 +23,8 @@ part_start() {
 
 median_second() {
   label "P = $*"
-  may_miss "${prime[@]}" "$@" --json --quiet --status-every 1s --time "$seconds" | grep '"status",' | field rate | sort -g |
-    awk '$1 > 0 { all[++n] = $1 } END { print all[int(n / 2) + 1] }' | microseconds
+  may_miss "${prime[@]}" "$@" --json --quiet --status-every 1s --time "$seconds" | grep '"status",' | field rate |
+    median | microseconds
 }
 
 part_sizes() { for p in ${EXPONENTS:-87005279 228000037}; do median_second "$p"; done; }

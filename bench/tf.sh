@@ -8,8 +8,7 @@ exponent=${EXPONENT:-136279841} bits=${BITS:-75}
 # daily BITS OPTION...
 daily() {
   label "2^$(($1 - 1)) to 2^$1 ${*:2}"
-  may_miss "$quern" prime "$exponent" --tf "$1" --factored $(($1 - 1)) --device "$device" --dir "$work" --fresh --quiet \
-    --json --time "$seconds" "${@:2}" | tail -n 1 | field ghz_days_a_day | awk '{ printf "%.0f GHz-days a day\n", $1 }'
+  factoring_rate "$exponent" "$@" | awk '{ printf "%.0f GHz-days a day\n", $1 }'
 }
 
 part_forms() { for form in fp64 integer; do daily "$bits" --arithmetic $form; done; }

@@ -101,15 +101,14 @@ class Finder {
   // A search goes on in the order in which it was begun. Shards and ranks cannot see each other's checkpoints, and
   // different orders would leave gaps between them, so they keep the first.
   std::unique_ptr<search::FindJob> job_over(const keyspace::Attack& attack) const {
-    const auto make = [&](bool has_first_order) {
-      auto job = std::make_unique<search::FindJob>(problem_.targets, attack.space(), search_.all, run_.shard(),
-                                                   run_.options().max_memory);
-      if (has_first_order) job->use_first_order();
-      return job;
-    };
-    auto job = make(run_.shard().count > 1 || run_.options().mpi);
-    if (run_.would_resume(*job)) return job;
-    if (auto first = make(true); run_.would_resume(*first)) return first;
+    auto job = std::make_unique<search::FindJob>(problem_.targets, attack.space(), search_.all, run_.shard(),
+                                                 run_.options().max_memory);
+    const bool is_shared = run_.shard().count > 1 || run_.options().mpi;
+    for (const bool has_first_order : {is_shared, true}) {
+      job->use_first_order(has_first_order);
+      if (run_.would_resume(*job)) return job;
+    }
+    job->use_first_order(is_shared);
     if (!request_.brute_force) job->use_mitm();
     return job;
   }

@@ -62,11 +62,13 @@ void add_known_names(targets::Problem& problem, const std::vector<std::string>& 
   }
 }
 
-v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& hit) {
-  return {.text = hit.candidate,
-          .digest = to_hex(hit.digest),
-          .target = hit.target,
-          .target_text = targets.spell(hit.target)};
+v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& found, const Bytes& spelling,
+                     v1::Hit old) {
+  v1::Hit hit{std::move(old.text.assign(found.candidate)), std::move(old.digest), found.target};
+  assign_hex(hit.digest, found.digest);
+  hit.target_text = spelling.empty() ? targets.spell(found.target) : spelling;
+  (hit.line = std::move(old.line)).clear();
+  return hit;
 }
 
 ResultStore::ResultStore(const v1::ResultFiles& files, const targets::Targets& targets,
@@ -116,12 +118,9 @@ void ResultStore::tell_of_known() const {
 }
 
 v1::Hit ResultStore::describe(const targets::FindHit& found, const targets::Account& account, v1::Hit old) const {
-  v1::Hit hit{std::move(old.text.assign(found.candidate)), std::move(old.digest), found.target};
-  assign_hex(hit.digest, found.digest);
-  hit.target_text = account.spelling.empty() ? targets_.spell(found.target) : account.spelling;
+  v1::Hit hit = describe_hit(targets_, found, account.spelling, std::move(old));
   if (account.user) hit.user = spell_user(*account.user, targets_.syntax());
   const char separator = targets_.syntax().separator;
-  (hit.line = std::move(old.line)).clear();
   for (const Field& field : files_.fields) {
     if (&field != files_.fields.data()) hit.line += separator;
     switch (field) {

@@ -15,7 +15,9 @@ targets::Problem read_problem(const targets::ProblemRequest& request, PublicRun&
 void add_known_names(targets::Problem& problem, const std::vector<std::string>& names);
 
 // Without its line.
-v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& hit);
+// `spelling` is the target as a file had it, if that differs. An old hit gives its memory.
+v1::Hit describe_hit(const targets::Targets& targets, const targets::FindHit& found, const Bytes& spelling = {},
+                     v1::Hit old = {});
 
 class ResultStore {
  public:

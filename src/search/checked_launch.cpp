@@ -57,6 +57,7 @@ runner::Poll submit(device::Device& device, const device::Launch& launch, std::s
   };
 }
 
+// More than four threads would only wait for the allocator.
 void hash_on_host(size_t count, const std::function<void(size_t)>& work) {
   constexpr size_t share = 2048;
   in_shares(count, share, work, count > share ? std::min<size_t>(host_threads(), 4) : 1);

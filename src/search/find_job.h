@@ -15,7 +15,7 @@ class FindJob final : public runner::SweepOf<targets::FindHit, TargetSearch> {
   void use_mitm(CostModel costs = default_costs);
   bool uses_mitm() const { return costs_ != nullptr; }
   // That of the first release, which is a little slower for long masks. The identity changes.
-  void use_first_order() { has_first_order_ = true; }
+  void use_first_order(bool is_first = true) { has_first_order_ = is_first; }
 
   Bytes identity() const override;
   Bytes record_of(const targets::FindHit& hit) const override { return hit_record(hit); }

@@ -206,12 +206,12 @@ TEST(Passes, TrimUndoesLastStepsOnTheTarget) {
 }
 
 // The operations of a cell that NVIDIA's logic pipe must do. A rotation is one, whether or not it also adds.
-size_t logic_operations(const Space& space, const std::string& hash_name, bool knows_the_digest = false) {
+size_t logic_operations(const Space& space, const std::string& hash_name, bool knows_the_digest = false,
+                        bool has_first_order = false) {
   const Expression hash(hash_name);
   const PlacedMask placed = space.mask_at(0);
-  const MaskLayout layout(
-      placed,
-      knows_the_digest ? with_late_rows(one_word_first(placed.mask, hash), hash) : last_bytes_first(placed.mask), hash);
+  const auto order = knows_the_digest ? one_word_first(placed.mask, hash) : last_bytes_first(placed.mask);
+  const MaskLayout layout(placed, knows_the_digest && !has_first_order ? with_late_rows(order, hash) : order, hash);
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
   const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});
@@ -234,6 +234,7 @@ TEST(Passes, ALoneBlockSplitsItsScheduleIntoRowAndColumnParts) {
 TEST(Passes, AKnownDigestSavesTheLastSteps) {
   const PatternSpace pattern({parse_pattern("?a?{8}", {})}), prefixed({parse_pattern("quern-test-?a?{8}", {})});
   EXPECT_LE(logic_operations(pattern, "md5", true), 2 * 45 + 1);
+  EXPECT_LE(logic_operations(pattern, "md5", true, true), 2 * 47);
   EXPECT_LE(logic_operations(prefixed, "md5", true), 2 * 49);
   EXPECT_LE(logic_operations(pattern, "ntlm", true), 2 * 27);
   EXPECT_LE(logic_operations(pattern, "sha256", true), logic_operations(pattern, "sha256") * 9 / 10);
