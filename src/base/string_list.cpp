@@ -6,6 +6,7 @@
 
 #include "base/gcrypt.h"
 #include "base/huge_pages.h"
+#include "base/record.h"
 
 namespace quern {
 namespace {
@@ -23,16 +24,12 @@ void with_slots_fetched(const Words& slots, size_t count, const HashAt& hash_at,
   }
 }
 
-void add_word(Checksum& sum, size_t word) {
-  sum.add({std::array{char(word), char(word >> 8), char(word >> 16), char(word >> 24)}.data(), 4});
-}
-
 // The checksum of the bytes, and then where each string ends.
 template <class SizeAt>
 Bytes fingerprint_of(const Bytes& checksum_of_bytes, size_t count, const SizeAt& size_at) {
   Checksum sum;
   sum.add(checksum_of_bytes);
-  for (size_t i = 0, end = 0; i < count; ++i) add_word(sum, end += size_at(i));
+  for (size_t i = 0, end = 0; i < count; ++i) sum.add(word_to_bytes(u32(end += size_at(i))));
   return sum.finish();
 }
 
@@ -53,7 +50,7 @@ Bytes StringList::fingerprint() const {
 Bytes StringSet::fingerprint() const {
   Checksum bytes;
   for (size_t i = 0; i < size(); ++i) {
-    add_word(bytes, tag(i));
+    bytes.add(word_to_bytes(tag(i)));
     bytes.add(list_[i]);
   }
   return fingerprint_of(bytes.finish(), size(), [&](size_t i) { return 4 + list_[i].size(); });

@@ -57,8 +57,16 @@ typedef long i64;
 
 // NVIDIA's compilers take PTX in both languages. Logic is left to them: they fuse it well, and CUDA 13.0 crashes on
 // some uses of an explicit lop3.
+// A multiplication has room for one uniform operand, which is usually the factor. To add such a word, the factor must
+// be in an ordinary register, which costs MD5 a tenth.
 constexpr std::string_view nvidia = R"(
 #define ADD_BY_MULTIPLY(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(a.one), "r"(y))
+FUNCTION u32 one_in_a_register() {
+  u32 own_lane;
+  asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own_lane));
+  return __popc(own_lane);
+}
+#define ADD_UNIFORM(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(one_in_a_register()), "r"(y))
 #define PERMUTE permute
 FUNCTION u32 permute(u32 low, u32 high, u32 selector) {
   asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));

@@ -277,7 +277,9 @@ class Printer {
     switch (node.op) {
       case ir::Op::result: return line("{} = {};", own, in[1]);
       case ir::Op::carried: return line("const u{} {} = {};", node.width, own, name(result_of_.at(id), j));
-      case ir::Op::add_by_multiply: return line("u32 {0}; ADD_BY_MULTIPLY({0}, {1}, {2});", own, in[0], in[1]);
+      case ir::Op::add_by_multiply:
+        return line("u32 {0}; {3}({0}, {1}, {2});", own, in[0], in[1],
+                    staged_.stage_of[node.in[1]] == ir::Stage::job ? "ADD_UNIFORM" : "ADD_BY_MULTIPLY");
       case ir::Op::store: return line("state[(u64){} * a.state_rows + kept0] = {};", in[0], in[1]);
       case ir::Op::load:
         if (node.detail == ir::scratch_table) return line("const u32 {} = scratch[{}];", own, in[0]);

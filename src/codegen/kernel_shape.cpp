@@ -34,6 +34,14 @@ KernelShape rows_for_nvidia(const ir::Staged& staged) {
 
 }  // namespace
 
+// Before Volta a multiplication is three instructions. From Hopper on, adding a uniform word is off the logic pipe
+// anyway.
+ir::Target target_for(const gpu::GpuLimits& limits) {
+  return {.sums = limits.generation < 7   ? ir::Sums::as_written
+                  : limits.generation < 9 ? ir::Sums::all_by_multiply
+                                          : ir::Sums::varying_by_multiply};
+}
+
 ir::Budget budget_for(const gpu::GpuLimits& limits) {
   return {.row_words = 96, .column_words = tile_bytes(limits) / 64};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "ir/passes.h"
 #include "ir/stage.h"
 
 namespace quern::codegen {
@@ -15,6 +16,7 @@ struct KernelShape {
   u32 resident = 0;  // if not 0, the compiler may take registers until a compute unit holds only so many blocks
 };
 
+ir::Target target_for(const gpu::GpuLimits& limits);
 // What the stages may export.
 ir::Budget budget_for(const gpu::GpuLimits& limits);
 

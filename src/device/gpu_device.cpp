@@ -45,7 +45,7 @@ class GpuDevice final : public Device {
 
   std::shared_ptr<const Kernel> compile(const ir::Program& program) override {
     if (program.native) return compile_native(program);
-    const ir::Target target{.multiply_pipe = limits_.dialect != gpu::Dialect::opencl};
+    const ir::Target target = codegen::target_for(limits_);
     auto kernel = std::make_shared<GpuKernel>(stage(optimize(program, target), codegen::budget_for(limits_)));
     codegen::KernelShape& shape = kernel->shape;
     for (shape = codegen::choose_shape(kernel->staged, limits_);; shape.rows_per_thread /= 2) {

@@ -188,7 +188,8 @@ class Cuda final : public GeneralGpu {
         .argument_bytes = 4096,
         .max_shared_bytes = pretended_shared_bytes(),
         .has_doubles = true,
-        .starts_early = card_.compiler->architecture() >= 90 && card_.driver_version >= 12030};  // then in graphs too
+        .starts_early = card_.compiler->architecture() >= 90 && card_.driver_version >= 12030,  // then in graphs too
+        .generation = card_.attribute(capability_major)};
   }
 
   u64 free_bytes() const override {

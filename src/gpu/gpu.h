@@ -27,6 +27,7 @@ struct GpuLimits {
   u32 max_shared_bytes = 0;  // a block that asks for them in its KernelNeeds
   bool has_doubles = false;
   bool starts_early = false;  // whether a kernel can
+  u32 generation = 0;         // of an NVIDIA card: the major number of its compute capability
 };
 
 // What a kernel that is written by hand asks of its launches.

@@ -151,12 +151,14 @@ class OpenCl final : public GeneralGpu {
   const DeviceInfo& info() const override { return info_; }
 
   GpuLimits limits() const override {
-    return {is_nvidia(device_) ? Dialect::opencl_nvidia : Dialect::opencl,
-            u32(property<size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-            u32(property<cl_ulong>(device_, CL_DEVICE_LOCAL_MEM_SIZE)),
-            u32(property<size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE)),
-            u32(property<cl_ulong>(device_, CL_DEVICE_LOCAL_MEM_SIZE)),
-            property<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
+    const auto shared_bytes = u32(property<cl_ulong>(device_, CL_DEVICE_LOCAL_MEM_SIZE));
+    return {.dialect = is_nvidia(device_) ? Dialect::opencl_nvidia : Dialect::opencl,
+            .threads_per_block = u32(property<size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+            .shared_bytes = shared_bytes,
+            .argument_bytes = u32(property<size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE)),
+            .max_shared_bytes = shared_bytes,
+            .has_doubles = property<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+            .generation = nvidia_generation(device_)};
   }
 
   std::unique_ptr<GpuFunction> build_named(const std::string& source, const char* name, KernelNeeds) override {

@@ -12,8 +12,9 @@ namespace {
 
 // From the vendors' extensions.
 constexpr cl_uint nvidia_vendor = 0x10de;
-constexpr cl_device_info pci_bus_info_khr = 0x410f, topology_amd = 0x4037, kernel_exec_timeout_nv = 0x4005,
-                         pci_bus_id_nv = 0x4008, pci_slot_id_nv = 0x4009, pci_domain_id_nv = 0x400a;
+constexpr cl_device_info pci_bus_info_khr = 0x410f, topology_amd = 0x4037, capability_major_nv = 0x4000,
+                         kernel_exec_timeout_nv = 0x4005, pci_bus_id_nv = 0x4008, pci_slot_id_nv = 0x4009,
+                         pci_domain_id_nv = 0x400a;
 
 std::string pci_address(cl_device_id device) {
   auto place = property<std::array<cl_uint, 4>>(device, pci_bus_info_khr);
@@ -34,6 +35,10 @@ bool is_nvidia(cl_device_id device) {
   return property<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") !=
              std::string::npos &&
          property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor;
+}
+
+u32 nvidia_generation(cl_device_id device) {
+  return is_nvidia(device) ? property<cl_uint>(device, capability_major_nv) : 0;
 }
 
 std::vector<cl_device_id> all_devices() {

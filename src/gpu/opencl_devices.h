@@ -15,6 +15,7 @@ T property(cl_device_id device, cl_device_info which) {
 
 std::vector<cl_device_id> all_devices();
 bool is_nvidia(cl_device_id device);
+u32 nvidia_generation(cl_device_id device);  // 0 for others
 DeviceInfo describe(cl_device_id device, size_t index);
 
 }  // namespace quern::gpu::opencl

@@ -30,10 +30,10 @@ std::optional<Value> as_rotation(Rewriter& rewriter, Id term) {
 
 }  // namespace
 
-Program lower_sums(const Program& program) {
+Program lower_sums(const Program& program, Sums sums) {
   Rewriter rewriter(program);
   const Graph& before = program.graph;
-  u32 products = 0, sums_of_three = 0;  // the first in turns of the multiply pipe
+  u32 products = 0;  // in turns of the multiply pipe
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
     if (is_hot(before, old)) products += node.op == Op::mul ? 1 : node.op == Op::mul_high ? 2 : 0;
@@ -58,14 +58,14 @@ Program lower_sums(const Program& program) {
     std::ranges::stable_sort(plain, {}, [&](Value term) {
       return std::tuple(!is_uniform(term), is_hot(graph, term.id()), graph.depth(term.id()));
     });
-    // Where products crowd that pipe, a few sums are better off as one IADD3. A rainbow step gains 6%.
-    const bool stays = plain.size() == 3 && products >= 3 && ++sums_of_three % 7 == 0;
+    // Where products crowd that pipe, a few sums are better off as one IADD3. A rainbow step gains 3%.
+    const bool stays = plain.size() == 3 && products >= 3;
     if (stays) products -= 3;
+    const bool multiplies_uniform = sums == Sums::all_by_multiply && plain.size() > 2;
     Value sum = plain[0];
     for (size_t i = 1; i < plain.size(); ++i) {
-      // A multiplication has room for one uniform operand, and it must be the factor: from an ordinary register,
-      // that cost MD5 a tenth of its speed.
-      const bool multiplies = is_uniform(plain[0]) && i <= 2 ? i == 2 : (plain.size() - i) % 2 == 1;
+      const bool multiplies =
+          is_uniform(plain[0]) && i <= 2 ? i == 2 || multiplies_uniform : (plain.size() - i) % 2 == 1;
       sum = plain[i].apply(multiplies && !stays ? Op::add_by_multiply : Op::add, sum);
     }
     for (const Value term : absorbed) sum = term + sum;

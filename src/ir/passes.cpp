@@ -8,7 +8,7 @@ Program optimize(const Program& program, const Target& target) {
   const Wide wide = target.wide == Wide::lanes && !repays_wide_lanes(lowered) ? Wide::nothing : target.wide;
   // The second simplification folds the masks and carries that legalizing spells out.
   lowered = simplify(legalize(lowered, wide));
-  if (target.multiply_pipe) lowered = lower_sums(lowered);
+  if (target.sums != Sums::as_written) lowered = lower_sums(lowered, target.sums);
   return lower_logic(lowered, target.logic);
 }
 

@@ -34,18 +34,25 @@ enum class Logic {
   three_input,  // logic3 with any table
 };
 
+// Which additions go to a multiply pipe, beside a logic pipe that adds a rotation in one step.
+enum class Sums {
+  as_written,
+  varying_by_multiply,  // but not that of a word that is the same for the whole launch
+  all_by_multiply,
+};
+
 // What a kind of device is good at.
 struct Target {
   Wide wide = Wide::everything;
   Logic logic = Logic::as_written;
-  bool multiply_pipe = false;         // additions can run beside the logic pipe, which adds a rotation in one step
+  Sums sums = Sums::as_written;
   bool rows_branch_together = false;  // as the lanes of a vector do
 };
 
 // Makes a branch that differs by row harmless to the rows that need not take it.
 Program mask_branches(const Program& program);
 Program lower_logic(const Program& program, Logic logic);
-Program lower_sums(const Program& program);
+Program lower_sums(const Program& program, Sums sums);
 
 // All of the above, in order.
 Program optimize(const Program& program, const Target& target);

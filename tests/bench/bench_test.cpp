@@ -58,7 +58,7 @@ TEST(Bench, KeepsItsColumns) {
 }
 
 Staged chain_for_nvidia(std::string_view hash) {
-  return stage(optimize(iterated_hash(*hash_named(hash)).advance, {.multiply_pipe = true}));
+  return stage(optimize(iterated_hash(*hash_named(hash)).advance, {.sums = ir::Sums::varying_by_multiply}));
 }
 
 // RFC 1321 gives each of 64 steps one function of three words and one rotation. In a chain, the first step's function

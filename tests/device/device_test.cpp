@@ -130,25 +130,45 @@ TEST_P(EveryBackend, ReducesToTheBestScoreAndSaysWhenReportsOverflow) {
   EXPECT_TRUE(launch_and_wait(*device, launch).overflowed);
 }
 
-// A card whose registers allow 24 threads a block, and on which more than one row a thread spills.
-class SmallCard final : public Gpu {
+class PretendedCard : public Gpu {
  public:
+  PretendedCard(std::unique_ptr<Gpu> real, GpuLimits limits) : real_(std::move(real)), limits_(limits) {}
+
   const DeviceInfo& info() const override { return real_->info(); }
-  GpuLimits limits() const override { return {real_->limits().dialect, 64, 2048, 256}; }
+  GpuLimits limits() const override { return limits_; }
   std::unique_ptr<GpuQueue> make_queue() override { return real_->make_queue(); }
   std::unique_ptr<GpuBuffer> allocate(size_t words) override { return real_->allocate(words); }
   void write(GpuBuffer& to, std::span<const u32> words) override { real_->write(to, words); }
   void read(const GpuBuffer& from, size_t first, std::span<u32> words) override { real_->read(from, first, words); }
+  std::unique_ptr<GpuFunction> build(const std::string& source) override { return real_->build(source); }
+
+ private:
+  std::unique_ptr<Gpu> real_;
+  GpuLimits limits_;
+};
+
+TEST_P(EveryBackend, RunsTheSumsOfEachGenerationOfNvidiasCards) {
+  if (!device->info().id.starts_with("cuda")) GTEST_SKIP() << "only NVIDIA's cards differ in that";
+  for (const u32 generation : {6u, 8u, 9u}) {
+    GpuLimits limits = device->gpu()->limits();
+    limits.generation = generation;
+    const auto card = make_gpu_device(std::make_unique<PretendedCard>(open_cuda(0), limits));
+    expect_scores_of_the_interpreter(*card, random_program(generation, 200, false), 3, {0, 67, 0, 41});
+    EXPECT_NO_THROW(check_lengths(*card, Expression("md5"), KernelKind::special, std::array<size_t, 1>{8}));
+  }
+}
+
+// A card whose registers allow 24 threads a block, and on which more than one row a thread spills.
+class SmallCard final : public PretendedCard {
+ public:
+  SmallCard() : PretendedCard(open_opencl(0), {open_opencl(0)->limits().dialect, 64, 2048, 256}) {}
 
   std::unique_ptr<GpuFunction> build(const std::string& source) override {
-    auto function = real_->build(source);
+    auto function = PretendedCard::build(source);
     function->threads_per_block = 24;
     function->spilled_bytes = mentions(source, "#define ROWS_PER_THREAD 1u") ? 0 : 64;
     return function;
   }
-
- private:
-  std::unique_ptr<Gpu> real_ = open_opencl(0);
 };
 
 TEST(GpuDevice, FitsItsKernelsToASmallCard) {
@@ -163,7 +183,7 @@ TEST(GpuDevice, FitsItsKernelsToASmallCard) {
 TEST(Nvrtc, CompilesWhatThePrinterWritesEvenWithoutACard) {
   if (const std::string absence = error_of([] { Nvrtc(90, 99000); }); absence != "(no error)") GTEST_SKIP() << absence;
   for (const bool with_state : {false, true}) {
-    const Staged staged = stage(optimize(random_program(5, 200, with_state), {.multiply_pipe = true}));
+    const Staged staged = stage(optimize(random_program(5, 200, with_state), {.sums = ir::Sums::all_by_multiply}));
     EXPECT_TRUE(Nvrtc(90, 99000).compile(print_kernel(staged, {2, 16, 3}, Dialect::cuda)).starts_with("\177ELF"));
   }
   EXPECT_TRUE(mentions(error_of([] { Nvrtc(90, 99000).compile("nonsense"); }), "refused"));

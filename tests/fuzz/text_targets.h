@@ -123,8 +123,8 @@ inline void sources(Input input) {
   const Surroundings around{seed, {words, source.table_words}};
   require(interpret(program, around) == expected, "the recorder and the evaluator differ");
   if (program.graph.size() > 2000) return;
-  const ir::Target target =
-      text.size() % 2 == 0 ? ir::Target{ir::Wide::nothing, Logic::two_input} : ir::Target{.multiply_pipe = true};
+  const ir::Target target = text.size() % 2 == 0 ? ir::Target{ir::Wide::nothing, Logic::two_input}
+                                                 : ir::Target{.sums = ir::Sums::all_by_multiply};
   require(interpret(optimize(program, target), around) == expected, "the passes change a value");
 }
 

@@ -45,7 +45,9 @@ class SourceCollector final : public gpu::Gpu {
   std::set<std::string>& sources_;
 };
 
-gpu::GpuLimits limits_for(gpu::Dialect dialect) { return {dialect, 256, 48 << 10, 4096, 48 << 10, true}; }
+gpu::GpuLimits limits_for(gpu::Dialect dialect) {
+  return {dialect, 256, 48 << 10, 4096, 48 << 10, true, false, dialect == gpu::Dialect::opencl ? 0u : 8u};
+}
 
 // Searches, rules, stored hashes, tables, and a user's own.
 std::set<std::string> search_kernels(gpu::Dialect dialect) {

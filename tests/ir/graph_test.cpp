@@ -113,7 +113,11 @@ void expect_sound(const std::function<Program(const Program&)>& pass) {
 
 TEST(Passes, SimplifyKeepsValues) { expect_sound(simplify); }
 TEST(Passes, TrimKeepsValues) { expect_sound(trim); }
-TEST(Passes, LoweringSumsKeepsValues) { expect_sound(lower_sums); }
+TEST(Passes, MaskingBranchesKeepsValues) { expect_sound(mask_branches); }
+
+TEST(Passes, LoweringSumsKeepsValues) {
+  expect_sound([](const Program& program) { return lower_sums(program, Sums::all_by_multiply); });
+}
 
 TEST(Passes, LegalizeKeepsValuesAndLeavesOnlyLegalWidths) {
   for (const Wide wide : {Wide::nothing, Wide::lanes, Wide::everything}) {
@@ -132,10 +136,12 @@ TEST(Passes, LoweringLogicKeepsValues) {
 }
 
 TEST(Passes, AllTogetherKeepValues) {
-  expect_sound([](const Program& program) { return optimize(program, {.multiply_pipe = true}); });
-  expect_sound([](const Program& program) { return optimize(program, {Wide::everything, Logic::three_input, true}); });
-  expect_sound([](const Program& program) { return optimize(program, {Wide::nothing, Logic::two_input, false}); });
-  expect_sound([](const Program& program) { return optimize(program, {Wide::lanes, Logic::bit_select, false}); });
+  expect_sound([](const Program& program) { return optimize(program, {.sums = Sums::varying_by_multiply}); });
+  expect_sound([](const Program& program) {
+    return optimize(program, {Wide::everything, Logic::three_input, Sums::all_by_multiply});
+  });
+  expect_sound([](const Program& program) { return optimize(program, {Wide::nothing, Logic::two_input}); });
+  expect_sound([](const Program& program) { return optimize(program, {Wide::lanes, Logic::bit_select}); });
 }
 
 TEST(Passes, KeepTheOrderOfFetchesAndStores) {
@@ -148,7 +154,8 @@ TEST(Passes, KeepTheOrderOfFetchesAndStores) {
       return std::pair(outputs, memory);
     };
     for (const Wide wide : {Wide::nothing, Wide::lanes, Wide::everything})
-      ASSERT_EQ(run(optimize(program, {wide, Logic::three_input, true})), run(program)) << "seed " << seed;
+      ASSERT_EQ(run(optimize(program, {wide, Logic::three_input, Sums::all_by_multiply})), run(program))
+          << "seed " << seed;
   }
 }
 
@@ -214,7 +221,8 @@ size_t logic_operations(const Space& space, const std::string& hash_name, bool k
   const MaskLayout layout(placed, knows_the_digest && !has_first_order ? with_late_rows(order, hash) : order, hash);
   const auto goal = knows_the_digest ? equal_to(hash.outer(), "") : nearer_than(hash.outer(), "", 0, false);
   const Program program = search_program(hash, layout.special_shape(Salts()).value_or(Shape{}), *goal);
-  const Staged staged = stage(optimize(program, {Wide::everything, Logic::three_input, true}), {96, 384});
+  const Staged staged =
+      stage(optimize(program, {Wide::everything, Logic::three_input, Sums::varying_by_multiply}), {96, 384});
   return size_t(std::ranges::count_if(early_exits(staged)[0].code.at(0).nodes, [&](Id id) {
     return staged.graph()[id].op == Op::logic3 || staged.graph()[id].op == Op::rotl || staged.graph()[id].is_shift();
   }));
