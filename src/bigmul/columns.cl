@@ -100,11 +100,16 @@ FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data, GLOBAL const 
 }
 
 #if CARRIES
-// As in the pass over rows.
-FUNCTION void look_ahead(GLOBAL const Complex* data, u32 ticket) {
-  if (AHEAD == 0 || ticket + AHEAD >= TILES) return;
-  data += place_of_column(2 * (ticket + AHEAD));
+// As in the pass over rows. In bulk, the tiles of a group each ask for one part of it.
+FUNCTION void ask_for_tile(GLOBAL const Complex* data, u32 tile_index) {
+  if (AHEAD == 0 || tile_index >= TILES) return;
+#if STEERS_CACHE
+  if (THREAD == 0)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(data + tile_index * 2 * HEIGHT), "r"(32 * HEIGHT));
+#else
+  data += place_of_column(2 * tile_index);
   FOR_EACH_ITEM(item, HEIGHT / 2) ask_early_for(data + item * (4 * GROUP));
+#endif
 }
 
 // Rounds one column of a butterfly.
@@ -192,6 +197,9 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
 #endif
   const u32 tile_index = ticket == TILES ? 0 : ticket;
   const Complex weight = weights[SPAN(0) + tile_index * TILE_WEIGHTS + THREAD % TILE_WEIGHTS];
+#if CARRIES && STARTS_EARLY
+  if (ticket < AHEAD) ask_for_tile(data, ticket);
+#endif
   AWAIT_KERNEL_AHEAD;
   if (TASK != LOAD) enter(tile, data, roots, tile_index);
   FOR_EACH_ITEM(item, TILE_WEIGHTS)
@@ -210,7 +218,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL i32* words, GLOBA
   if (TASK == CARRY && arguments.addend != 0)
     add_shifted(tile, weights, tile_index, arguments.addend, pass_on_shift(arguments, counters, ticket));
   if (worst > worst_so_far) ATOMIC_MAX(&counters->worst_error, worst);
-  look_ahead(data, ticket);
+  ask_for_tile(data, ticket + AHEAD);
   inner_stages(tile, roots, false);
   leave(tile, data, roots, tile_index, ticket != 0);
 #else

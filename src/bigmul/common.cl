@@ -25,6 +25,9 @@
 #define AWAIT_KERNEL_AHEAD
 #endif
 
+// For prefetches in bulk, and for holding words in the second-level cache.
+#define STEERS_CACHE (__CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12)
+
 typedef struct {
   i32 addend;
   u32 shift;

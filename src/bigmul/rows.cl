@@ -7,11 +7,19 @@ FUNCTION Complex mirrored(Complex a, u32 line) {
   return COMPLEX(a.x, FROM_WORDS(HIGH_WORD(a.y) ^ (i32)(line << 31), LOW_WORD(a.y)));
 }
 
+// Memory would idle while a block computes, so it is asked for the rows of one that starts later. The first blocks ask for
+// their own, while the kernel ahead is ending.
+FUNCTION void ask_for_rows(GLOBAL const Complex* data, u32 block) {
+  if (AHEAD != 0 && block < ROW_BLOCKS)
+    FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(data + place_of_line(block, 0) + place_of_column(2 * item));
+}
+
 // The first stage's twiddles are the same for a whole row. A product meets them three times, so they also hold the
 // cube root of the transform's scale.
 FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL const Complex* twists) {
   twists += BLOCK * (STAGES * MOST_RADIX);
   const Complex twist = twists[THREAD % (STAGES * MOST_RADIX)];
+  if (STARTS_EARLY && BLOCK < AHEAD) ask_for_rows(data, BLOCK);
   AWAIT_KERNEL_AHEAD;
   FOR_EACH_ITEM(item, 2 * BUTTERFLIES(0)) {
     Complex v[MOST_RADIX];
@@ -24,12 +32,6 @@ FUNCTION void enter(IN_SHARED Complex* tile, GLOBAL const Complex* data, GLOBAL 
     write_tile(v, tile, 0, item % 2, item / 2);
   }
   FOR_EACH_ITEM(item, STAGES * MOST_RADIX) EXTRAS(tile)[item] = item == THREAD ? twist : twists[item];
-}
-
-// Memory would idle while the block computes, so it is asked for the rows of a block that starts later.
-FUNCTION void look_ahead(GLOBAL const Complex* data) {
-  if (AHEAD != 0 && BLOCK + AHEAD < ROW_BLOCKS)
-    FOR_EACH_ITEM(item, LENGTH / 2) ask_early_for(data + place_of_line(BLOCK + AHEAD, 0) + place_of_column(2 * item));
 }
 
 FUNCTION void leave(IN_SHARED Complex* tile, GLOBAL Complex* data) {
@@ -96,7 +98,7 @@ KERNEL quern(Arguments arguments, GLOBAL Complex* data, GLOBAL Complex* spectrum
     write_tile(y, tile, LAST, 1, item);
   }
 #if TASK != PREPARE
-  look_ahead(data);
+  ask_for_rows(data, BLOCK + AHEAD);
   inner_stages(tile, roots, true);
   leave(tile, data);
 #endif
