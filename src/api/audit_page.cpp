@@ -1,6 +1,7 @@
 // An audit's report as one page, with no script and nothing from elsewhere.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "api/boundary.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/big.h"
 #include "base/in_parallel.h"
 #include "base/text.h"
 

@@ -1,5 +1,6 @@
 #include "lang/outline.h"
 
+#include <tuple>
 #include <utility>
 
 namespace quern::lang {

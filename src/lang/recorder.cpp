@@ -1,5 +1,6 @@
 #include "lang/recorder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "lang/arithmetic.h"

@@ -170,8 +170,10 @@ TEST(Drivers, ACgroupLimitsTheHostsMemory) {
 
 TEST(Drivers, AnotherMpisLauncherIsAnError) {
   if (!exists(built("libquern-mpi.so"))) GTEST_SKIP() << "MPI is not installed";
+  // Open MPI leaks from components that it has unloaded.
   const Finished run =
-      on_mocks({"PMI_SIZE=4", "PMI_RANK=2", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self"}, find_abc + Arguments{"--mpi"});
+      on_mocks({"PMI_SIZE=4", "PMI_RANK=2", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self", "LSAN_OPTIONS=detect_leaks=0"},
+               find_abc + Arguments{"--mpi"});
   EXPECT_EQ(run.exit_code, 255);
   EXPECT_TRUE(mentions(run.err, "started 4 processes (PMI_SIZE), but each is alone"));
 }

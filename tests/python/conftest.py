@@ -1,4 +1,9 @@
+import signal
+
 import pytest
+
+# A shell makes its background jobs ignore Ctrl-C, which some tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
