@@ -64,7 +64,7 @@ constexpr std::string_view nvidia = R"(
 FUNCTION u32 one_in_a_register() {
   u32 own_lane;
   asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own_lane));
-  return __popc(own_lane);
+  return POPCOUNT32(own_lane);
 }
 #define ADD_UNIFORM(out, x, y) asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(out) : "r"(x), "r"(one_in_a_register()), "r"(y))
 #define PERMUTE permute

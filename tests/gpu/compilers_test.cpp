@@ -123,6 +123,18 @@ TEST(Amdgcn, ClangCompilesKernelsOfEveryKind) {
   }
 }
 
+// They share some text with CUDA's, which must be right in both languages.
+TEST(Nvptx, ClangAcceptsTheKernelsForNvidiasOpenCl) {
+  if (!is_installed("clang")) GTEST_SKIP() << "clang is not installed";
+  for (const std::string& source : search_kernels(gpu::Dialect::opencl_nvidia)) {
+    const Finished run =
+        Process({"clang", "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-Dasm=__asm__",
+                 "--target=nvptx64-nvidia-nvcl", "-fsyntax-only", "-w", write_scratch("kernel.cl", source)})
+            .wait();
+    EXPECT_EQ(run.exit_code, 0) << run.err.substr(0, 1000);
+  }
+}
+
 TEST(Mailboxes, PassWideCarriesWithoutWideAtomics) {
   if (const std::string absence = error_of(gpu::list_opencl); absence != "(no error)")
     BACKEND_IS_ABSENT("opencl", absence);
