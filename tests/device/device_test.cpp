@@ -148,11 +148,13 @@ class PretendedCard : public Gpu {
 };
 
 TEST_P(EveryBackend, RunsTheSumsOfEachGenerationOfNvidiasCards) {
-  if (!device->info().id.starts_with("cuda")) GTEST_SKIP() << "only NVIDIA's cards differ in that";
+  const bool cuda = GetParam() == "cuda";
+  if (!cuda && !mentions(device->info().name, "NVIDIA")) GTEST_SKIP() << "only NVIDIA's cards differ in that";
+  EXPECT_GT(device->gpu()->limits().generation, 0);
   for (const u32 generation : {6u, 8u, 9u}) {
     GpuLimits limits = device->gpu()->limits();
     limits.generation = generation;
-    const auto card = make_gpu_device(std::make_unique<PretendedCard>(open_cuda(0), limits));
+    const auto card = make_gpu_device(std::make_unique<PretendedCard>(cuda ? open_cuda(0) : open_opencl(0), limits));
     expect_scores_of_the_interpreter(*card, random_program(generation, 200, false), 3, {0, 67, 0, 41});
     EXPECT_NO_THROW(check_lengths(*card, Expression("md5"), KernelKind::special, std::array<size_t, 1>{8}));
   }
