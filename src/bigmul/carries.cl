@@ -25,26 +25,23 @@ FUNCTION i32 low_bits(i32 x, u32 bits) { return (i32)((u32)x << (32 - bits)) >> 
 // is needed; and whoever takes it empties the box.
 #define EMPTY ((Carry)((u64)1 << (8 * sizeof(Carry) - 1)))
 #if STEERS_CACHE
-// Or the residue would push the boxes out between two passes.
+// Or the residue would push the boxes out between two passes. Wide ones would push out too much of the residue.
 FUNCTION u64 evict_last() {
   u64 policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
   return policy;
 }
-#define IN_BOX(bits) ".relaxed.gpu.global.L2::cache_hint.b" #bits
+#define HELD ".relaxed.gpu.global.L2::cache_hint.b32"
 FUNCTION void POST(i32* box, i32 carry) {
-  asm volatile("st" IN_BOX(32) " [%0], %1, %2;" ::"l"(box), "r"(carry), "l"(evict_last()));
+  asm volatile("st" HELD " [%0], %1, %2;" ::"l"(box), "r"(carry), "l"(evict_last()));
 }
-FUNCTION void POST(i64* box, i64 carry) {
-  asm volatile("st" IN_BOX(64) " [%0], %1, %2;" ::"l"(box), "l"(carry), "l"(evict_last()));
+FUNCTION i32 PEEK(i32* box) {
+  i32 carry;
+  asm volatile("ld" HELD " %0, [%1], %2;" : "=r"(carry) : "l"(box), "l"(evict_last()));
+  return carry;
 }
-FUNCTION Carry PEEK(Carry* box) {
-  i32 narrow;
-  i64 wide;
-  if (sizeof(Carry) == 4) asm volatile("ld" IN_BOX(32) " %0, [%1], %2;" : "=r"(narrow) : "l"(box), "l"(evict_last()));
-  if (sizeof(Carry) == 8) asm volatile("ld" IN_BOX(64) " %0, [%1], %2;" : "=l"(wide) : "l"(box), "l"(evict_last()));
-  return sizeof(Carry) == 4 ? narrow : wide;
-}
+FUNCTION void POST(volatile i64* box, i64 carry) { *box = carry; }
+FUNCTION i64 PEEK(volatile i64* box) { return *box; }
 #elif IS_NVIDIA
 #define POST(box, carry) (*(volatile GLOBAL Carry*)(box) = (carry))
 #define PEEK(box) (*(volatile GLOBAL Carry*)(box))
