@@ -4,9 +4,9 @@
 #include "cli/command.h"
 
 int main(int argc, char** argv) {
-  // Chunks of words pass from thread to thread, and with a heap for each their memory would pile up.
-  mallopt(M_ARENA_MAX, 1);
-  // Each takes megabytes, and fresh pages for each would cost more than reading it.
+  // Chunks of words pass from thread to thread, and pile up in each heap. But compilers queue up if they all share one.
+  mallopt(M_ARENA_MAX, 4);
+  // A chunk takes megabytes, and fresh pages for each would cost more than reading it.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   quern::cli::guard_standard_streams();

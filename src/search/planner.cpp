@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/in_parallel.h"
 #include "ir/interpreter.h"
 #include "search/mask_layout.h"
 #include "search/sha_prologue.h"
@@ -161,7 +162,7 @@ std::shared_ptr<const Compiled> Planner::search_kernel(const Layout& layout, con
   const bool is_one_length = general.candidate.shortest == general.candidate.longest;
   if (is_new && is_one_length && std::exchange(last_role_, role) == role) {
     Shape next = general;
-    for (unsigned more = 1; more < std::min(16u, std::thread::hardware_concurrency()); ++more) {
+    for (unsigned more = 1; more < std::min(16u, usable_cores()); ++more) {
       next.candidate.shortest = ++next.candidate.longest;
       kernel_for(next);
     }
