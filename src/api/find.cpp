@@ -104,10 +104,9 @@ class Finder {
     auto job = std::make_unique<search::FindJob>(problem_.targets, attack.space(), search_.all, run_.shard(),
                                                  run_.options().max_memory);
     const bool is_shared = run_.shard().count > 1 || run_.options().mpi;
-    for (const bool has_first_order : {is_shared, true}) {
-      job->use_first_order(has_first_order);
-      if (run_.would_resume(*job)) return job;
-    }
+    if (!is_shared && run_.would_resume(*job)) return job;
+    job->use_first_order(true);
+    if (run_.would_resume(*job)) return job;
     job->use_first_order(is_shared);
     if (!request_.brute_force) job->use_mitm();
     return job;
