@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the Python package: scripts/check-python.sh BUILD-FOLDER [full]
-# The folder is that of a build with QUERN_PYTHON. "full" adds the long tests, clang-tidy, and the three ways to install.
+# The folder is that of a build with QUERN_PYTHON. "full" adds the long tests and the three ways to install.
 set -euo pipefail
 root=$(readlink -f "$(dirname "$(readlink -f "$0")")/..")
 build=$(readlink -f "$1")
@@ -12,9 +12,9 @@ fail() { echo "check-python: $*" >&2 && exit 1; }
 "$tools/ruff" format --quiet --no-cache --diff
 "$tools/mypy" --cache-dir "$build/mypy" --no-error-summary
 PYTHONPATH=$build/python "$tools/python" -m pytest --quiet -p no:cacheprovider ${2:+--long}
-[ "${2:-}" = full ] || exit 0
 CPLUS_INCLUDE_PATH=$("$tools/python" -c 'import nanobind, sysconfig
 print(nanobind.include_dir(), sysconfig.get_path("include"), sep=":")') scripts/lint.sh "$build" python/binding
+[ "${2:-}" = full ] || exit 0
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

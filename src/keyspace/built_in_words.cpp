@@ -25,7 +25,7 @@ BuiltInWords::List list_in_zxcvbn(std::string_view text, const std::string& name
 BuiltInWords read_built_in_words() {
   BuiltInWords all{};
   const std::string_view files = static_cast<const char*>(quern_word_lists);
-  all.fingerprint = key_of(files);
+  all.fingerprint = quern::key_of(files);
   for (const std::string_view file : split(files, '\f')) {
     const std::string_view name = file.substr(0, file.find('\n')), text = file.substr(name.size());
     if (name.ends_with(".py")) {

@@ -29,13 +29,13 @@ class FlippingArithmetic final : public Arithmetic {
   u32 length() const override { return 0; }
   void load(Register to, const Big& value) override { set(to, value); }
   void copy(Register to, Register from) override { set(to, held_[from]); }
-  void keep(Slot to, Register from) override { set(~to, held_[from]); }
+  void keep(bigmul::Slot to, Register from) override { set(~to, held_[from]); }
   void multiply(Register x, Register factor) override { set(x, held_[x] * held_[factor]); }
   void square(Register x, u64 times, int /*addend*/) override { raise(x, times, 0); }
   void raise(Register x, u64 times, const Big& bits) override {
     while (times-- != 0) set(x, held_[x] * held_[x] * (1 + 2 * mpz_tstbit(bits.get_mpz_t(), times)));
   }
-  void multiply_by_kept(Register x, Slot factor, std::optional<Slot> less) override {
+  void multiply_by_kept(Register x, bigmul::Slot factor, std::optional<bigmul::Slot> less) override {
     set(x, held_[x] * (held_[~factor] - (less ? held_[~*less] : Big(0))));
   }
   Residue read(Register from) override { return at_hand(held_[from]); }
@@ -45,7 +45,7 @@ class FlippingArithmetic final : public Arithmetic {
  private:
   void set(Register to, Big value) {
     held_[to] = reduce(std::move(value), exponent_);
-    if (!held_.contains(~Slot(0)) || flip_.operations++ != flip_.at) return;
+    if (!held_.contains(~bigmul::Slot(0)) || flip_.operations++ != flip_.at) return;
     if (flip_.is_in_memory) to = std::next(held_.begin(), std::ptrdiff_t(flip_.choice % held_.size()))->first;
     mpz_combit(held_[to].get_mpz_t(), flip_.bit % exponent_);
     flip_.has_hit_accumulator = to == 0;
