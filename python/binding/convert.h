@@ -81,7 +81,7 @@ nb::object object_of(const Pm1Outcome& of);
 nb::object object_of(const TfOutcome& of);
 nb::object object_of(const WitnessOutcome& of);
 nb::object object_of(const GimpsLineStatus& of);
-nb::object object_of(const Hit& of);
+nb::object object_of(const Hit& hit);
 nb::object object_of(const Progress& of);
 
 }  // namespace quern::python
