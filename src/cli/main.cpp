@@ -4,8 +4,9 @@
 #include "cli/command.h"
 
 int main(int argc, char** argv) {
-  // Chunks of words pass from thread to thread, and pile up in each heap. But compilers queue up if they all share one.
-  mallopt(M_ARENA_MAX, 4);
+  // Chunks of words pass from thread to thread, and with a heap for each their memory would pile up. But a prime test
+  // compiles a dozen kernels at once, which takes twice as long in one heap.
+  mallopt(M_ARENA_MAX, argc > 1 && std::string_view(argv[1]) == "prime" ? 4 : 1);
   // A chunk takes megabytes, and fresh pages for each would cost more than reading it.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);

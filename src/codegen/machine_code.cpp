@@ -262,7 +262,7 @@ class Emitter {
 
   void add_operation(ir::Id id, u32 stream) {
     const ir::Node node = graph_[id];
-    std::vector<VirtualRegister> in;
+    VirtualOperands in;
     for (const ir::Id operand : node.operands()) in.push_back(value(operand, stream));
     if (node.op == ir::Op::load && stage_ != ir::Stage::column && !may_vary_by_row_[id])
       return pending_.push_back({value(id, stream), in, [this, node](Register out, const Operands& from) {
@@ -300,11 +300,10 @@ class Emitter {
     pending_.push_back({to, {}, [this, from](Register out, const Operands&) { assembler_.load(out, from); }});
   }
 
-  void compute(const ir::Node& node, VirtualRegister result, std::vector<VirtualRegister> operands) {
-    pending_.push_back({result, std::move(operands),
-                        [this, node](Register out, const Operands& in) { assembler_.compute(node, out, in); },
-                        node.op == ir::Op::logic3,
-                        assembler_.reads_memory(node.op) ? std::optional(node) : std::nullopt});
+  void compute(const ir::Node& node, VirtualRegister result, const VirtualOperands& operands) {
+    pending_.push_back(
+        {result, operands, [this, node](Register out, const Operands& in) { assembler_.compute(node, out, in); },
+         node.op == ir::Op::logic3, assembler_.reads_memory(node.op) ? std::optional(node) : std::nullopt});
   }
 
   void store(u32 slot, u32 stream, VirtualRegister from) {

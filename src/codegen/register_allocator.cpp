@@ -1,6 +1,7 @@
 #include "codegen/register_allocator.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 
@@ -18,13 +19,19 @@ class Allocator {
   u32 run(const std::vector<Instruction>& code) {
     for (size_t at = code.size(); at-- > 0;)
       for (const VirtualRegister value : code[at].in) values_[value].uses.push_back(at);
-    for (const Instruction& instruction : code) emit(with_an_operand_in_memory(instruction).value_or(instruction));
+    for (const Instruction& instruction : code) {
+      const std::optional<Instruction> cheaper = with_an_operand_in_memory(instruction);
+      emit(cheaper ? *cheaper : instruction);
+    }
     return spill_end_;
   }
 
  private:
   struct Whereabouts {
-    std::vector<size_t> uses;  // the next is last
+    using allocator_type = std::pmr::polymorphic_allocator<>;
+    explicit Whereabouts(const allocator_type& allocator) : uses(allocator) {}
+
+    std::pmr::vector<size_t> uses;  // the next is last
     std::optional<Register> held_in;
     std::optional<u32> spilled_to;
   };
@@ -64,7 +71,7 @@ class Allocator {
     }
   }
 
-  Register fetch(VirtualRegister value, const std::vector<VirtualRegister>& keep) {
+  Register fetch(VirtualRegister value, const VirtualOperands& keep) {
     const Whereabouts& place = values_[value];
     if (place.held_in) return *place.held_in;
     const Register taken = take_register(keep);
@@ -79,7 +86,7 @@ class Allocator {
     return place == occupants_.end() ? std::nullopt : std::optional(Register(place - occupants_.begin()));
   }
 
-  Register take_register(const std::vector<VirtualRegister>& keep) {
+  Register take_register(const VirtualOperands& keep) {
     if (const auto free = free_register()) return *free;
     const auto next_use = [&](const std::optional<VirtualRegister>& value) {
       return std::ranges::find(keep, *value) != keep.end() ? 0 : values_[*value].uses.back();
@@ -105,9 +112,8 @@ class Allocator {
   void release_if_dead(VirtualRegister value) {
     Whereabouts& place = values_[value];
     if (!place.uses.empty()) return;
-    if (place.held_in) occupants_[*place.held_in].reset();
-    if (place.spilled_to) free_spills_.push_back(*place.spilled_to);
-    place = {};
+    if (const auto held_in = std::exchange(place.held_in, std::nullopt)) occupants_[*held_in].reset();
+    if (const auto word = std::exchange(place.spilled_to, std::nullopt)) free_spills_.push_back(*word);
   }
 
   VectorAssembler& assembler_;
@@ -115,7 +121,8 @@ class Allocator {
   u32 spill_end_;
   std::vector<u32> free_spills_;
   std::vector<std::optional<VirtualRegister>> occupants_;
-  std::unordered_map<VirtualRegister, Whereabouts> values_;
+  std::pmr::monotonic_buffer_resource memory_;  // compilers on several threads would queue up for the heap
+  std::pmr::unordered_map<VirtualRegister, Whereabouts> values_{&memory_};
 };
 
 }  // namespace

@@ -6,15 +6,17 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/inplace_vector.h"
 #include "codegen/vector_assembler.h"
 
 namespace quern::codegen {
 
 using VirtualRegister = u64;
+using VirtualOperands = InplaceVector<VirtualRegister, 3>;
 
 struct Instruction {
   std::optional<VirtualRegister> out;
-  std::vector<VirtualRegister> in;
+  VirtualOperands in;
   std::function<void(Register out, const std::array<Register, 3>& in)> emit;
   bool overwrites_first = false;           // cheapest if `out` takes over the first operand's register
   std::optional<ir::Node> reads_memory{};  // its operation, if the assembler says so

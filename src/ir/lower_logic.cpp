@@ -1,8 +1,8 @@
 // Logic on up to three words is fused into one truth table. A device that cannot apply a table gets the table's
 // shortest formula instead, so a hash can keep its specification's spelling.
 #include <algorithm>
-#include <unordered_map>
 
+#include "base/inplace_vector.h"
 #include "ir/passes.h"
 #include "ir/rewrite.h"
 
@@ -11,7 +11,7 @@ namespace {
 
 // A function of up to three words. Its truth table ignores the operands that are missing.
 struct Cone {
-  std::vector<Id> leaves;
+  InplaceVector<Id, 3> leaves;
   u8 truth;
 };
 
@@ -21,7 +21,7 @@ Cone leaf_cone(const Graph& graph, Id id) {
 }
 
 std::optional<Cone> combine(const Node& node, const Cone& first, const Cone& second) {
-  std::vector<Id> leaves = first.leaves;
+  InplaceVector<Id, 3> leaves = first.leaves;
   std::array<u64, 3> moved{};  // where the second cone's operands are now
   for (size_t i = 0; i < second.leaves.size(); ++i) {
     const size_t place = size_t(std::ranges::find(leaves, second.leaves[i]) - leaves.begin());
@@ -103,7 +103,7 @@ Id majority(Graph& graph, std::array<Id, 3> leaves) {
 Program lower_logic(const Program& program, Logic logic) {
   if (logic == Logic::as_written) return program;
   Rewriter rewriter(program);
-  std::unordered_map<Id, Cone> cones;
+  std::vector<std::optional<Cone>> cones(program.graph.size());
   return rewriter.run([&](Id old, const Node& node) {
     Graph& graph = rewriter.after();
     if (node.op != Op::bit_and && node.op != Op::bit_or && node.op != Op::bit_xor) return graph.add(node);
@@ -113,13 +113,13 @@ Program lower_logic(const Program& program, Logic logic) {
       const bool same_stage = ((program.graph.axes(operand) ^ program.graph.axes(old)) & ~axis::job) == 0;
       // Neighbouring rounds share the ANDs of a majority, but it has cheaper forms without them.
       const bool is_free = rewriter.used_once(operand) || program.graph[operand].op == Op::bit_and;
-      if (open && same_stage && is_free && cones.contains(operand)) return cones.at(operand);
+      if (open && same_stage && is_free && cones[operand]) return *cones[operand];
       return leaf_cone(graph, node.in[i]);
     };
     std::optional<Cone> cone;
     for (unsigned open = 3; !cone; --open)
       cone = combine(node, operand_cone(0, (open & 2) != 0), operand_cone(1, (open & 1) != 0));
-    cones[old] = *cone;
+    cones[old] = cone;
     std::array<Id, 3> leaves;
     leaves.fill(cone->leaves.empty() ? node.in[0] : cone->leaves[0]);
     std::ranges::copy(cone->leaves, leaves.begin());

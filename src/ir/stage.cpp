@@ -10,15 +10,20 @@ namespace {
 size_t words_of(const Node& node) { return divide_up<size_t>(node.width, 32); }
 
 // Nodes that change stage together: one node, or a whole loop.
-using Unit = std::vector<Id>;
+using Unit = std::span<const Id>;
 
-std::vector<Unit> units_of(const Code& code) {
+// `nodes` are those of the code.
+std::vector<Unit> units_of(const Code& code, std::span<const Id> nodes) {
   std::vector<Unit> units;
+  const auto take = [&](size_t count) {
+    units.push_back(nodes.first(count));
+    nodes = nodes.subspan(count);
+  };
   for (const Section& section : code) {
     if (section.is_loop()) {
-      units.push_back(nodes_of(section));
+      take(nodes_of(section).size());
     } else {
-      for (const Id id : section.nodes) units.push_back({id});
+      for (size_t k = 0; k < section.nodes.size(); ++k) take(1);
     }
   }
   return units;
@@ -115,7 +120,8 @@ size_t Staged::exported_words(Stage stage) const {
 
 Staged stage(Program program, const Budget& budget) {
   const Code code = schedule(program);
-  const std::vector<Unit> units = units_of(code);
+  const std::vector<Id> nodes = nodes_of(code);
+  const std::vector<Unit> units = units_of(code, nodes);
   Staged staged{std::move(program), {}, {}};
   staged.stage_of = outermost_stages(staged.graph(), units);
   require(staged.program.memory_words == 0 || !staged.program.has_cells(), "only rows have memory");
